@@ -1,0 +1,52 @@
+// What every file needs: standard types, compiler hints and memory for bookkeeping.
+#ifndef FS_CORE_BASE_H
+#define FS_CORE_BASE_H
+
+#include <assert.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define FS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define FS_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define FS_NOINLINE __attribute__((noinline))
+#define FS_UNUSED __attribute__((unused))
+#define FS_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+// On a variable's declaration: lets the compiler address it directly, not through the GOT.
+#define FS_INTERNAL __attribute__((visibility("hidden")))
+
+#define FS_LENGTH(array) (sizeof(array) / sizeof *(array))
+#define FS_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define FS_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define FS_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+#define FS_KIB ((size_t)1 << 10)
+#define FS_MIB ((size_t)1 << 20)
+#define FS_CACHE_LINE 64
+
+// `alignment` is a power of two.
+static inline size_t fs_align_up(size_t value, size_t alignment) {
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+// Memory for the library's own records. Running out ends the job with a message, so a buffer whose
+// size the user chooses comes from malloc instead, and its failure is MPI_ERR_NO_MEM.
+void *fs_allocate(size_t bytes) __attribute__((returns_nonnull, malloc));
+void *fs_allocate_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+void *fs_reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *fs_duplicate(const char *text) __attribute__((returns_nonnull, malloc));
+#define FS_NEW(type) ((type *)fs_allocate_zeroed(1, sizeof(type)))
+
+size_t fs_page_size(void);
+uint64_t fs_now_ns(void);
+void fs_random_bytes(void *out, size_t bytes);
+
+// Tells the owner of an operation that it has finished. Embed it, and use FS_CONTAINER to get back.
+// It runs under the engine lock, perhaps on the agent, so it neither waits nor calls the user.
+typedef struct fs_completion {
+    void (*done)(struct fs_completion *self);
+} fs_completion;
+
+#endif

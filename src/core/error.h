@@ -1,0 +1,33 @@
+// Errors. A function that can fail returns an MPI error class, and sets its outputs only on
+// success. Whoever first sees the cause describes it with fs_error; callers pass the class up
+// unchanged.
+#ifndef FS_CORE_ERROR_H
+#define FS_CORE_ERROR_H
+
+#include "core/base.h"
+
+#include <mpi.h>
+
+// Returns from the calling function when `call` fails. For code that has nothing to undo.
+#define FS_TRY(call)                                                                               \
+    do {                                                                                           \
+        int fs_try_status = (call);                                                                \
+        if (FS_UNLIKELY(fs_try_status != MPI_SUCCESS)) return fs_try_status;                       \
+    } while (0)
+
+// Records the cause for this thread and evaluates to `error_class`. The format may use %m, and may
+// quote fs_error_cause() to add context. A macro, so that analysers see the value.
+#define fs_error(error_class, ...) (fs_error_describe(error_class, __VA_ARGS__), (error_class))
+void fs_error_describe(int error_class, const char *format, ...) FS_PRINTF(2) __attribute__((cold));
+
+// The cause and class that this thread recorded last.
+const char *fs_error_cause(void);
+int fs_error_last_class(void);
+
+// Ends the whole job, for faults that no caller could handle.
+_Noreturn void fs_fatal(const char *format, ...) FS_PRINTF(1);
+_Noreturn void fs_abort_job(int exit_status);
+// The boot layer registers how to take the other ranks down.
+void fs_on_abort(void (*abort_job)(int exit_status));
+
+#endif

@@ -1,0 +1,45 @@
+// Memory that every rank of the node can map, carved from the node's file.
+#ifndef FS_CORE_HEAP_H
+#define FS_CORE_HEAP_H
+
+#include "core/base.h"
+
+// Names a place in the heap. It means the same to every rank of the node.
+typedef struct {
+    uint64_t arena;       // file offset; 0 in a reference to nothing
+    uint64_t arena_bytes; // how much a peer maps
+    uint64_t offset;      // within the arena
+} fs_heap_ref;
+
+// The pages are neither touched nor, when a block is reused, zero. `alignment` is a power of two;
+// blocks never share a cache line. The caller holds the block's first reference.
+int fs_heap_allocate(size_t bytes, size_t alignment, void **out);
+
+// Fails with MPI_ERR_NO_MEM unless the system can back this many more bytes. An oversized
+// allocation would otherwise succeed, and kill the process that touches it.
+int fs_heap_check_room(size_t bytes);
+
+// The start of this rank's live block that holds all of the range, or NULL.
+void *fs_heap_block_of(const void *address, size_t bytes);
+
+// These take any address in a live block of this rank.
+void fs_heap_retain(const void *address);
+void fs_heap_release(const void *address);
+fs_heap_ref fs_heap_ref_of(const void *address);
+
+// Maps any rank's memory, this one's included. Views are shared and counted.
+int fs_heap_map(const fs_heap_ref *ref, void **out);
+void fs_heap_unmap(const fs_heap_ref *ref);
+
+// Something that lives as long as an arena's mapping, such as its registration with a device.
+typedef struct fs_heap_attachment {
+    void (*detach)(struct fs_heap_attachment *self);
+} fs_heap_attachment;
+
+// The attachment slot of the block that holds the range, and the block's bounds; NULL if none does.
+fs_heap_attachment **fs_heap_attachment_of(const void *address, size_t bytes, void **arena,
+                                           size_t *arena_bytes);
+
+void fs_heap_finalize(void);
+
+#endif

@@ -1,0 +1,12 @@
+// Lines on stderr, as "farside[RANK] TOPIC: text". Each is one write, so ranks do not interleave.
+#ifndef FS_CORE_LOG_H
+#define FS_CORE_LOG_H
+
+#include "core/base.h"
+
+void fs_log_set_rank(int rank);
+void fs_log(const char *topic, const char *format, ...) FS_PRINTF(2);
+// Only with FARSIDE_VERBOSE.
+void fs_verbose(const char *topic, const char *format, ...) FS_PRINTF(2);
+
+#endif

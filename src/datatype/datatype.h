@@ -1,0 +1,84 @@
+// Type maps. A type is a tree whose size follows its description, not its number of blocks. Data is
+// addressed by its position in the packed stream, so a transfer can start anywhere and keeps no
+// state but that position.
+#ifndef FS_DATATYPE_DATATYPE_H
+#define FS_DATATYPE_DATATYPE_H
+
+#include "core/base.h"
+
+#include <mpi.h>
+
+// Immutable once built, apart from `references` and `committed`.
+typedef struct fs_datatype {
+    size_t size; // bytes of data
+    ptrdiff_t lb, extent, true_lb, true_extent;
+    // The one predefined type that all of its data has, or NULL. A pair type counts as one.
+    struct fs_datatype *basic;
+    // Any number of them is one gapless, ascending run that starts at true_lb.
+    bool dense;
+    bool committed;
+    bool predefined;
+    uint8_t index; // of a predefined type: its place in fs_predefined_types
+    unsigned references;
+} fs_datatype;
+
+// Indexed by the ABI's value minus that of MPI_DATATYPE_NULL. Unused entries have size 0.
+enum { FS_PREDEFINED_TYPES = 256, FS_FIRST_PREDEFINED_TYPE = 512 };
+extern FS_INTERNAL fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES];
+// For fast paths: the size of each dense predefined type, and 0 for every other entry.
+extern FS_INTERNAL const uint8_t fs_dense_sizes[FS_PREDEFINED_TYPES];
+
+#define FS_TYPE(constant) (&fs_predefined_types[(uintptr_t)(constant)-FS_FIRST_PREDEFINED_TYPE])
+
+// Both do nothing to a predefined type.
+void fs_datatype_retain(fs_datatype *type);
+void fs_datatype_release(fs_datatype *type);
+
+// `count` blocks of `length` bytes, `stride` apart. None of the three is 0, but for the stride.
+typedef struct {
+    ptrdiff_t offset;
+    size_t length, count;
+    ptrdiff_t stride;
+} fs_run;
+
+// Lists, in stream order, where the `*bytes` bytes from `position` lie in an array of `type`.
+// Stops early when `capacity` runs are used, and lowers *bytes to what they cover. Returns the
+// runs.
+size_t fs_datatype_runs(const fs_datatype *type, size_t position, size_t *bytes, fs_run *runs,
+                        size_t capacity);
+
+// The lowest offset and one past the highest that `count` (> 0) elements of a non-empty type
+// touch. Returns false if they overflow.
+bool fs_datatype_span(const fs_datatype *type, size_t count, ptrdiff_t *low, ptrdiff_t *high);
+
+// Copies between runs, whose offsets count from `base`, and packed bytes.
+void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count);
+void fs_runs_scatter(uintptr_t base, const fs_run *runs, size_t count, const void *packed);
+
+// Typed memory. `base` is a number because MPI_BOTTOM is null and offsets from it are addresses.
+typedef struct {
+    uintptr_t base;
+    size_t count;
+    fs_datatype *type;
+} fs_buffer;
+
+static inline fs_buffer fs_buffer_of_bytes(const void *base, size_t bytes) {
+    return (fs_buffer){(uintptr_t)base, bytes, FS_TYPE(MPI_BYTE)};
+}
+
+static inline size_t fs_buffer_bytes(const fs_buffer *buffer) {
+    return buffer->count * buffer->type->size;
+}
+
+// Whether the data is one run, and where that would start.
+bool fs_buffer_is_contiguous(const fs_buffer *buffer);
+static inline char *fs_buffer_start(const fs_buffer *buffer) {
+    return (char *)(buffer->base + (uintptr_t)buffer->type->true_lb);
+}
+
+// Each moves `bytes` bytes of the stream, from `position` on.
+void fs_buffer_pack(const fs_buffer *from, size_t position, size_t bytes, void *packed);
+void fs_buffer_unpack(const fs_buffer *to, size_t position, size_t bytes, const void *packed);
+void fs_buffer_copy(const fs_buffer *to, const fs_buffer *from, size_t position, size_t bytes);
+
+#endif

@@ -1,0 +1,50 @@
+// The predefined operations, and which types each allows.
+#ifndef FS_DATATYPE_REDUCE_H
+#define FS_DATATYPE_REDUCE_H
+
+#include "datatype/datatype.h"
+
+// The ABI's value minus that of MPI_OP_NULL.
+typedef enum {
+    FS_OP_SUM = 1,
+    FS_OP_MIN,
+    FS_OP_MAX,
+    FS_OP_PROD,
+    FS_OP_BAND = 8,
+    FS_OP_BOR,
+    FS_OP_BXOR,
+    FS_OP_LAND = 16,
+    FS_OP_LOR,
+    FS_OP_LXOR,
+    FS_OP_MINLOC = 24,
+    FS_OP_MAXLOC,
+    FS_OP_REPLACE = 28,
+    FS_OP_NO_OP,
+    FS_OPS = 32,
+} fs_op;
+
+enum { FS_FIRST_PREDEFINED_OP = 32 };
+
+// inout[i] = in[i] op inout[i], on packed elements (a pair has no padding there) at any alignment.
+// The arrays do not overlap. The kernel of FS_OP_NO_OP reads neither.
+typedef void fs_kernel(void *restrict inout, const void *restrict in, size_t count);
+
+// What a predefined type is to arithmetic. Types that compute alike share one.
+extern FS_INTERNAL const uint8_t fs_arithmetic_of[FS_PREDEFINED_TYPES];
+extern FS_INTERNAL fs_kernel *const fs_kernels[][FS_OPS];
+
+// NULL if the standard does not allow `op` (< FS_OPS) on the predefined type with this index.
+static inline fs_kernel *fs_kernel_for(unsigned op, uint8_t type_index) {
+    return fs_kernels[fs_arithmetic_of[type_index]][op];
+}
+
+// Whether a predefined type is an integer, whose sum is the same signed or unsigned.
+bool fs_datatype_is_integer(const fs_datatype *basic);
+// Whether compare-and-swap allows it: an integer, a logical, a byte or a character.
+bool fs_datatype_is_comparable(const fs_datatype *basic);
+
+// "MPI_SUM", or NULL if `op` is no operation; "MPI_INT" for a predefined type.
+const char *fs_op_name(unsigned op);
+const char *fs_datatype_name(const fs_datatype *basic);
+
+#endif

@@ -1,0 +1,70 @@
+// Handles of the objects that users make. A handle is a small number, its kind and a slot, never
+// an address: garbage and freed handles are refused without touching memory, and every handle is
+// its own Fortran integer.
+#ifndef FS_MPI_HANDLE_H
+#define FS_MPI_HANDLE_H
+
+#include "core/base.h"
+
+#include <mpi.h>
+
+typedef enum {
+    FS_KIND_NONE,
+    FS_KIND_COMM,
+    FS_KIND_DATATYPE,
+    FS_KIND_ERRHANDLER,
+    FS_KIND_FILE,
+    FS_KIND_GROUP,
+    FS_KIND_INFO,
+    FS_KIND_KEYVAL,
+    FS_KIND_MESSAGE,
+    FS_KIND_OP,
+    FS_KIND_REQUEST,
+    FS_KIND_SESSION,
+    FS_KIND_WIN,
+    FS_KINDS,
+} fs_kind;
+
+enum { FS_HANDLE_SLOT_BITS = 27 };
+
+// Changed under the engine lock, and read without it by the fast paths. An outgrown array is kept,
+// so a reader that holds one is still safe.
+typedef struct {
+    _Atomic(void *_Atomic *) objects;
+    _Atomic size_t capacity;
+} fs_handle_table;
+
+extern FS_INTERNAL fs_handle_table fs_handle_tables[FS_KINDS];
+
+// The object, or NULL for a predefined, null, freed or foreign handle.
+static inline void *fs_handle_find(fs_kind kind, const void *handle) {
+    fs_handle_table *table = &fs_handle_tables[kind];
+    size_t slot = (uintptr_t)handle - ((uintptr_t)kind << FS_HANDLE_SLOT_BITS);
+    // Both acquires pair with the releases in the table's growth: first the array, then its size.
+    if (slot >= atomic_load_explicit(&table->capacity, memory_order_acquire)) return NULL;
+    void *_Atomic *objects = atomic_load_explicit(&table->objects, memory_order_acquire);
+    // Relaxed: the user orders the making of a handle before its use.
+    return atomic_load_explicit(&objects[slot], memory_order_relaxed);
+}
+
+void *fs_handle_create(fs_kind kind, void *object);
+// The handle's annex must hold no attribute or error handler any more.
+void fs_handle_destroy(const void *handle);
+
+// The kind of a live handle, or of MPI_COMM_WORLD or MPI_COMM_SELF; else FS_KIND_NONE.
+fs_kind fs_handle_kind(const void *handle);
+
+// The error for a handle that was not found: it names the kind, and has that kind's class.
+int fs_handle_invalid(fs_kind kind, const void *handle) __attribute__((cold));
+
+// What users hang on a handle, which the layers below never see.
+typedef struct {
+    char *name;
+    MPI_Errhandler errhandler; // NULL until one is set
+    struct fs_attribute *attributes;
+} fs_annex;
+
+// The annex of a valid handle, predefined or not. It is made on first use, and does not move.
+fs_annex *fs_handle_annex(const void *handle);
+
+#endif
