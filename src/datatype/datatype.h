@@ -34,6 +34,11 @@ extern FS_INTERNAL const uint8_t fs_dense_sizes[FS_PREDEFINED_TYPES];
 void fs_datatype_retain(fs_datatype *type);
 void fs_datatype_release(fs_datatype *type);
 
+// How many predefined elements (a pair is two) the first `bytes` bytes of an array of `type` hold,
+// or -1 if those end inside an element; and how many bytes its first `elements` elements take.
+MPI_Count fs_datatype_elements_in(const fs_datatype *type, size_t bytes);
+size_t fs_datatype_bytes_of(const fs_datatype *type, size_t elements);
+
 // `count` blocks of `length` bytes, `stride` apart. None of the three is 0, but for the stride.
 typedef struct {
     ptrdiff_t offset;
