@@ -36,7 +36,7 @@ typedef struct fs_heap_attachment {
     void (*detach)(struct fs_heap_attachment *self);
 } fs_heap_attachment;
 
-// The attachment slot of the block that holds the range, and the block's bounds; NULL if none does.
+// The attachment slot and the bounds of the arena that holds the range; NULL if none does.
 fs_heap_attachment **fs_heap_attachment_of(const void *address, size_t bytes, void **arena,
                                            size_t *arena_bytes);
 

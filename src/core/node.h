@@ -49,4 +49,10 @@ void fs_node_ring_urgently(int index);
 
 fs_presence fs_node_presence(int index);
 
+// For sleepers: the descriptor that a ring makes readable, and the way to silence it.
+int fs_node_doorbell(void);
+void fs_node_clear_doorbell(void);
+
+static inline fs_mailbox *fs_node_own_mailbox(void) { return &fs_node.mailboxes[fs_node.index]; }
+
 #endif

@@ -18,6 +18,7 @@ typedef struct fs_source {
     bool (*poll)(void);   // returns whether it did anything
     fs_rest (*arm)(void); // optional: called before a thread sleeps
     bool calls_user;      // the agent leaves such a source alone
+    bool costly;          // a poll is a system call
     TAILQ_ENTRY(fs_source) link;
 } fs_source;
 
@@ -33,6 +34,9 @@ void fs_progress_remove(fs_source *source);
 void fs_progress_watch(int descriptor);
 void fs_progress_unwatch(int descriptor);
 
+// For a source that has just come to need naps: makes sure that the agent, if any, knows.
+void fs_progress_attend(void);
+
 // Polls every source once, and returns whether any did work. Not for use inside a source.
 bool fs_progress_poll(void);
 // The same for calls that users spin on, such as MPI_Test: a run of idle ones yields the core.
@@ -41,9 +45,9 @@ void fs_progress_poll_politely(void);
 typedef struct {
     bool unannounced; // the condition can change without an event or a doorbell: never sleep long
     // The rest is private, and starts as zero.
-    bool began, armed;
+    bool relieves_agent, armed;
     fs_rest rest;
-    unsigned idle_polls;
+    unsigned polls, idle_polls;
     uint64_t idle_since_ns;
 } fs_waiter;
 

@@ -2,9 +2,10 @@
 #ifndef FS_CORE_SELECT_H
 #define FS_CORE_SELECT_H
 
+#include "core/error.h"
 #include "core/settings.h"
 
-enum { FS_CANNOT_RUN = -1, FS_MAX_COMPONENTS = 8 };
+enum { FS_CANNOT_RUN = -1, FS_PRIORITY_ASKED_FOR = 1000, FS_MAX_COMPONENTS = 8 };
 
 // The first member of each framework's own component type.
 typedef struct fs_component {
@@ -31,6 +32,8 @@ typedef struct {
     void *subject;
     // A wish, as from an info key: tried first, unless the framework's setting forces another.
     const char *preferred;
+    // The setting does not apply to this subject.
+    bool unforced;
     // Starts a candidate, or leaves nothing behind. NULL when there is nothing to start.
     int (*start)(const fs_component *component, void *subject);
     // For a choice that several ranks make together: replaces each value by its minimum over them.

@@ -1,0 +1,150 @@
+#include "core/agent.h"
+
+#include "core/error.h"
+#include "core/node.h"
+#include "core/sleep.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct {
+    pthread_t thread;
+    bool started, stopping;
+    unsigned needs, relieving_threads;
+    int gate;  // an epoll set that holds the sources' descriptor, enabled only while on duty
+    int alarm; // wakes the agent through a closed gate
+} agent;
+
+static bool on_duty(void) { return agent.needs > 0 && agent.relieving_threads == 0; }
+
+static void set_gate(int operation, uint32_t events) {
+    epoll_ctl(agent.gate, operation, fs_progress_descriptor(),
+              &(struct epoll_event){.events = events});
+}
+
+static fs_rest arm(void) { return fs_progress_arm(&fs_node_own_mailbox()->agent_asleep); }
+
+static void go_on_duty(void) {
+    set_gate(EPOLL_CTL_MOD, EPOLLIN);
+    if (arm() != FS_REST_SLEEP) eventfd_write(agent.alarm, 1);
+}
+
+static void go_off_duty(void) {
+    atomic_store_explicit(&fs_node_own_mailbox()->agent_asleep, false, memory_order_relaxed);
+    set_gate(EPOLL_CTL_MOD, 0);
+}
+
+// The agent shares its core with a thread that computes. Asking for a short time slice lets it
+// preempt that thread at once on Linux 6.12 and later; earlier kernels ignore the request.
+static void ask_for_prompt_wakeups(void) {
+    struct { // struct sched_attr, whose kernel header clashes with the C library's
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime_ns, deadline_ns, period_ns;
+    } attributes = {0};
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
+    attributes.runtime_ns = 100000;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+// Returns how long the agent may then sleep.
+static fs_rest serve(uint64_t *last_work_ns) {
+    if (!on_duty()) return FS_REST_SLEEP;
+    fs_node_clear_doorbell();
+    if (fs_progress_poll_as_agent()) *last_work_ns = fs_now_ns();
+    return arm();
+}
+
+static void *run(FS_UNUSED void *argument) {
+    ask_for_prompt_wakeups();
+    uint64_t last_work_ns = fs_now_ns();
+    for (;;) {
+        fs_engine_enter();
+        bool stopping = agent.stopping;
+        fs_rest rest = stopping ? FS_REST_NONE : serve(&last_work_ns);
+        fs_engine_leave();
+        if (stopping) return NULL;
+        if (fs_engine_wanted()) sched_yield();
+
+        struct pollfd descriptors[] = {{agent.gate, POLLIN, 0}, {agent.alarm, POLLIN, 0}};
+        struct timespec storage;
+        ppoll(descriptors, FS_LENGTH(descriptors),
+              fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage), NULL);
+        if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
+    }
+}
+
+static void close_descriptors(void) {
+    close(agent.gate);
+    close(agent.alarm);
+}
+
+// The thread inherits a full signal mask, so the user's signals reach the user's threads.
+static int start_thread(void) {
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int failure = pthread_create(&agent.thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return failure;
+}
+
+static int start(void) {
+    agent.gate = epoll_create1(EPOLL_CLOEXEC);
+    agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    fs_engine_share();
+    if (agent.gate < 0 || agent.alarm < 0 || (errno = start_thread()) != 0) {
+        int status =
+            fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
+        close_descriptors();
+        return status;
+    }
+    pthread_setname_np(agent.thread, "farside-agent");
+    set_gate(EPOLL_CTL_ADD, 0);
+    agent.started = true;
+    return MPI_SUCCESS;
+}
+
+int fs_agent_need(void) {
+    if (!agent.started) FS_TRY(start());
+    if (agent.needs++ == 0 && on_duty()) go_on_duty();
+    return MPI_SUCCESS;
+}
+
+void fs_agent_release(void) {
+    if (--agent.needs == 0 && agent.relieving_threads == 0) go_off_duty();
+}
+
+void fs_agent_relieve(void) {
+    if (on_duty()) go_off_duty();
+    agent.relieving_threads++;
+}
+
+void fs_agent_resume(void) {
+    agent.relieving_threads--;
+    if (on_duty()) go_on_duty();
+}
+
+void fs_progress_attend(void) {
+    if (on_duty() && !pthread_equal(pthread_self(), agent.thread)) eventfd_write(agent.alarm, 1);
+}
+
+void fs_agent_finalize(void) {
+    if (!agent.started) return;
+    agent.stopping = true;
+    eventfd_write(agent.alarm, 1);
+    unsigned depth = fs_engine_suspend();
+    pthread_join(agent.thread, NULL);
+    fs_engine_resume(depth);
+    close_descriptors();
+    agent = (__typeof__(agent)){0};
+}

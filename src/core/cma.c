@@ -1,0 +1,54 @@
+#include "core/cma.h"
+
+#include "core/error.h"
+#include "core/log.h"
+#include "core/node.h"
+#include "core/settings.h"
+
+// A pid may belong to another pid namespace, so only the peer's random value proves that it is the
+// peer's. Nothing is written before that.
+static bool probe(int index) {
+    if (!fs_setting_enabled(FS_SETTING_CMA)) return false;
+    const fs_mailbox *peer = &fs_node.mailboxes[index];
+    uint64_t value = 0;
+    int status = fs_cma_copy(index, FS_CMA_READ, &value, peer->probe_address, sizeof value);
+    if (status != MPI_SUCCESS) fs_verbose("cma", "%s", fs_error_cause());
+    return status == MPI_SUCCESS && value == peer->probe_value;
+}
+
+bool fs_cma_allowed(int index) {
+    enum { UNKNOWN, ALLOWED, DENIED };
+    static uint8_t *verdicts;
+    if (!verdicts) verdicts = fs_allocate_zeroed((size_t)fs_node.size, sizeof *verdicts);
+    if (verdicts[index] == UNKNOWN) verdicts[index] = probe(index) ? ALLOWED : DENIED;
+    return verdicts[index] == ALLOWED;
+}
+
+static void consume(struct iovec **vector, size_t *count, size_t bytes) {
+    for (; *count > 0 && bytes >= (*vector)->iov_len; ++*vector, --*count)
+        bytes -= (*vector)->iov_len;
+    if (*count == 0) return;
+    (*vector)->iov_base = (char *)(*vector)->iov_base + bytes;
+    (*vector)->iov_len -= bytes;
+}
+
+int fs_cma_copy_vectors(int index, fs_cma_direction direction, struct iovec *local,
+                        size_t local_count, struct iovec *remote, size_t remote_count) {
+    int pid = fs_node.mailboxes[index].pid;
+    while (local_count > 0) { // one call moves under 2 GiB, and stops short at a bad page
+        ssize_t moved = (direction == FS_CMA_READ ? process_vm_readv : process_vm_writev)(
+            pid, local, local_count, remote, remote_count, 0);
+        if (moved < 0)
+            return fs_error(MPI_ERR_OTHER, "cannot %s the memory of process %d at %p: %m",
+                            direction == FS_CMA_READ ? "read" : "write", pid, remote->iov_base);
+        consume(&local, &local_count, (size_t)moved);
+        consume(&remote, &remote_count, (size_t)moved);
+    }
+    return MPI_SUCCESS;
+}
+
+int fs_cma_copy(int index, fs_cma_direction direction, void *local, uintptr_t remote,
+                size_t bytes) {
+    return fs_cma_copy_vectors(index, direction, &(struct iovec){local, bytes}, 1,
+                               &(struct iovec){(void *)remote, bytes}, 1);
+}

@@ -1,0 +1,49 @@
+#include "core/error.h"
+
+#include "core/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Not initial-exec like the rest: a library that is loaded late gets little static thread storage.
+static _Thread_local __attribute__((tls_model("local-dynamic"))) struct {
+    int error_class;
+    char cause[MPI_MAX_ERROR_STRING];
+} last;
+
+static void (*abort_others)(int exit_status);
+
+void fs_error_describe(int error_class, const char *format, ...) {
+    char cause[sizeof last.cause]; // an argument may be the previous cause
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    memcpy(last.cause, cause, sizeof cause);
+    last.error_class = error_class;
+}
+
+const char *fs_error_cause(void) { return last.cause; }
+
+int fs_error_last_class(void) { return last.error_class; }
+
+void fs_fatal(const char *format, ...) {
+    char cause[sizeof last.cause];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    fs_log("fatal", "%s", cause);
+    fs_abort_job(EXIT_FAILURE);
+}
+
+void fs_abort_job(int exit_status) {
+    fflush(NULL);
+    if (abort_others) abort_others(exit_status);
+    _exit(exit_status); // exit handlers could call back into a library that is in no state for it
+}
+
+void fs_on_abort(void (*abort_job)(int exit_status)) { abort_others = abort_job; }

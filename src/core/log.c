@@ -1,0 +1,33 @@
+#include "core/log.h"
+
+#include "core/settings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static int own_rank;
+
+void fs_log_set_rank(int rank) { own_rank = rank; }
+
+__attribute__((format(printf, 2, 0))) static void write_line(const char *topic, const char *format,
+                                                             va_list arguments) {
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    dprintf(STDERR_FILENO, "farside[%d] %s: %s\n", own_rank, topic, text);
+}
+
+void fs_log(const char *topic, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(topic, format, arguments);
+    va_end(arguments);
+}
+
+void fs_verbose(const char *topic, const char *format, ...) {
+    if (!fs_setting_enabled(FS_SETTING_VERBOSE)) return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(topic, format, arguments);
+    va_end(arguments);
+}

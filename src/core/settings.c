@@ -1,0 +1,120 @@
+#include "core/settings.h"
+
+#include "core/error.h"
+#include "core/log.h"
+#include "core/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREFIX "FARSIDE_"
+
+const fs_setting fs_settings[FS_SETTINGS] = {
+#define FS_SETTING(name, type, fallback, help) {PREFIX #name, FS_VALUE_##type, fallback, help},
+#include "core/settings.def"
+#undef FS_SETTING
+};
+
+static struct {
+    char *text; // trimmed; NULL until loaded
+    int number;
+    bool assigned;
+} values[FS_SETTINGS];
+
+// Returns the length of what remains of *text without its surrounding white space.
+static size_t trim(const char **text) {
+    while (isspace((unsigned char)**text)) ++*text;
+    size_t length = strlen(*text);
+    while (length > 0 && isspace((unsigned char)(*text)[length - 1])) length--;
+    return length;
+}
+
+bool fs_text_matches(const char *text, const char *word) {
+    size_t length = trim(&text);
+    return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
+bool fs_parse_bool(const char *text, bool *out) {
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < FS_LENGTH(words); i++) {
+        if (!fs_text_matches(text, words[i])) continue;
+        *out = i % 2;
+        return true;
+    }
+    return false;
+}
+
+bool fs_parse_number(const char *text, size_t *out) {
+    size_t length = trim(&text);
+    char *end;
+    errno = 0;
+    size_t number = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || end != text + length || errno != 0) return false;
+    *out = number;
+    return true;
+}
+
+// An empty value stands for the default.
+static int store(fs_setting_id id, const char *typed) {
+    const fs_setting *setting = &fs_settings[id];
+    if (!typed || fs_text_matches(typed, "")) typed = setting->fallback;
+    bool enabled = false;
+    size_t number = 0;
+    if (setting->type == FS_VALUE_BOOL && !fs_parse_bool(typed, &enabled))
+        return fs_error(MPI_ERR_ARG,
+                        "%s is \"%s\"; the choices are 0, 1, false, true, no, yes, "
+                        "off and on",
+                        setting->name, typed);
+    if (setting->type == FS_VALUE_NUMBER && (!fs_parse_number(typed, &number) || number > INT_MAX))
+        return fs_error(MPI_ERR_ARG, "%s is \"%s\"; it must be a whole number from 0 to %d",
+                        setting->name, typed, INT_MAX);
+    size_t length = trim(&typed);
+    char *text = fs_duplicate(typed);
+    text[length] = '\0';
+    free(values[id].text);
+    values[id].text = text;
+    values[id].number = setting->type == FS_VALUE_BOOL ? enabled : (int)number;
+    return MPI_SUCCESS;
+}
+
+int fs_settings_load(void) {
+    for (fs_setting_id id = 0; id < FS_SETTINGS; id++)
+        if (!values[id].assigned) FS_TRY(store(id, getenv(fs_settings[id].name)));
+    return MPI_SUCCESS;
+}
+
+int fs_setting_assign(fs_setting_id id, const char *text) {
+    FS_TRY(store(id, text));
+    values[id].assigned = true;
+    return MPI_SUCCESS;
+}
+
+static bool is_setting(const char *name, size_t length) {
+    for (fs_setting_id id = 0; id < FS_SETTINGS; id++)
+        if (strlen(fs_settings[id].name) == length && !strncmp(fs_settings[id].name, name, length))
+            return true;
+    return false;
+}
+
+void fs_settings_warn(void) {
+    for (char **variable = environ; *variable; variable++) {
+        size_t length = strcspn(*variable, "=");
+        if (strncasecmp(*variable, PREFIX, strlen(PREFIX)) != 0 || is_setting(*variable, length))
+            continue;
+        fs_text names = {0};
+        for (fs_setting_id id = 0; id < FS_SETTINGS; id++)
+            fs_text_add(&names, ", ", "%s", fs_settings[id].name);
+        fs_log("warning", "%.*s is not a setting and has no effect; the settings are %s",
+               (int)length, *variable, names.chars);
+    }
+}
+
+const char *fs_setting_text(fs_setting_id id) {
+    return values[id].text ? values[id].text : fs_settings[id].fallback;
+}
+
+int fs_setting_number(fs_setting_id id) { return values[id].number; }

@@ -1,0 +1,35 @@
+// Between the engine lock, the sources, waiting threads and the agent. Private to core.
+#ifndef FS_CORE_SLEEP_H
+#define FS_CORE_SLEEP_H
+
+#include "core/progress.h"
+
+#include <time.h>
+
+// Gives up the engine lock, however deeply it is held, and takes it again.
+unsigned fs_engine_suspend(void);
+void fs_engine_resume(unsigned depth);
+// Whether another thread is blocked on the lock.
+bool fs_engine_wanted(void);
+
+// Readable while a watched descriptor is.
+int fs_progress_descriptor(void);
+bool fs_progress_is_costly(void);
+bool fs_progress_poll_as_agent(void);
+// Raises `asleep`, a flag in this rank's mailbox, then asks the sources how long they can rest.
+fs_rest fs_progress_arm(atomic_bool *asleep);
+
+// How long to rest after `idle_ns` without work: in `storage`, or NULL for no limit.
+const struct timespec *fs_rest_limit(fs_rest rest, uint64_t idle_ns, struct timespec *storage);
+
+int fs_wait_init(void);
+void fs_wait_finalize(void);
+// Makes sleeping threads look at their conditions again.
+void fs_wait_notify(void);
+
+// A waiting user thread serves the sources itself between these two.
+void fs_agent_relieve(void);
+void fs_agent_resume(void);
+void fs_agent_finalize(void);
+
+#endif
