@@ -25,6 +25,10 @@ static inline void fs_engine_leave(void) {
     if (--fs_engine_depth == 0 && fs_engine_shared()) fs_engine_release_and_notify();
 }
 
+// Gives up the lock around a blocking call, however deeply it is held, and takes it again.
+unsigned fs_engine_suspend(void);
+void fs_engine_resume(unsigned depth);
+
 // Makes the lock real, for good. Called from inside the engine before another thread may enter.
 void fs_engine_share(void);
 

@@ -3,7 +3,7 @@
 #ifndef FS_CORE_NODE_H
 #define FS_CORE_NODE_H
 
-#include "core/base.h"
+#include "core/heap.h"
 
 enum { FS_NODE_STRIPES = 16 };
 
@@ -17,6 +17,7 @@ typedef struct {
     // Written by the owner before fs_node_open returns.
     int pid;
     uint64_t probe_address, probe_value;
+    fs_heap_ref inbox; // written by the owner before the first barrier
     // Peers read these at every message, so they change only around sleeps. See fs_node_ring.
     _Alignas(FS_CACHE_LINE) atomic_bool asleep;
     atomic_bool agent_asleep;

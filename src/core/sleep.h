@@ -6,9 +6,6 @@
 
 #include <time.h>
 
-// Gives up the engine lock, however deeply it is held, and takes it again.
-unsigned fs_engine_suspend(void);
-void fs_engine_resume(unsigned depth);
 // Whether another thread is blocked on the lock.
 bool fs_engine_wanted(void);
 

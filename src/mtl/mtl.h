@@ -54,6 +54,9 @@ void *fs_mtl_reserve(int peer, fs_channel channel, size_t header_bytes, size_t p
 void fs_mtl_commit(int peer);
 void fs_mtl_push(int peer);
 
+// Whether messages to the peer are queueing here. A sender that can wait does so, to bound them.
+bool fs_mtl_is_backed_up(int peer);
+
 // From a handler: unpacks the payload into `into` from stream position `position`, and drops what
 // does not fit. `landed` (or NULL) completes when all has arrived, perhaps before the return, and
 // before the source's next message is handled. A large payload that nobody lands is dropped.

@@ -1,0 +1,50 @@
+// What an mtl component is: an ordered, reliable stream of bytes to each peer, written in packets.
+// The framework cuts messages into that stream, and queues what does not fit yet.
+#ifndef FS_MTL_COMPONENT_H
+#define FS_MTL_COMPONENT_H
+
+#include "mtl/mtl.h"
+
+// Starts each message. Its header and its payload follow, each padded to 8 bytes.
+typedef struct {
+    uint64_t channel : 8, header_bytes : 8, payload_bytes : 48;
+} fs_mtl_frame;
+
+// No packet has to be larger, and a message with an inline payload never spans two.
+enum { FS_MTL_PACKET_MAX = sizeof(fs_mtl_frame) + FS_MTL_HEADER_MAX + FS_MTL_INLINE_MAX };
+
+typedef struct {
+    fs_component base;
+    // A component adds its own source to the progress engine, and publishes its address.
+    int (*open)(void);
+    void (*close)(void);
+    // Starts a packet of at least `least` bytes, 8-byte aligned, and says how much room it has.
+    // NULL means "not now": the peer is not connected yet, or has not caught up.
+    char *(*begin)(int peer, size_t least, size_t *room);
+    // Sends the packet's first `bytes`. An `urgent` packet wakes the receiver's agent.
+    void (*end)(int peer, size_t bytes, bool urgent);
+    // Optional: whether an ended packet still needs this process's help to leave.
+    bool (*is_sending)(int peer);
+    // Optional: sends some of these bytes between packets, without a copy. Returns how many.
+    size_t (*send_in_place)(int peer, const void *data, size_t bytes);
+} fs_mtl_component;
+
+// Hands over bytes that arrived from `source`, and returns how many were used. The rest are the
+// start of a message: offer them again with what follows. Stream offsets keep their alignment.
+size_t fs_mtl_receive(int source, const char *data, size_t bytes);
+
+// Where the next *bytes bytes from `source` belong, if they can be received in place; else NULL.
+void *fs_mtl_receive_in_place(int source, size_t *bytes);
+void fs_mtl_received_in_place(int source, size_t bytes);
+
+// Reports that a peer cannot be reached. This ends the job, unless the job is ending anyway.
+void fs_mtl_lose_peer(int peer, const char *cause);
+
+// Between the framework's own files.
+const fs_mtl_component *fs_mtl_component_for(int peer);
+void fs_mtl_sending_init(void);
+bool fs_mtl_sending_is_idle(void);
+void fs_mtl_sending_finalize(void);
+void fs_mtl_receiving_finalize(void);
+
+#endif

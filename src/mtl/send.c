@@ -1,0 +1,254 @@
+// The sending side: fills packets, and keeps a backlog of what its component cannot take yet.
+#include "mtl/component.h"
+
+#include "boot/boot.h"
+#include "core/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A message that waits its turn: bytes that go into one packet, then perhaps a payload of the
+// caller's, which is streamed. Once both have gone it may stay on, until they have left.
+typedef struct parcel {
+    STAILQ_ENTRY(parcel) link;
+    fs_completion *sent;
+    fs_buffer payload; // `type` is NULL if there is none
+    size_t streamed;
+    bool urgent;
+    size_t lead_bytes;
+    _Alignas(8) char lead[];
+} parcel;
+
+typedef struct outlet {
+    const fs_mtl_component *component;
+    int peer;
+    char *packet; // NULL unless one is open
+    size_t used, room;
+    bool urgent;
+    STAILQ_HEAD(, parcel) backlog;
+    bool listed; // in `unfinished`
+    LIST_ENTRY(outlet) link;
+} outlet;
+
+static outlet **outlets;               // by rank, made on first use
+static LIST_HEAD(, outlet) unfinished; // those with an open packet or a backlog
+
+static outlet *outlet_to(int peer) {
+    if (FS_LIKELY(outlets[peer])) return outlets[peer];
+    outlet *made = outlets[peer] = FS_NEW(outlet);
+    made->component = fs_mtl_component_for(peer);
+    made->peer = peer;
+    STAILQ_INIT(&made->backlog);
+    return made;
+}
+
+static void list_unfinished(outlet *out) {
+    if (out->listed) return;
+    out->listed = true;
+    LIST_INSERT_HEAD(&unfinished, out, link);
+}
+
+static void end_packet(outlet *out) {
+    if (!out->packet) return;
+    out->packet = NULL;
+    out->component->end(out->peer, out->used, out->urgent);
+}
+
+// Room in the open packet or in a new one, or NULL.
+static inline char *claim(outlet *out, size_t bytes, bool urgent) {
+    // Padding after a payload sent in place leaves the packet at an offset that suits no message.
+    if (!out->packet || out->room - out->used < bytes || out->used % 8 != 0) {
+        end_packet(out);
+        out->packet = out->component->begin(out->peer, bytes, &out->room);
+        if (!out->packet) return NULL;
+        out->used = 0;
+        out->urgent = false;
+    }
+    out->urgent |= urgent;
+    out->used += bytes;
+    return out->packet + out->used - bytes;
+}
+
+static bool is_sending(const outlet *out) {
+    return out->component->is_sending && out->component->is_sending(out->peer);
+}
+
+static parcel *queue(outlet *out, size_t lead_bytes, bool urgent) {
+    parcel *item = fs_allocate(sizeof *item + lead_bytes);
+    *item = (parcel){.urgent = urgent, .lead_bytes = lead_bytes};
+    if (STAILQ_EMPTY(&out->backlog)) fs_progress_attend();
+    STAILQ_INSERT_TAIL(&out->backlog, item, link);
+    list_unfinished(out);
+    return item;
+}
+
+// Each of these sends some more of a streamed payload, and returns how many bytes of the stream.
+static size_t stream_in_place(outlet *out, const parcel *item, size_t left) {
+    end_packet(out);
+    return out->component->send_in_place(out->peer,
+                                         fs_buffer_start(&item->payload) + item->streamed, left);
+}
+
+static size_t stream_packed(outlet *out, const parcel *item, size_t left, size_t padding) {
+    size_t bytes = FS_MIN(left + padding, FS_MTL_INLINE_MAX), data = FS_MIN(bytes, left);
+    char *room = claim(out, bytes, item->urgent);
+    if (!room) return 0;
+    if (data) fs_buffer_pack(&item->payload, item->streamed, data, room);
+    memset(room + data, 0, bytes - data);
+    return bytes;
+}
+
+// Returns whether the whole payload has gone.
+static bool stream(outlet *out, parcel *item, bool *worked) {
+    size_t total = fs_buffer_bytes(&item->payload), padded = fs_align_up(total, 8);
+    bool in_place = out->component->send_in_place && fs_buffer_is_contiguous(&item->payload);
+    while (item->streamed < padded) {
+        size_t left = total - FS_MIN(total, item->streamed);
+        size_t sent = in_place && left ? stream_in_place(out, item, left)
+                                       : stream_packed(out, item, left, padded - total);
+        if (sent == 0) return false;
+        item->streamed += sent;
+        *worked = true;
+    }
+    return true;
+}
+
+// Returns whether the parcel is done with.
+static bool dispatch(outlet *out, parcel *item, bool *worked) {
+    if (item->lead_bytes) {
+        char *room = claim(out, item->lead_bytes, item->urgent);
+        if (!room) return false;
+        memcpy(room, item->lead, item->lead_bytes);
+        item->lead_bytes = 0;
+        *worked = true;
+    }
+    if (item->payload.type && !stream(out, item, worked)) return false;
+    if (!item->sent) return true;
+    end_packet(out);
+    return !is_sending(out);
+}
+
+// A completion may send, and so come back here: the backlog is consistent whenever one runs.
+static bool drain(outlet *out) {
+    bool worked = false;
+    for (parcel *item; (item = STAILQ_FIRST(&out->backlog)) && dispatch(out, item, &worked);) {
+        STAILQ_REMOVE_HEAD(&out->backlog, link);
+        if (item->payload.type) fs_datatype_release(item->payload.type);
+        if (item->sent) item->sent->done(item->sent);
+        free(item);
+        worked = true;
+    }
+    end_packet(out);
+    return worked;
+}
+
+static inline char *write_frame(char *room, fs_channel channel, size_t header_bytes,
+                                size_t payload_bytes) {
+    assert(header_bytes <= FS_MTL_HEADER_MAX);
+    *(fs_mtl_frame *)room =
+        (fs_mtl_frame){channel & 0xff, header_bytes & 0xff, payload_bytes & 0xffffffffffff};
+    return room + sizeof(fs_mtl_frame);
+}
+
+static inline char *reserve(outlet *out, fs_channel channel, size_t header_bytes,
+                            size_t payload_bytes) {
+    assert(payload_bytes <= FS_MTL_INLINE_MAX);
+    size_t bytes =
+        sizeof(fs_mtl_frame) + fs_align_up(header_bytes, 8) + fs_align_up(payload_bytes, 8);
+    bool urgent = channel == FS_CHANNEL_OSC_REQUEST;
+    char *room = STAILQ_EMPTY(&out->backlog) ? claim(out, bytes, urgent) : NULL;
+    if (FS_UNLIKELY(!room)) room = queue(out, bytes, urgent)->lead;
+    memset(room + bytes - 8, 0, 8); // padding must not leak what the buffer held before
+    return write_frame(room, channel, header_bytes, payload_bytes);
+}
+
+void *fs_mtl_reserve(int peer, fs_channel channel, size_t header_bytes, size_t payload_bytes) {
+    return reserve(outlet_to(peer), channel, header_bytes, payload_bytes);
+}
+
+void fs_mtl_commit(int peer) {
+    outlet *out = outlets[peer];
+    if (!out->packet || out->used == out->room)
+        end_packet(out);
+    else
+        list_unfinished(out);
+}
+
+void fs_mtl_push(int peer) {
+    if (outlets[peer]) drain(outlets[peer]);
+}
+
+bool fs_mtl_is_backed_up(int peer) {
+    return outlets[peer] && !STAILQ_EMPTY(&outlets[peer]->backlog);
+}
+
+static void send_streamed(outlet *out, fs_channel channel, const void *header, size_t header_bytes,
+                          const fs_buffer *payload, fs_completion *sent) {
+    size_t lead_bytes = sizeof(fs_mtl_frame) + fs_align_up(header_bytes, 8);
+    parcel *item = queue(out, lead_bytes, channel == FS_CHANNEL_OSC_REQUEST);
+    memset(item->lead, 0, lead_bytes);
+    memcpy(write_frame(item->lead, channel, header_bytes, fs_buffer_bytes(payload)), header,
+           header_bytes);
+    item->payload = *payload;
+    item->sent = sent;
+    fs_datatype_retain(payload->type);
+    drain(out);
+}
+
+void fs_mtl_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
+                 const fs_buffer *payload, fs_completion *sent) {
+    outlet *out = outlet_to(peer);
+    size_t payload_bytes = payload ? fs_buffer_bytes(payload) : 0;
+    if (payload_bytes > FS_MTL_INLINE_MAX) {
+        send_streamed(out, channel, header, header_bytes, payload, sent);
+        return;
+    }
+    char *room = reserve(out, channel, header_bytes, payload_bytes);
+    memcpy(room, header, header_bytes);
+    if (payload_bytes)
+        fs_buffer_pack(payload, 0, payload_bytes, room + fs_align_up(header_bytes, 8));
+    end_packet(out);
+    if (!sent) return;
+    if (STAILQ_EMPTY(&out->backlog) && !is_sending(out))
+        sent->done(sent);
+    else
+        queue(out, 0, false)->sent = sent;
+}
+
+static bool poll_outlets(void) {
+    bool worked = false;
+    for (outlet *out = LIST_FIRST(&unfinished), *next; out; out = next) {
+        worked |= drain(out);
+        next = LIST_NEXT(out, link);
+        if (!STAILQ_EMPTY(&out->backlog)) continue;
+        out->listed = false;
+        LIST_REMOVE(out, link);
+    }
+    return worked;
+}
+
+// No component announces that it has room again.
+static fs_rest arm_outlets(void) {
+    if (poll_outlets()) return FS_REST_NONE;
+    return LIST_EMPTY(&unfinished) ? FS_REST_SLEEP : FS_REST_NAP;
+}
+
+static fs_source source = {.poll = poll_outlets, .arm = arm_outlets};
+
+void fs_mtl_sending_init(void) {
+    outlets = fs_allocate_zeroed((size_t)fs_job.size, sizeof(outlet *));
+    fs_progress_add(&source);
+}
+
+bool fs_mtl_sending_is_idle(void) {
+    for (int peer = 0; LIST_EMPTY(&unfinished) && peer < fs_job.size; peer++)
+        if (outlets[peer] && is_sending(outlets[peer])) return false;
+    return LIST_EMPTY(&unfinished);
+}
+
+void fs_mtl_sending_finalize(void) {
+    fs_progress_remove(&source);
+    for (int peer = 0; peer < fs_job.size; peer++) free(outlets[peer]);
+    free(outlets);
+    LIST_INIT(&unfinished);
+}

@@ -1,0 +1,142 @@
+// Messages within a node. Each rank has one inbox, a ring that all of its peers write, so memory
+// does not grow with their number. A small message is one cache line, which is also its signal.
+#include "mtl/component.h"
+
+#include "affinity/affinity.h"
+#include "boot/boot.h"
+#include "core/heap.h"
+#include "core/node.h"
+#include "core/progress.h"
+
+#include <stdlib.h>
+
+enum { PRIORITY = 100, RING_BYTES = 128 * 1024, RECORDS_PER_POLL = 32 };
+
+typedef struct {
+    // Its position in the ring's endless stream, under the job's random id so that no stale payload
+    // looks like it. The writer's release pairs with the owner's acquire.
+    _Atomic uint64_t stamp;
+    uint32_t bytes;
+    int32_t source;
+    char data[];
+} record;
+
+typedef struct {
+    // Writers claim room here. Relaxed: the stamp publishes the record.
+    _Alignas(2 * FS_CACHE_LINE) _Atomic uint64_t claimed;
+    // The owner's release pairs with a writer's acquire, before that writer reuses the room.
+    _Alignas(2 * FS_CACHE_LINE) _Atomic uint64_t consumed;
+    atomic_bool closed;
+    // A record that starts near the end runs on past it, and is never split.
+    _Alignas(2 * FS_CACHE_LINE) char ring[RING_BYTES + sizeof(record) + FS_MTL_PACKET_MAX];
+} inbox;
+
+typedef struct {
+    inbox *box;        // mapped on first use
+    uint64_t limit;    // claims up to here are known to be free
+    uint64_t position; // of the record being written
+} writer;
+
+static inbox *own;
+static uint64_t own_position;
+static writer *writers; // by node index
+
+static record *record_at(inbox *box, uint64_t position) {
+    return (record *)(box->ring + position % RING_BYTES);
+}
+
+static uint64_t stamp_for(uint64_t position) { return position ^ (fs_job.id | 1); }
+
+static size_t footprint(size_t bytes) { return fs_align_up(sizeof(record) + bytes, FS_CACHE_LINE); }
+
+static const record *next_record(void) {
+    record *next = record_at(own, own_position);
+    return atomic_load_explicit(&next->stamp, memory_order_acquire) == stamp_for(own_position)
+               ? next
+               : NULL;
+}
+
+static bool poll_inbox(void) {
+    int handled = 0;
+    for (const record *next; handled < RECORDS_PER_POLL && (next = next_record()); handled++) {
+        fs_mtl_receive(next->source, next->data, next->bytes);
+        own_position += footprint(next->bytes);
+        atomic_store_explicit(&own->consumed, own_position, memory_order_release);
+    }
+    return handled > 0;
+}
+
+static fs_rest arm_inbox(void) { return next_record() ? FS_REST_NONE : FS_REST_SLEEP; }
+
+static fs_source source = {.poll = poll_inbox, .arm = arm_inbox};
+
+static int query(const void *job) {
+    return job && fs_job.nodes > 1 ? fs_decline("it serves only peers on this node") : PRIORITY;
+}
+
+static int open_inbox(void) {
+    void *memory;
+    FS_TRY(fs_affinity_allocate(sizeof *own, _Alignof(inbox), &memory));
+    own = memory; // no block has been freed yet, so it is zero
+    own_position = 0;
+    fs_node_own_mailbox()->inbox = fs_heap_ref_of(own);
+    writers = fs_allocate_zeroed((size_t)fs_node.size, sizeof *writers);
+    fs_progress_add(&source);
+    return MPI_SUCCESS;
+}
+
+static void close_inbox(void) {
+    atomic_store_explicit(&own->closed, true, memory_order_relaxed);
+    fs_progress_remove(&source);
+    free(writers);
+}
+
+static void map_inbox(writer *to, int index) {
+    void *memory;
+    if (fs_heap_map(&fs_node.mailboxes[index].inbox, &memory) != MPI_SUCCESS)
+        fs_fatal("cannot reach rank %d: %s", fs_job_rank_at(index), fs_error_cause());
+    to->box = memory;
+}
+
+// Whether claims up to `end` are free. A closed inbox takes anything, since nobody will read it.
+static bool has_room(writer *to, uint64_t end) {
+    if (FS_LIKELY(end <= to->limit)) return true;
+    to->limit = atomic_load_explicit(&to->box->consumed, memory_order_acquire) + RING_BYTES;
+    return end <= to->limit || atomic_load_explicit(&to->box->closed, memory_order_relaxed);
+}
+
+static char *begin(int peer, size_t least, size_t *room) {
+    int index = fs_job_node_index_of(peer);
+    writer *to = &writers[index];
+    if (FS_UNLIKELY(!to->box)) map_inbox(to, index);
+    uint64_t position = atomic_load_explicit(&to->box->claimed, memory_order_relaxed), end;
+    do {
+        end = position + footprint(least);
+        if (!has_room(to, end)) {
+            fs_node_ring_urgently(index);
+            return NULL;
+        }
+    } while (!atomic_compare_exchange_weak_explicit(&to->box->claimed, &position, end,
+                                                    memory_order_relaxed, memory_order_relaxed));
+    to->position = position;
+    *room = least; // an open record holds up those behind it, so nothing is coalesced
+    return record_at(to->box, position)->data;
+}
+
+static void end(int peer, size_t bytes, bool urgent) {
+    int index = fs_job_node_index_of(peer);
+    const writer *to = &writers[index];
+    record *written = record_at(to->box, to->position);
+    written->bytes = (uint32_t)bytes;
+    written->source = fs_job.rank;
+    atomic_store_explicit(&written->stamp, stamp_for(to->position), memory_order_release);
+    urgent ? fs_node_ring_urgently(index) : fs_node_ring(index);
+}
+
+const fs_mtl_component fs_mtl_shm = {
+    .base = {"shm", "a ring in shared memory; always used within a node", query},
+    .open = open_inbox,
+    .close = close_inbox,
+    .begin = begin,
+    .end = end,
+};

@@ -1,0 +1,176 @@
+// Moving bytes over established connections.
+#include "mtl/tcp/tcp.h"
+
+#include "core/map.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+enum { PRIORITY = 20, BUFFER_BYTES = 80 * 1024, EVENTS_PER_POLL = 16 };
+
+typedef struct connection {
+    int socket, peer;
+    size_t out_start, out_end;   // what the kernel has not taken yet
+    size_t in_start, in_end;     // a message's beginning; in_start is aligned as the stream is
+    LIST_ENTRY(connection) link; // in `stalled`, while out_start < out_end
+    _Alignas(8) char out[BUFFER_BYTES], in[BUFFER_BYTES];
+} connection;
+
+static int events = -1;
+static fs_map connections; // by peer
+static LIST_HEAD(, connection) stalled;
+
+static connection *connection_to(int peer) { return fs_map_find(&connections, (uint64_t)peer); }
+
+static bool is_stalled(const connection *link) { return link->out_start < link->out_end; }
+
+static void lose(connection *link, const char *cause) {
+    fs_mtl_lose_peer(link->peer, cause);
+    epoll_ctl(events, EPOLL_CTL_DEL, link->socket, NULL);
+}
+
+// Returns how many bytes the kernel took. Those for a lost peer count as taken.
+static size_t transmit(connection *link, const void *data, size_t bytes) {
+    ssize_t sent = send(link->socket, data, bytes, MSG_NOSIGNAL);
+    if (sent >= 0) return (size_t)sent;
+    if (errno == EAGAIN) return 0;
+    lose(link, strerror(errno));
+    return bytes;
+}
+
+static bool resume_stalled(void) {
+    bool worked = false;
+    for (connection *link = LIST_FIRST(&stalled), *next; link; link = next) {
+        next = LIST_NEXT(link, link);
+        size_t sent = transmit(link, link->out + link->out_start, link->out_end - link->out_start);
+        link->out_start += sent;
+        worked |= sent > 0;
+        if (!is_stalled(link)) LIST_REMOVE(link, link);
+    }
+    return worked;
+}
+
+static size_t read_into(connection *link, void *buffer, size_t bytes) {
+    ssize_t got = recv(link->socket, buffer, bytes, 0);
+    if (got > 0) return (size_t)got;
+    if (got == 0 || errno != EAGAIN) lose(link, got == 0 ? "it closed its end" : strerror(errno));
+    return 0;
+}
+
+static void take_in(connection *link) {
+    size_t wanted;
+    void *destination = fs_mtl_receive_in_place(link->peer, &wanted);
+    if (destination) {
+        size_t got = read_into(link, destination, wanted);
+        link->in_start = link->in_end = (link->in_start + got) % 8;
+        if (got) fs_mtl_received_in_place(link->peer, got);
+        return;
+    }
+    link->in_end += read_into(link, link->in + link->in_end, BUFFER_BYTES - link->in_end);
+    size_t used =
+        fs_mtl_receive(link->peer, link->in + link->in_start, link->in_end - link->in_start);
+    size_t from = link->in_start + used, left = link->in_end - from;
+    link->in_start = from % 8;
+    link->in_end = link->in_start + left;
+    memmove(link->in + link->in_start, link->in + from, left);
+    fs_mtl_push(link->peer); // the replies to all that was read leave together
+}
+
+static bool poll_sockets(void) {
+    bool worked = resume_stalled();
+    struct epoll_event ready[EVENTS_PER_POLL];
+    int count = epoll_wait(events, ready, EVENTS_PER_POLL, 0);
+    for (int i = 0; i < count; i++)
+        ready[i].data.ptr ? take_in(ready[i].data.ptr) : fs_tcp_handshake_poll();
+    return worked || count > 0;
+}
+
+static fs_rest arm_sockets(void) { return LIST_EMPTY(&stalled) ? FS_REST_SLEEP : FS_REST_NAP; }
+
+static fs_source source = {.poll = poll_sockets, .arm = arm_sockets, .costly = true};
+
+static void watch(int descriptor, connection *link) {
+    if (epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = link}}))
+        fs_fatal("cannot watch a socket: %m (see fs.epoll.max_user_watches)");
+}
+
+static void adopt(int peer, int socket) {
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    connection *link = fs_allocate(sizeof *link); // not zeroed: most of it may never be touched
+    link->socket = socket;
+    link->peer = peer;
+    link->out_start = link->out_end = link->in_start = link->in_end = 0;
+    fs_map_set(&connections, (uint64_t)peer, link);
+    watch(socket, link);
+}
+
+static int query(FS_UNUSED const void *job) { return PRIORITY; }
+
+static int open_tcp(void) {
+    events = epoll_create1(EPOLL_CLOEXEC);
+    if (events < 0) return fs_error(MPI_ERR_OTHER, "epoll_create1: %m (see ulimit -n)");
+    int status = fs_tcp_handshake_open(adopt);
+    if (status != MPI_SUCCESS) {
+        close(events);
+        return status;
+    }
+    watch(fs_tcp_handshake_descriptor(), NULL);
+    fs_progress_watch(events);
+    fs_progress_add(&source);
+    return MPI_SUCCESS;
+}
+
+static void disconnect(void *record) {
+    close(((connection *)record)->socket);
+    free(record);
+}
+
+static void close_tcp(void) {
+    fs_progress_remove(&source);
+    fs_progress_unwatch(events);
+    fs_map_clear(&connections, disconnect);
+    LIST_INIT(&stalled);
+    fs_tcp_handshake_close();
+    close(events);
+}
+
+static char *begin(int peer, FS_UNUSED size_t least, size_t *room) {
+    connection *link = connection_to(peer);
+    if (!link) fs_tcp_connect(peer);
+    if (!link || is_stalled(link)) return NULL;
+    *room = BUFFER_BYTES;
+    return link->out;
+}
+
+static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
+    connection *link = connection_to(peer);
+    link->out_start = transmit(link, link->out, bytes);
+    link->out_end = bytes;
+    if (!is_stalled(link)) return;
+    LIST_INSERT_HEAD(&stalled, link, link);
+    fs_progress_attend();
+}
+
+static bool is_sending(int peer) {
+    const connection *link = connection_to(peer);
+    return link && is_stalled(link);
+}
+
+static size_t send_in_place(int peer, const void *data, size_t bytes) {
+    connection *link = connection_to(peer);
+    return is_stalled(link) ? 0 : transmit(link, data, bytes);
+}
+
+const fs_mtl_component fs_mtl_tcp = {
+    .base = {"tcp", "TCP sockets", query},
+    .open = open_tcp,
+    .close = close_tcp,
+    .begin = begin,
+    .end = end,
+    .is_sending = is_sending,
+    .send_in_place = send_in_place,
+};
