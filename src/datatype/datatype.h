@@ -8,6 +8,22 @@
 
 #include <mpi.h>
 
+// `count` blocks of `length` bytes, `stride` apart. None of the three is 0, but for the stride.
+typedef struct {
+    ptrdiff_t offset;
+    size_t length, count;
+    ptrdiff_t stride;
+} fs_run;
+
+// `count` copies of `type`, `stride` bytes apart.
+typedef struct {
+    ptrdiff_t offset;
+    size_t count;
+    ptrdiff_t stride;
+    struct fs_datatype *type;
+    size_t bytes_before, elements_before; // in the earlier parts of the same type
+} fs_part;
+
 // Immutable once built, apart from `references` and `committed`.
 typedef struct fs_datatype {
     size_t size; // bytes of data
@@ -20,6 +36,18 @@ typedef struct fs_datatype {
     bool predefined;
     uint8_t index; // of a predefined type: its place in fs_predefined_types
     unsigned references;
+
+    // The rest is for this folder, and for the constructors' entry points.
+    fs_run run; // all of its data; the count is 0 if that takes more than one run
+    // In stream order, and none is empty. Of the predefined types, only pairs have parts.
+    const fs_part *parts;
+    size_t part_count;
+    size_t elements;      // predefined ones; a pair is two
+    size_t external_size; // bytes in the external32 representation
+    uint16_t depth;
+    uint8_t alignment;
+    bool resized; // its bounds were given, and do not follow from its data
+    struct fs_recipe *recipe;
 } fs_datatype;
 
 // Indexed by the ABI's value minus that of MPI_DATATYPE_NULL. Unused entries have size 0.
@@ -38,13 +66,6 @@ void fs_datatype_release(fs_datatype *type);
 // or -1 if those end inside an element; and how many bytes its first `elements` elements take.
 MPI_Count fs_datatype_elements_in(const fs_datatype *type, size_t bytes);
 size_t fs_datatype_bytes_of(const fs_datatype *type, size_t elements);
-
-// `count` blocks of `length` bytes, `stride` apart. None of the three is 0, but for the stride.
-typedef struct {
-    ptrdiff_t offset;
-    size_t length, count;
-    ptrdiff_t stride;
-} fs_run;
 
 // Lists, in stream order, where the `*bytes` bytes from `position` lie in an array of `type`.
 // Stops early when `capacity` runs are used, and lowers *bytes to what they cover. Returns the
@@ -76,7 +97,10 @@ static inline size_t fs_buffer_bytes(const fs_buffer *buffer) {
 }
 
 // Whether the data is one run, and where that would start.
-bool fs_buffer_is_contiguous(const fs_buffer *buffer);
+static inline bool fs_buffer_is_contiguous(const fs_buffer *buffer) {
+    const fs_datatype *type = buffer->type;
+    return type->dense || buffer->count == 0 || (buffer->count == 1 && type->run.count == 1);
+}
 static inline char *fs_buffer_start(const fs_buffer *buffer) {
     return (char *)(buffer->base + (uintptr_t)buffer->type->true_lb);
 }

@@ -1,0 +1,89 @@
+// The tables of predefined types, each an expansion of predefined.def.
+#include "datatype/arithmetic.h"
+
+#define INDEX(name) ((uintptr_t)MPI_##name - FS_FIRST_PREDEFINED_TYPE)
+
+// A pair is laid out as a C structure of its value and its index. Both are aligned to their size,
+// so each has a slot as large as the larger of them.
+#define PAIR_SLOT(value, index)                                                                    \
+    sizeof(union {                                                                                 \
+        value first;                                                                               \
+        index second;                                                                              \
+    })
+#define PAIR_SIZE(value, index) (sizeof(value) + sizeof(index))
+#define PAIR_END(value, index) (PAIR_SLOT(value, index) + sizeof(index))
+#define PAIR_EXTENT(value, index) (2 * PAIR_SLOT(value, index))
+#define PAIR_IS_DENSE(value, index) (PAIR_SIZE(value, index) == PAIR_EXTENT(value, index))
+
+#define COMMON_MEMBERS(name, external)                                                             \
+    .basic = &fs_predefined_types[INDEX(name)], .committed = true, .predefined = true,             \
+    .index = INDEX(name), .external_size = (external)
+
+fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES] = {
+#define FS_SCALAR(name, c_type, arithmetic, external)                                              \
+    [INDEX(name)] = {COMMON_MEMBERS(name, external),                                               \
+                     .size = sizeof(c_type),                                                       \
+                     .extent = sizeof(c_type),                                                     \
+                     .true_extent = sizeof(c_type),                                                \
+                     .dense = true,                                                                \
+                     .run = {.length = sizeof(c_type), .count = 1},                                \
+                     .elements = 1,                                                                \
+                     .alignment = _Alignof(c_type)},
+#define FS_PAIR(name, value_name, value, index_name, index, arithmetic, external)                  \
+    [INDEX(name)] = {                                                                              \
+        COMMON_MEMBERS(name, external),                                                            \
+        .size = PAIR_SIZE(value, index),                                                           \
+        .extent = PAIR_EXTENT(value, index),                                                       \
+        .true_extent = PAIR_END(value, index),                                                     \
+        .dense = PAIR_IS_DENSE(value, index),                                                      \
+        .run = {.length = PAIR_SIZE(value, index),                                                 \
+                .count = PAIR_SIZE(value, index) == PAIR_END(value, index)},                       \
+        .parts = (const fs_part[]){{.count = 1, .type = &fs_predefined_types[INDEX(value_name)]},  \
+                                   {.offset = PAIR_SLOT(value, index),                             \
+                                    .count = 1,                                                    \
+                                    .type = &fs_predefined_types[INDEX(index_name)],               \
+                                    .bytes_before = sizeof(value),                                 \
+                                    .elements_before = 1}},                                        \
+        .part_count = 2,                                                                           \
+        .elements = 2,                                                                             \
+        .alignment = PAIR_SLOT(value, index)},
+#include "datatype/predefined.def"
+#undef FS_SCALAR
+#undef FS_PAIR
+};
+
+const uint8_t fs_dense_sizes[FS_PREDEFINED_TYPES] = {
+#define FS_SCALAR(name, c_type, ...) [INDEX(name)] = sizeof(c_type),
+#define FS_PAIR(name, value_name, value, index_name, index, ...)                                   \
+    [INDEX(name)] = PAIR_IS_DENSE(value, index) ? PAIR_SIZE(value, index) : 0,
+#include "datatype/predefined.def"
+#undef FS_SCALAR
+#undef FS_PAIR
+};
+
+const uint8_t fs_arithmetic_of[FS_PREDEFINED_TYPES] = {
+#define FS_SCALAR(name, c_type, arithmetic, external) [INDEX(name)] = FS_AS_##arithmetic,
+#define FS_PAIR(name, value_name, value, index_name, index, arithmetic, external)                  \
+    [INDEX(name)] = FS_AS_##arithmetic,
+#include "datatype/predefined.def"
+#undef FS_SCALAR
+#undef FS_PAIR
+};
+
+static const char *const names[FS_PREDEFINED_TYPES] = {
+#define FS_SCALAR(name, ...) [INDEX(name)] = "MPI_" #name,
+#define FS_PAIR FS_SCALAR
+#include "datatype/predefined.def"
+};
+
+const char *fs_datatype_name(const fs_datatype *basic) {
+    return basic && basic->predefined ? names[basic->index] : "a derived type";
+}
+
+bool fs_datatype_is_integer(const fs_datatype *basic) {
+    return fs_arithmetic_between(basic, FS_AS_INT8, FS_AS_UINT64);
+}
+
+bool fs_datatype_is_comparable(const fs_datatype *basic) {
+    return fs_arithmetic_between(basic, FS_AS_INT8, FS_AS_OPAQUE32) && basic != FS_TYPE(MPI_PACKED);
+}

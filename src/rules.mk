@@ -1,0 +1,2 @@
+# The reduction kernels are plain loops, which -O2 leaves scalar.
+$(BUILD)/obj/src/datatype/reduce.o: FILE_FLAGS := -O3
