@@ -1,0 +1,94 @@
+// Communicators: a group, or two, and a context that keeps their messages apart from all others.
+#ifndef FS_COMM_COMM_H
+#define FS_COMM_COMM_H
+
+#include "comm/group.h"
+#include "core/info.h"
+
+// A context's low bits are zero. Adding a lane gives each kind of traffic a matching space.
+typedef enum {
+    FS_LANE_USER, // the only lane with wildcards
+    FS_LANE_COLLECTIVE,
+    FS_LANE_PERSISTENT, // collectives that keep their tag
+    FS_LANE_CREATION,   // among a subgroup, under the user's tag
+    FS_LANE_BRIDGE,     // between the leaders of an intercommunicator to be
+    FS_LANE_PARTITION_SETUP,
+    FS_LANE_PARTITION_DATA,
+    FS_LANES = 8,
+} fs_lane;
+
+// The first member of a process topology. It never changes, so duplicates share it.
+typedef struct fs_topology {
+    unsigned references;
+    void (*destroy)(struct fs_topology *self);
+} fs_topology;
+
+typedef struct fs_comm {
+    int rank, size;
+    fs_group *group;
+    fs_group *remote_group; // NULL in an intracommunicator
+    fs_group *peers;        // whichever of the two a destination or source rank refers to
+    uint64_t context;       // the same on all members, and never reused in the job
+    unsigned references;
+    fs_info *hints;        // owned; may be NULL
+    fs_topology *topology; // holds a reference; may be NULL
+
+    // The rest is private to this layer.
+    unsigned collectives, persistent_collectives; // how many began, which gives each its tag
+    struct fs_comm *on_node;
+    struct fs_board *board;
+    unsigned board_candidates; // collectives so far that a board could have served
+} fs_comm;
+
+// Both are local. Finalise after a barrier, and before the transports close.
+int fs_comm_init(void);
+void fs_comm_finalize(void);
+
+// Borrowed.
+fs_comm *fs_comm_world(void);
+fs_comm *fs_comm_self(void);
+
+// Releasing is local, and leaves operations in flight to finish.
+static inline fs_comm *fs_comm_retain(fs_comm *comm) {
+    comm->references++;
+    return comm;
+}
+void fs_comm_release(fs_comm *comm);
+
+// The members of an intracommunicator on this rank's node, in rank order: the communicator itself
+// if that is all of them. Local, and borrowed from `comm`.
+fs_comm *fs_comm_on_node(fs_comm *comm);
+
+// MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR or MPI_UNEQUAL.
+int fs_comm_compare(const fs_comm *a, const fs_comm *b);
+
+// ---- Constructors, collective over the first argument. *out is NULL on a rank that is left out.
+
+// Carries the topology along, but not the hints. It does not synchronise the members.
+int fs_comm_dup(fs_comm *comm, fs_comm **out);
+// The duplicate exists at once, but has no context until the schedule has run.
+struct fs_schedule *fs_comm_plan_dup(fs_comm *comm, fs_comm **out);
+// `colour` is MPI_UNDEFINED or not negative.
+int fs_comm_split(fs_comm *comm, int colour, int key, fs_comm **out);
+int fs_comm_create(fs_comm *comm, fs_group *group, fs_comm **out);
+int fs_comm_merge(fs_comm *inter, bool high, fs_comm **out);
+// The leaders are ranks of `local` and of `bridge`. Only the local leader uses the bridge.
+int fs_comm_connect(fs_comm *local, int leader, const fs_comm *bridge, int remote_leader, int tag,
+                    fs_comm **out);
+
+// ---- Constructors that are collective over groups, which include this process.
+
+int fs_comm_create_group(const fs_comm *parent, fs_group *group, int tag, fs_comm **out);
+int fs_comm_from_group(fs_group *group, const char *label, fs_comm **out);
+int fs_comm_from_groups(fs_group *local, int leader, fs_group *remote, int remote_leader,
+                        const char *label, fs_comm **out);
+
+// ---- For the constructors.
+
+uint64_t fs_context_create(void);
+// The context in which processes that share no communicator meet.
+uint64_t fs_context_of_label(const char *label);
+// Retains the groups.
+fs_comm *fs_comm_assemble(fs_group *group, fs_group *remote_group, uint64_t context);
+
+#endif

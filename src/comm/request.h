@@ -1,0 +1,68 @@
+// Requests. Each kind embeds an fs_request and gives it a table of operations.
+#ifndef FS_COMM_REQUEST_H
+#define FS_COMM_REQUEST_H
+
+#include "comm/status.h"
+
+typedef struct fs_request fs_request;
+
+// All but `destroy` are optional.
+typedef struct {
+    // For a kind that has no event to call fs_request_complete from: whether it has finished. It
+    // never waits. When the user frees such a request, it is destroyed at once, finished or not.
+    bool (*test)(fs_request *request);
+    // Starts a persistent request, which is already marked active.
+    int (*start)(fs_request *request);
+    int (*cancel)(fs_request *request);
+    // The outcome of a finished request. `status` arrives empty. It may be asked more than once.
+    int (*report)(fs_request *request, MPI_Status *status);
+    // Runs just before `destroy`, for a kind whose end can fail.
+    int (*retire)(fs_request *request);
+    // Runs wherever a freed request completes, so perhaps on the agent.
+    void (*destroy)(fs_request *request);
+} fs_request_kind;
+
+typedef enum {
+    FS_REQUEST_ACTIVE,
+    FS_REQUEST_FINISHED, // and the user has not yet been told
+    FS_REQUEST_INACTIVE, // persistent, and not started
+} fs_request_state;
+
+struct fs_request {
+    const fs_request_kind *kind;
+    fs_request_state state;
+    bool persistent;
+    bool abandoned;    // freed while active
+    const void *owner; // the API layer's: whose error handler hears of a failure
+};
+
+static inline void fs_request_init(fs_request *request, const fs_request_kind *kind) {
+    *request = (fs_request){.kind = kind, .state = FS_REQUEST_ACTIVE};
+}
+
+static inline void fs_request_init_persistent(fs_request *request, const fs_request_kind *kind) {
+    *request = (fs_request){.kind = kind, .state = FS_REQUEST_INACTIVE, .persistent = true};
+}
+
+// A request that has already succeeded.
+fs_request *fs_request_create_finished(void);
+
+// Marks an active request finished. If the user has freed it, this destroys it, and only then can
+// it fail.
+int fs_request_complete(fs_request *request);
+
+// Does not poll.
+static inline bool fs_request_is_active(fs_request *request) {
+    if (request->state == FS_REQUEST_ACTIVE && request->kind->test && request->kind->test(request))
+        request->state = FS_REQUEST_FINISHED;
+    return request->state == FS_REQUEST_ACTIVE;
+}
+
+void fs_request_wait(fs_request *request);
+int fs_request_start(fs_request *request);
+// The outcome of a request that is not active. `status` may be NULL; its MPI_ERROR is left alone.
+int fs_request_report(fs_request *request, MPI_Status *status);
+// Destroys the request, now or when it completes.
+int fs_request_free(fs_request *request);
+
+#endif

@@ -1,0 +1,19 @@
+// Request handles.
+#ifndef FS_MPI_REQUEST_H
+#define FS_MPI_REQUEST_H
+
+#include "comm/request.h"
+#include "mpi/handle.h"
+
+// The handle owns the request. A failure at completion is raised on the handle `owner`.
+static inline MPI_Request fs_request_handle(fs_request *request, const void *owner) {
+    request->owner = owner;
+    return fs_handle_create(FS_KIND_REQUEST, request);
+}
+
+static inline int fs_request_from(MPI_Request handle, fs_request **out) {
+    *out = fs_handle_find(FS_KIND_REQUEST, handle);
+    return *out ? MPI_SUCCESS : fs_handle_invalid(FS_KIND_REQUEST, handle);
+}
+
+#endif
