@@ -1,0 +1,116 @@
+#include "options.h"
+
+#include "core/settings.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2, RANKS_MAX = 1 << 20 };
+
+command_line options;
+
+static const char usage[] =
+    "Usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
+    "Runs an MPI job on this host.\n"
+    "\n"
+    "For one program:\n"
+    "  -n, -np N             start N ranks (default 1)\n"
+    "  -env NAME VALUE       set a variable\n"
+    "  -wdir DIRECTORY       start in this directory\n"
+    "For the whole job:\n"
+    "  -genv NAME VALUE      set a variable\n"
+    "  -x NAME[=VALUE]       the same; ranks inherit all other variables anyway\n"
+    "  --bind-to core|none   by default, ranks get a core each if there are enough\n"
+    "  --tag-output          start each line of output with its rank\n"
+    "  --oversubscribe, --allow-run-as-root\n"
+    "                        accepted; neither is needed\n"
+    "  -h, --help            print this text\n"
+    "  --version             print the version\n";
+
+enum { RANKS = 256, ENV, WDIR, GENV, EXPORT, BIND_TO, TAG_OUTPUT, IGNORED, HELP, VERSION };
+
+static const struct option known[] = {
+    {"n", required_argument, NULL, RANKS},
+    {"np", required_argument, NULL, RANKS},
+    {"env", required_argument, NULL, ENV},
+    {"wdir", required_argument, NULL, WDIR},
+    {"genv", required_argument, NULL, GENV},
+    {"x", required_argument, NULL, EXPORT},
+    {"bind-to", required_argument, NULL, BIND_TO},
+    {"tag-output", no_argument, NULL, TAG_OUTPUT},
+    {"oversubscribe", no_argument, NULL, IGNORED},
+    {"allow-run-as-root", no_argument, NULL, IGNORED},
+    {"h", no_argument, NULL, HELP},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {0},
+};
+
+static int rank_count(const char *text) {
+    size_t count;
+    if (!fs_parse_number(text, &count) || count < 1 || count > RANKS_MAX)
+        errx(EXIT_USAGE, "-n needs a number of ranks from 1 to %d, not \"%s\"", RANKS_MAX, text);
+    return (int)count;
+}
+
+static binding_policy binding_named(const char *name) {
+    if (fs_text_matches(name, "core")) return BIND_TO_CORE;
+    if (fs_text_matches(name, "none")) return BIND_TO_NONE;
+    errx(EXIT_USAGE, "--bind-to takes core or none, not \"%s\"", name);
+}
+
+// NAME=VALUE, or NAME with the value in the next word.
+static void take_variable(fs_info *environment, char **words) {
+    char *value = optarg;
+    const char *name = strsep(&value, "=");
+    if (!value && !words[optind]) errx(EXIT_USAGE, "the variable %s needs a value", name);
+    if (!*name) errx(EXIT_USAGE, "a variable needs a name");
+    fs_info_set(environment, name, value ? value : words[optind++]);
+}
+
+static void take_option(int option, char **words, application *program) {
+    switch (option) {
+    case RANKS: program->ranks = rank_count(optarg); break;
+    case ENV: take_variable(program->environment, words); break;
+    case WDIR: program->directory = optarg; break;
+    case GENV: take_variable(options.environment, words); break;
+    case EXPORT:
+        if (strchr(optarg, '=')) take_variable(options.environment, words);
+        break;
+    case BIND_TO: options.binding = binding_named(optarg); break;
+    case TAG_OUTPUT: options.tag_output = true; break;
+    case IGNORED: break;
+    case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);
+    case VERSION: puts("mpiexec (Farside) " FS_VERSION); exit(EXIT_SUCCESS);
+    case ':': errx(EXIT_USAGE, "%s needs a value", words[optind - 1]);
+    default: errx(EXIT_USAGE, "unknown option %s; --help lists the options", words[optind - 1]);
+    }
+}
+
+// Reads from words[1], and returns the index of the colon or the NULL that ends the program.
+static int take_application(int count, char **words, application *program) {
+    *program = (application){.ranks = 1, .environment = fs_info_create()};
+    optind = 0;
+    for (int option; (option = getopt_long_only(count, words, "+:", known, NULL)) != -1;)
+        take_option(option, words, program);
+    int end = optind;
+    while (end < count && strcmp(words[end], ":") != 0) end++;
+    if (end == optind) errx(EXIT_USAGE, "no program to run; --help shows the usage");
+    program->arguments = &words[optind];
+    words[end] = NULL;
+    return end;
+}
+
+void options_parse(int count, char **words) {
+    options.environment = fs_info_create();
+    options.applications = fs_allocate_zeroed((size_t)count, sizeof *options.applications);
+    for (int used = 0; used < count;) {
+        application *program = &options.applications[options.application_count++];
+        used += take_application(count - used, words + used, program);
+        options.ranks += program->ranks;
+        if (options.ranks > RANKS_MAX) errx(EXIT_USAGE, "a job has at most %d ranks", RANKS_MAX);
+    }
+}

@@ -1,0 +1,31 @@
+// The command line.
+#ifndef MPIEXEC_OPTIONS_H
+#define MPIEXEC_OPTIONS_H
+
+#include "core/info.h"
+
+// One of the programs between the colons.
+typedef struct {
+    int ranks;
+    char **arguments; // ends with NULL
+    const char *directory;
+    fs_info *environment;
+} application;
+
+typedef enum { BIND_IF_RANKS_FIT, BIND_TO_CORE, BIND_TO_NONE } binding_policy;
+
+typedef struct {
+    application *applications;
+    int application_count;
+    int ranks;
+    fs_info *environment; // for every application
+    binding_policy binding;
+    bool tag_output;
+} command_line;
+
+extern command_line options;
+
+// Exits after --help and --version, and on a mistake.
+void options_parse(int count, char **words);
+
+#endif

@@ -1,0 +1,22 @@
+# Each folder of C files under tools/ is a program of the same name.
+TOOLS := $(patsubst tools/%/,$(BUILD)/bin/%,$(sort $(dir $(wildcard tools/*/*.c))))
+WRAPPERS := $(BUILD)/bin/mpicc $(BUILD)/bin/mpicxx
+
+$(foreach tool,$(TOOLS),$(eval $(tool): $(call objects,tools/$(notdir $(tool)))))
+$(TOOLS): $(ARCHIVE)
+	@mkdir -p $(@D)
+	@echo "  LINK $@"
+	@$(LINK) $(filter %.o,$^) $(ARCHIVE) $(LDLIBS) -o $@
+
+$(BUILD)/bin/mpirun: | $(BUILD)/bin/mpiexec
+	@ln -sf mpiexec $@
+
+$(BUILD)/bin/mpicc: LANGUAGE := CC
+$(BUILD)/bin/mpicxx: LANGUAGE := CXX
+$(WRAPPERS): tools/wrappers/mpicc.in $(BUILD)/config.mk
+	@mkdir -p $(@D)
+	@sed -e 's|@VARIABLE@|MPI_$(LANGUAGE)|' -e 's|@COMPILER@|$($(LANGUAGE))|' \
+	    -e 's|@FLAGS@|$(strip $(SANITIZER_FLAGS))|' $< >$@
+	@chmod +x $@
+
+all: $(TOOLS) $(WRAPPERS) $(BUILD)/bin/mpirun
