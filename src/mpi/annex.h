@@ -4,6 +4,10 @@
 
 #include "mpi/handle.h"
 
+// The annex of a communicator, datatype, file, session or window; fails if the handle is not one
+// of this kind.
+int fs_annex_from(fs_kind kind, const void *handle, fs_annex **out);
+
 // Gives a new handle the error handler of its parent, which is of the same kind. The parent of a
 // file is MPI_FILE_NULL.
 void fs_annex_inherit_errhandler(const void *parent, const void *child);
