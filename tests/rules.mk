@@ -1,0 +1,22 @@
+# "make test" builds and runs the tests. TESTS, ROUTES and TIME_FACTOR choose; see tests/run.
+.PHONY: test test-programs
+
+test_programs = $(patsubst %.c,$(BUILD)/%,$(call sources,$1))
+UNIT_TESTS := $(call test_programs,tests/unit)
+MPI_TESTS := $(call test_programs,tests/mpi tests/cli)
+
+$(BUILD)/obj/tests/%.o: FILE_FLAGS := -Wno-conversion
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) $(filter %.o,$^) $(ARCHIVE) -lcmocka $(LDLIBS) -o $@
+
+$(MPI_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK) $^ -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -lmpi_abi $(LDLIBS) -o $@
+
+test-programs: all $(UNIT_TESTS) $(MPI_TESTS)
+
+TIME_FACTOR ?= $(if $(SANITIZE),4,1)
+test: test-programs
+	@set -f; BUILD='$(BUILD)' ROUTES='$(ROUTES)' TIME_FACTOR='$(TIME_FACTOR)' tests/run $(TESTS)
