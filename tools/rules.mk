@@ -15,7 +15,7 @@ $(BUILD)/bin/mpicc: LANGUAGE := CC
 $(BUILD)/bin/mpicxx: LANGUAGE := CXX
 $(WRAPPERS): tools/wrappers/mpicc.in $(BUILD)/config.mk
 	@mkdir -p $(@D)
-	@sed -e 's|@VARIABLE@|MPI_$(LANGUAGE)|' -e 's|@COMPILER@|$($(LANGUAGE))|' \
+	@sed -e 's|MPI_LANGUAGE|MPI_$(LANGUAGE)|' -e 's|@COMPILER@|$($(LANGUAGE))|' \
 	    -e 's|@FLAGS@|$(strip $(SANITIZER_FLAGS))|' $< >$@
 	@chmod +x $@
 

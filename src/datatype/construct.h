@@ -13,6 +13,7 @@ enum { FS_DATATYPE_MAX_DEPTH = 256 };
 // malloc, which the type frees. It holds a reference to each of its types.
 typedef struct fs_recipe {
     int combiner;
+    MPI_Datatype permanent; // the one handle of a type that counts as predefined, or NULL
     size_t int_count, address_count, large_count, type_count;
     int *ints;
     MPI_Aint *addresses;

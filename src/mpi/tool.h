@@ -1,0 +1,17 @@
+// The tool interface, MPI_T. Its calls return their errors, and never run an error handler.
+#ifndef FS_MPI_TOOL_H
+#define FS_MPI_TOOL_H
+
+#include "core/error.h"
+
+// `result` if the interface is initialized, and else the error that says that it is not.
+int fs_tool_answer(int result);
+// The same for a call that needs this pointer.
+static inline int fs_tool_check(const void *pointer) {
+    FS_TRY(fs_tool_answer(MPI_SUCCESS));
+    return pointer ? MPI_SUCCESS : MPI_T_ERR_INVALID;
+}
+// Answers a call that asks how many there are of something.
+int fs_tool_count(int count, int *out);
+
+#endif
