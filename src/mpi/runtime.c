@@ -1,0 +1,97 @@
+#include "mpi/runtime.h"
+
+#include "affinity/affinity.h"
+#include "boot/boot.h"
+#include "comm/coll.h"
+#include "core/error.h"
+#include "core/heap.h"
+#include "core/node.h"
+#include "core/progress.h"
+#include "core/sleep.h"
+#include "mtl/mtl.h"
+#include "osc/osc.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+static unsigned holds;
+// A start that fails halfway is not undone: the other ranks have gone on, so the job is lost.
+static bool half_open;
+
+// A bound rank sees only its own core, so count the launcher's too.
+static bool host_is_crowded(void) {
+    cpu_set_t mine, launchers;
+    if (sched_getaffinity(0, sizeof mine, &mine) != 0) return false;
+    if (sched_getaffinity(getppid(), sizeof launchers, &launchers) == 0)
+        CPU_OR(&mine, &mine, &launchers);
+    return fs_job.host_size > CPU_COUNT(&mine);
+}
+
+// A misspelt name is reported now, not when its framework is first used.
+static int check_forced_components(void) {
+    const fs_component *forced;
+    for (const fs_framework *const *framework = fs_frameworks; *framework; framework++)
+        FS_TRY(fs_select_forced(*framework, &forced));
+    return MPI_SUCCESS;
+}
+
+static int open_layers(void) {
+    if (half_open) return fs_error(MPI_ERR_OTHER, "an earlier attempt to start MPI failed");
+    FS_TRY(fs_settings_load());
+    half_open = true;
+    FS_TRY(fs_boot_init());
+    if (fs_job.rank == 0) fs_settings_warn();
+    FS_TRY(check_forced_components());
+    FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size));
+    FS_TRY(fs_progress_init(host_is_crowded()));
+    FS_TRY(fs_affinity_init());
+    FS_TRY(fs_mtl_init());
+    FS_TRY(fs_comm_init());
+    fs_osc_init();
+    half_open = false;
+    return MPI_SUCCESS;
+}
+
+static int close_layers(void) {
+    FS_TRY(fs_coll_barrier(fs_comm_world()));
+    fs_osc_finalize();
+    fs_comm_finalize();
+    fs_mtl_finalize();
+    fs_heap_finalize();
+    fs_progress_finalize();
+    fs_node_close();
+    fs_boot_finalize();
+    return MPI_SUCCESS;
+}
+
+// Opening and closing wait, which gives up the engine lock, so they need a lock of their own. It
+// is taken outside the engine's.
+static pthread_mutex_t transition = PTHREAD_MUTEX_INITIALIZER;
+
+static void begin_transition(void) {
+    unsigned depth = fs_engine_suspend();
+    pthread_mutex_lock(&transition);
+    fs_engine_resume(depth);
+}
+
+int fs_runtime_acquire(int thread_level) {
+    if (thread_level == MPI_THREAD_MULTIPLE) fs_engine_share();
+    begin_transition();
+    int status = holds == 0 ? open_layers() : MPI_SUCCESS;
+    if (status == MPI_SUCCESS) holds++;
+    pthread_mutex_unlock(&transition);
+    return status;
+}
+
+int fs_runtime_release(void) {
+    begin_transition();
+    int status = holds == 1 ? close_layers() : MPI_SUCCESS;
+    if (status == MPI_SUCCESS) holds--;
+    pthread_mutex_unlock(&transition);
+    return status;
+}
+
+bool fs_runtime_is_open(void) { return holds > 0; }
+
+int fs_runtime_check(void) { return holds ? MPI_SUCCESS : fs_world_check(); }
