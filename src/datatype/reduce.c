@@ -5,6 +5,7 @@
 
 // ---- Elements, as they lie in a packed stream: at any address, and with no padding.
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a type
 #define NUMBER(name, type) typedef type __attribute__((aligned(1), may_alias)) name
 #define COUPLE(name, first_type, second_type)                                                      \
     typedef struct __attribute__((packed, may_alias)) {                                            \

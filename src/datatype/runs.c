@@ -121,9 +121,8 @@ static void list_copies(run_list *list, const fs_part *copies, ptrdiff_t origin,
         list_element(list, type, origin + copies->offset + (ptrdiff_t)copy * copies->stride, skip);
 }
 
-size_t fs_datatype_runs(const fs_datatype *type, size_t position, size_t *bytes, fs_run *runs,
-                        size_t capacity) {
-    if (*bytes == 0) return 0;
+FS_NOINLINE static size_t list_array(const fs_datatype *type, size_t position, size_t *bytes,
+                                     fs_run *runs, size_t capacity) {
     run_list list = {.runs = runs, .capacity = capacity, .wanted = *bytes};
     size_t last = position + *bytes - 1;
     fs_part array = {.count = last < type->size ? 1 : last / type->size + 1,
@@ -132,6 +131,19 @@ size_t fs_datatype_runs(const fs_datatype *type, size_t position, size_t *bytes,
     list_part(&list, &array, 0, position);
     *bytes -= list.wanted;
     return list.used;
+}
+
+size_t fs_datatype_runs(const fs_datatype *type, size_t position, size_t *bytes, fs_run *runs,
+                        size_t capacity) {
+    if (*bytes == 0 || capacity == 0) {
+        *bytes = 0;
+        return 0;
+    }
+    // The usual transfer is one whole element of a regular type.
+    if (position != 0 || *bytes != type->size || type->run.count == 0)
+        return list_array(type, position, bytes, runs, capacity);
+    *runs = type->run;
+    return 1;
 }
 
 bool fs_datatype_span(const fs_datatype *type, size_t count, ptrdiff_t *low, ptrdiff_t *high) {

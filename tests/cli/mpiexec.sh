@@ -1,0 +1,45 @@
+#!/bin/bash
+# Options, output and binding.
+# shellcheck disable=SC2016 # the ranks' shells expand these
+source tests/cli/check.bash
+
+expect 0 actor
+lines 1 'rank 0 of 1'
+expect 0 mpirun -np 2 --oversubscribe --allow-run-as-root actor : -n 1 actor
+lines 2 'rank [01] of 3 in application 0'
+lines 1 'rank 2 of 3 in application 1'
+expect 0 mpiexec -n 64 actor
+lines 64 'of 64'
+
+expect 0 mpiexec -x A=1 -genv B 2 -env C 3 -wdir / sh -c 'echo "$A$B$C $PWD"' : sh -c 'echo "$A$B$C"'
+lines 1 '^123 /$'
+lines 1 '^12$'
+
+expect 0 mpiexec -n 3 --tag-output sh -c 'printf "one "; sleep 0.1; echo "line $PMI_RANK"; cat' <<<input
+lines 3 '^\[([012])\] one line \1$'
+lines 1 input
+lines 1 '^\[0\] input$'
+expect 0 mpiexec -n 4 sh -c 'yes "rank $PMI_RANK writes whole lines" | head -n 20000'
+lines 80000 '^rank [0-3] writes whole lines$'
+expect 0 sh -c 'mpiexec -n 2 sh -c "echo out; echo err >&2; printf end" 2>/dev/null'
+lines 0 err
+lines 2 out
+[[ $output == *end ]] || fail "an unfinished line was lost"
+
+cpus=$(nproc)
+expect 0 mpiexec -n "$cpus" grep Cpus_allowed_list /proc/self/status
+[[ $(sort -u <<<"$output" | wc -l) == "$cpus" ]] || fail "ranks share CPUs"
+expect 0 mpiexec -n "$cpus" --bind-to none nproc
+lines "$cpus" "^$cpus$"
+expect 0 mpiexec -n $((cpus + 1)) nproc
+lines $((cpus + 1)) "^$cpus$"
+
+expect 0 mpiexec --help
+lines 1 '^Usage'
+expect 0 mpiexec --version
+lines 1 Farside
+expect 2 mpiexec -n 0 true
+expect 2 mpiexec -n 2
+expect 2 mpiexec --bind-to socket true
+expect 2 mpiexec --frobnicate true
+lines 1 'unknown option --frobnicate'
