@@ -24,7 +24,8 @@ deps:
 	@scripts/install-deps build
 
 # ---- Flags
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef \
+            -Wno-missing-field-initializers
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
                    -fno-omit-frame-pointer)
 PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -Iinclude -Isrc $(CONFIG_CFLAGS)

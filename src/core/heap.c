@@ -1,6 +1,6 @@
 // An arena is one mapping of the node's file. Small blocks come from pooled arenas, each cut into
-// equal slots; a large block is an arena of one slot. All bookkeeping is private, out of the reach
-// of peers and of stray stores.
+// equal slots; a large block is an arena of one slot, and so is our view of a peer's arena. All
+// bookkeeping is private, out of the reach of peers and of stray stores.
 #include "core/heap.h"
 
 #include "core/error.h"
@@ -27,15 +27,8 @@ typedef struct arena {
     LIST_ENTRY(arena) link; // among its size's arenas that have room
 } arena;
 
-// A peer's arena, mapped here.
-typedef struct {
-    char *base;
-    size_t bytes;
-    unsigned references;
-} view;
-
 static void *arenas; // a search tree, by address
-static fs_map arenas_by_offset, views;
+static fs_map arenas_by_offset;
 static LIST_HEAD(arena_list, arena) with_room[32]; // by log2 of the slot size
 static uint64_t slice_used;
 
@@ -85,18 +78,10 @@ static int map_file(uint64_t file_offset, size_t bytes, size_t alignment, char *
                     bytes);
 }
 
-static int create_arena(size_t bytes, size_t slot_bytes, size_t alignment, arena **out) {
-    size_t file_bytes = fs_align_up(bytes, POOLED_ARENA_BYTES); // keeps huge pages possible
-    if (file_bytes > fs_node.slice - slice_used)
-        return fs_error(MPI_ERR_NO_MEM,
-                        "%zu bytes do not fit in this rank's part of the node's "
-                        "shared memory (see ulimit -f)",
-                        bytes);
-    uint64_t file_offset = ((size_t)fs_node.index + 1) * fs_node.slice + slice_used;
+static int map_arena(uint64_t file_offset, size_t bytes, size_t slot_bytes, size_t alignment,
+                     arena **out) {
     char *base;
     FS_TRY(map_file(file_offset, bytes, alignment, &base));
-    slice_used += file_bytes;
-
     arena *made = FS_NEW(arena);
     uint32_t slots = (uint32_t)(bytes / slot_bytes);
     *made = (arena){base,
@@ -110,6 +95,24 @@ static int create_arena(size_t bytes, size_t slot_bytes, size_t alignment, arena
     fs_map_set(&arenas_by_offset, file_offset, made);
     *out = made;
     return MPI_SUCCESS;
+}
+
+static int create_arena(size_t bytes, size_t slot_bytes, size_t alignment, arena **out) {
+    FS_TRY(fs_heap_check_room(slot_bytes));
+    size_t file_bytes = fs_align_up(bytes, POOLED_ARENA_BYTES); // keeps huge pages possible
+    if (file_bytes > fs_node.slice - slice_used)
+        return fs_error(MPI_ERR_NO_MEM,
+                        "%zu bytes do not fit in this rank's part of the node's "
+                        "shared memory (see ulimit -f)",
+                        bytes);
+    FS_TRY(map_arena(((size_t)fs_node.index + 1) * fs_node.slice + slice_used, bytes, slot_bytes,
+                     alignment, out));
+    slice_used += file_bytes;
+    return MPI_SUCCESS;
+}
+
+static bool is_own(uint64_t file_offset) {
+    return file_offset / fs_node.slice == (size_t)fs_node.index + 1;
 }
 
 static void unmap_arena(void *record) {
@@ -126,7 +129,8 @@ static void destroy_arena(arena *owner) {
     tdelete(owner, &arenas, by_address);
     fs_map_remove(&arenas_by_offset, owner->file_offset);
     unmap_arena(owner);
-    fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);
+    if (is_own((uint64_t)offset))
+        fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);
 }
 
 static int pooled_arena_for(size_t bytes, arena **out) {
@@ -147,7 +151,6 @@ int fs_heap_allocate(size_t bytes, size_t alignment, void **out) {
     if (FS_MAX(bytes, alignment) <= LARGEST_SLOT) {
         FS_TRY(pooled_arena_for(FS_MAX(bytes, alignment), &owner));
     } else {
-        FS_TRY(fs_heap_check_room(bytes));
         size_t pages = fs_align_up(FS_MAX(bytes, 1), fs_page_size());
         if (pages == POOLED_ARENA_BYTES) pages += fs_page_size(); // peers know a pool by its size
         FS_TRY(create_arena(pages, pages, FS_MAX(alignment, POOLED_ARENA_BYTES), &owner));
@@ -159,30 +162,36 @@ int fs_heap_allocate(size_t bytes, size_t alignment, void **out) {
     return MPI_SUCCESS;
 }
 
-void *fs_heap_block_of(const void *address, size_t bytes) {
-    const arena *owner = arena_at(address);
+static arena *arena_holding(const void *address, size_t bytes) {
+    arena *owner = arena_at(address);
     if (!owner) return NULL;
     uint32_t slot = slot_of(owner, address);
-    char *block = owner->base + slot * owner->slot_bytes;
-    bool inside = bytes <= (size_t)(block + owner->slot_bytes - (const char *)address);
-    return inside && owner->references[slot] ? block : NULL;
+    const char *end = owner->base + (slot + 1) * owner->slot_bytes;
+    return bytes <= (size_t)(end - (const char *)address) && owner->references[slot] ? owner : NULL;
 }
 
-void fs_heap_retain(const void *address) {
-    arena *owner = arena_at(address);
+bool fs_heap_share(const void *address, size_t bytes, fs_heap_ref *out) {
+    arena *owner = arena_holding(address, bytes);
+    if (!owner) return false;
     owner->references[slot_of(owner, address)]++;
+    *out = fs_heap_ref_of(address);
+    return true;
+}
+
+// A pooled arena lasts as long as its owner, so a view of one is kept for the next block in it.
+static void release_slot(arena *owner, uint32_t slot) {
+    if (--owner->references[slot] > 0) return;
+    if (owner->bytes != POOLED_ARENA_BYTES) {
+        destroy_arena(owner);
+    } else if (is_pooled(owner)) {
+        if (is_full(owner)) LIST_INSERT_HEAD(list_for(owner->slot_bytes), owner, link);
+        owner->freed[owner->freed_count++] = slot;
+    }
 }
 
 void fs_heap_release(const void *address) {
     arena *owner = arena_at(address);
-    uint32_t slot = slot_of(owner, address);
-    if (--owner->references[slot] > 0) return;
-    if (!is_pooled(owner)) {
-        destroy_arena(owner);
-        return;
-    }
-    if (is_full(owner)) LIST_INSERT_HEAD(list_for(owner->slot_bytes), owner, link);
-    owner->freed[owner->freed_count++] = slot;
+    release_slot(owner, slot_of(owner, address));
 }
 
 fs_heap_ref fs_heap_ref_of(const void *address) {
@@ -193,53 +202,29 @@ fs_heap_ref fs_heap_ref_of(const void *address) {
 
 fs_heap_attachment **fs_heap_attachment_of(const void *address, size_t bytes, void **arena_base,
                                            size_t *arena_bytes) {
-    if (!fs_heap_block_of(address, bytes)) return NULL;
-    arena *owner = arena_at(address);
+    arena *owner = arena_holding(address, bytes);
+    if (!owner) return NULL;
     *arena_base = owner->base;
     *arena_bytes = owner->bytes;
     return &owner->attachment;
 }
 
-static bool is_own(const fs_heap_ref *ref) {
-    return ref->arena / fs_node.slice == (size_t)fs_node.index + 1;
-}
-
 int fs_heap_map(const fs_heap_ref *ref, void **out) {
-    if (is_own(ref)) {
-        *out = ((arena *)fs_map_find(&arenas_by_offset, ref->arena))->base + ref->offset;
-        return MPI_SUCCESS;
-    }
-    view *seen = fs_map_find(&views, ref->arena);
-    if (!seen) {
-        char *base;
-        FS_TRY(map_file(ref->arena, ref->arena_bytes, POOLED_ARENA_BYTES, &base));
-        seen = FS_NEW(view);
-        *seen = (view){base, ref->arena_bytes, 0};
-        fs_map_set(&views, ref->arena, seen);
-    }
-    seen->references++;
-    *out = seen->base + ref->offset;
+    arena *mapped = fs_map_find(&arenas_by_offset, ref->arena);
+    if (!mapped)
+        FS_TRY(
+            map_arena(ref->arena, ref->arena_bytes, ref->arena_bytes, POOLED_ARENA_BYTES, &mapped));
+    if (!is_own(ref->arena)) mapped->references[0]++;
+    *out = mapped->base + ref->offset;
     return MPI_SUCCESS;
 }
 
-static void unmap_view(void *record) {
-    view *seen = record;
-    munmap(seen->base, seen->bytes);
-    free(seen);
-}
-
-// A pooled arena lasts as long as its owner, so its view is kept for the next block in it.
 void fs_heap_unmap(const fs_heap_ref *ref) {
-    if (is_own(ref)) return;
-    view *seen = fs_map_find(&views, ref->arena);
-    if (--seen->references > 0 || seen->bytes == POOLED_ARENA_BYTES) return;
-    fs_map_remove(&views, ref->arena);
-    unmap_view(seen);
+    if (!is_own(ref->arena)) release_slot(fs_map_find(&arenas_by_offset, ref->arena), 0);
 }
 
 // Peers may still be reading, so the pages stay until the file's last user closes it.
 void fs_heap_finalize(void) {
-    fs_map_clear(&views, unmap_view);
     fs_map_clear(&arenas_by_offset, NULL);
     tdestroy(arenas, unmap_arena);
     arenas = NULL;

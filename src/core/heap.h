@@ -19,11 +19,11 @@ int fs_heap_allocate(size_t bytes, size_t alignment, void **out);
 // allocation would otherwise succeed, and kill the process that touches it.
 int fs_heap_check_room(size_t bytes);
 
-// The start of this rank's live block that holds all of the range, or NULL.
-void *fs_heap_block_of(const void *address, size_t bytes);
+// Whether the range lies in one live block of this rank's, or in a view of a peer's. If so, this
+// names it, and takes a reference on that block or view.
+bool fs_heap_share(const void *address, size_t bytes, fs_heap_ref *out);
 
-// These take any address in a live block of this rank.
-void fs_heap_retain(const void *address);
+// These take any address in a live block or view.
 void fs_heap_release(const void *address);
 fs_heap_ref fs_heap_ref_of(const void *address);
 
@@ -36,7 +36,7 @@ typedef struct fs_heap_attachment {
     void (*detach)(struct fs_heap_attachment *self);
 } fs_heap_attachment;
 
-// The attachment slot and the bounds of the arena that holds the range; NULL if none does.
+// The attachment slot and the bounds of the mapping that holds the range; NULL if none does.
 fs_heap_attachment **fs_heap_attachment_of(const void *address, size_t bytes, void **arena,
                                            size_t *arena_bytes);
 

@@ -74,8 +74,8 @@ fs_rest fs_progress_arm(atomic_bool *asleep) {
     atomic_thread_fence(memory_order_seq_cst);
     bool for_agent = asleep == &fs_node_own_mailbox()->agent_asleep;
     fs_rest rest = FS_REST_SLEEP;
-    fs_source *source;
-    TAILQ_FOREACH (source, &sources, link) {
+    for (fs_source *source = TAILQ_FIRST(&sources); source; source = next_to_poll) {
+        next_to_poll = TAILQ_NEXT(source, link);
         if (!source->arm || (for_agent && source->calls_user)) continue;
         fs_rest allowed = source->arm();
         rest = FS_MAX(rest, allowed);

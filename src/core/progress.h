@@ -42,6 +42,9 @@ bool fs_progress_poll(void);
 // The same for calls that users spin on, such as MPI_Test: a run of idle ones yields the core.
 void fs_progress_poll_politely(void);
 
+// Polls, and yields the core if others may want it.
+void fs_progress_give_way(void);
+
 typedef struct {
     bool unannounced; // the condition can change without an event or a doorbell: never sleep long
     // The rest is private, and starts as zero.

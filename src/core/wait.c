@@ -159,6 +159,12 @@ void fs_wait_end(fs_waiter *waiter) {
     if (waiter->relieves_agent) fs_agent_resume();
 }
 
+void fs_progress_give_way(void) {
+    fs_progress_poll();
+    fs_wait_notify();
+    if (fs_progress_crowded() || fs_engine_shared()) yield_core();
+}
+
 void fs_progress_poll_politely(void) {
     static unsigned idle_polls;
     if (fs_progress_poll()) {

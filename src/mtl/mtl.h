@@ -43,7 +43,7 @@ void fs_mtl_listen(fs_channel channel, fs_mtl_handler *handler);
 
 // Sends `payload` (or none, if NULL) at once, to any rank, this one included. `sent` completes,
 // perhaps before the return, when the message has left and its payload may be reused; the type is
-// retained until then. If `sent` is NULL, the payload is at most FS_MTL_INLINE_MAX and is copied.
+// retained until then. A payload of up to FS_MTL_INLINE_MAX is copied at once. `sent` may be NULL.
 void fs_mtl_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
                  const fs_buffer *payload, fs_completion *sent);
 

@@ -1,0 +1,24 @@
+// Window handles.
+#ifndef FS_MPI_WIN_H
+#define FS_MPI_WIN_H
+
+#include "mpi/handle.h"
+#include "osc/window.h"
+
+static inline int fs_win_from(MPI_Win handle, fs_win **out) {
+    *out = fs_handle_find(FS_KIND_WIN, handle);
+    return FS_LIKELY(*out) ? MPI_SUCCESS : fs_handle_invalid(FS_KIND_WIN, handle);
+}
+
+// Accepts MPI_PROC_NULL.
+static inline int fs_win_check_rank(const fs_win *win, int rank) {
+    if (FS_LIKELY((unsigned)rank < (unsigned)win->size) || rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return fs_error(MPI_ERR_RANK, "target rank %d is not among the window's %d ranks", rank,
+                    win->size);
+}
+
+// Whether `key` is a predefined window attribute; then *value is what MPI_Win_get_attr gives.
+bool fs_win_builtin_attribute(MPI_Win handle, int key, void **value);
+
+#endif

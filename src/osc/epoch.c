@@ -1,0 +1,110 @@
+// Which epochs may coexist, which peers they open to access, and the fence.
+#include "osc/window.h"
+
+#include "core/progress.h"
+
+int fs_check_assertions(int assertions, int allowed) {
+    if ((assertions & ~allowed) == 0) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_ASSERT, "assertion bits %#x mean nothing to this call",
+                    assertions & ~allowed);
+}
+
+// The open access epoch, by the call that began it; or NULL.
+static const char *access_epoch(const fs_win *win, bool counting_locks) {
+    if (win->started) return "MPI_Win_start";
+    if (win->locked_all) return "MPI_Win_lock_all";
+    return win->locked_peers && counting_locks ? "MPI_Win_lock" : NULL;
+}
+
+static int refuse_epoch(const char *begun_by) {
+    return fs_error(MPI_ERR_RMA_SYNC, "an epoch begun by %s is still open", begun_by);
+}
+
+int fs_win_leave_fence(fs_win *win) {
+    if (win->fence == FS_FENCE_ACTIVE) return refuse_epoch("MPI_Win_fence");
+    win->fence = FS_FENCE_NONE;
+    return MPI_SUCCESS;
+}
+
+int fs_win_begin_access(fs_win *win, bool by_lock) {
+    const char *open = access_epoch(win, !by_lock);
+    return open ? refuse_epoch(open) : fs_win_leave_fence(win);
+}
+
+// Operations that a last fence would have completed are completed by freeing the window.
+int fs_win_check_idle(const fs_win *win) {
+    const char *open = win->posted ? "MPI_Win_post" : access_epoch(win, true);
+    return open ? refuse_epoch(open) : MPI_SUCCESS;
+}
+
+void fs_osc_peer_publish(fs_osc_peer *peer) {
+    fs_win *win = peer->win;
+    peer->is_open = true;
+    LIST_INSERT_HEAD(&win->open, peer, in_open);
+    if (!peer->is_local || !peer->memory.is_mapped || win->flavor == MPI_WIN_FLAVOR_DYNAMIC) return;
+
+    fs_osc_target *target = &win->targets[peer->rank];
+    const fs_osc_extent *memory = &peer->memory.extent;
+    if (target->unit == 0) { // written once, so that a fast path never sees them change
+        target->base = (char *)(memory->address + peer->memory.shift);
+        target->unit = peer->card.unit;
+        target->address = memory->address;
+        target->locks = peer->card.word_mode ? NULL : &fs_node.mailboxes[peer->owner];
+    }
+    bool by_cpu = !peer->card.word_mode || win->component == &fs_osc_sm;
+    atomic_store_explicit(&target->open_bytes, memory->bytes, memory_order_release);
+    atomic_store_explicit(&target->accumulate_bytes, by_cpu ? memory->bytes : 0,
+                          memory_order_release);
+    atomic_store_explicit(&target->flushes_by_fence, by_cpu && fs_win_is_passive(win),
+                          memory_order_relaxed);
+}
+
+void fs_osc_peer_close(fs_osc_peer *peer) {
+    if (!peer->is_open) return;
+    fs_osc_target *target = &peer->win->targets[peer->rank];
+    atomic_store_explicit(&target->open_bytes, 0, memory_order_relaxed);
+    atomic_store_explicit(&target->accumulate_bytes, 0, memory_order_relaxed);
+    atomic_store_explicit(&target->flushes_by_fence, false, memory_order_relaxed);
+    peer->is_open = false;
+    LIST_REMOVE(peer, in_open);
+}
+
+void fs_win_close_peers(fs_win *win) {
+    while (!LIST_EMPTY(&win->open)) fs_osc_peer_close(LIST_FIRST(&win->open));
+}
+
+static int enter_epoch(fs_osc_peer *peer) {
+    fs_win *win = peer->win;
+    if (!win->locked_all && !peer->is_started && win->fence == FS_FENCE_NONE) {
+        const char *other = access_epoch(win, true);
+        if (!other)
+            return fs_error(MPI_ERR_RMA_SYNC, "no access epoch is open on target rank %d",
+                            peer->rank);
+        return fs_error(MPI_ERR_RMA_SYNC, "the epoch begun by %s does not include target rank %d",
+                        other, peer->rank);
+    }
+    FS_TRY(fs_osc_peer_learn(peer));
+    if (win->locked_all) return fs_osc_peer_join_lock_all(peer);
+    if (peer->is_started) fs_osc_peer_await_post(peer);
+    return MPI_SUCCESS;
+}
+
+int fs_osc_peer_open(fs_osc_peer *peer) {
+    FS_WAIT_UNTIL(!peer->is_opening); // by another thread
+    if (peer->is_open) return MPI_SUCCESS;
+    peer->is_opening = true;
+    int status = enter_epoch(peer);
+    peer->is_opening = false;
+    if (status == MPI_SUCCESS) fs_osc_peer_publish(peer);
+    return status;
+}
+
+// MPI_MODE_NOPRECEDE keeps the barrier: nobody may start on a window that its owner still uses.
+int fs_win_fence(fs_win *win, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE |
+                                               MPI_MODE_NOSUCCEED | MPI_MODE_NOCHECK));
+    FS_TRY(fs_win_check_idle(win));
+    fs_win_close_peers(win);
+    win->fence = assertions & MPI_MODE_NOSUCCEED ? FS_FENCE_NONE : FS_FENCE_TENTATIVE;
+    return fs_win_quiesce(win);
+}

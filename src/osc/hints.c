@@ -1,0 +1,108 @@
+// The info keys of windows. An unknown key, or a value that makes no sense, is ignored.
+#include "osc/window.h"
+
+#include "core/log.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ALIGNMENT_KEY "mpi_minimum_memory_alignment"
+
+// Each returns the value to report, or NULL if `typed` is not valid.
+static const char *as_bool(const char *typed) {
+    bool value;
+    return !fs_parse_bool(typed, &value) ? NULL : value ? "true" : "false";
+}
+
+static const char *as_number(const char *typed) {
+    size_t value;
+    return fs_parse_number(typed, &value) ? typed : NULL;
+}
+
+static const char *as_operations(const char *typed) {
+    if (fs_text_matches(typed, "same_op")) return "same_op";
+    return fs_text_matches(typed, "same_op_no_op") ? "same_op_no_op" : NULL;
+}
+
+// All four orderings are kept whatever the user gives up, since doing so costs nothing here.
+static const char *as_orderings(const char *typed) {
+    if (fs_text_matches(typed, "none")) return "none";
+    char list[MPI_MAX_INFO_VAL], *rest = list;
+    snprintf(list, sizeof list, "%s", typed);
+    for (const char *word; (word = strsep(&rest, ","));)
+        if (!fs_text_matches(word, "rar") && !fs_text_matches(word, "raw") &&
+            !fs_text_matches(word, "war") && !fs_text_matches(word, "waw"))
+            return NULL;
+    return typed;
+}
+
+static const char *as_text(const char *typed) { return typed; }
+
+static const struct hint {
+    const char *key, *fallback; // no fallback: reported only if given
+    const char *(*accept)(const char *typed);
+    bool at_creation_only;
+} hints[] = {
+    {"no_locks", "false", as_bool},
+    {"accumulate_ordering", "rar,raw,war,waw", as_orderings},
+    {"accumulate_ops", "same_op_no_op", as_operations},
+    {"same_size", "false", as_bool},
+    {"same_disp_unit", "false", as_bool},
+    {"alloc_shared_noncontig", "false", as_bool, true},
+    {"mpi_accumulate_granularity", "0", as_number, true},
+    {ALIGNMENT_KEY, NULL, as_number, true},
+    {"mpi_assert_memory_alloc_kinds", NULL, as_text, true},
+};
+
+// Only the hints that the user gave are stored, so most windows store none.
+static void take(fs_win *win, const fs_info *info, bool creating) {
+    for (const struct hint *hint = hints; info && hint < hints + FS_LENGTH(hints); hint++) {
+        const char *typed = fs_info_get(info, hint->key);
+        if (!typed || (hint->at_creation_only && !creating)) continue;
+        const char *value = hint->accept(typed);
+        if (!win->hints) win->hints = fs_info_create();
+        if (value)
+            fs_info_set(win->hints, hint->key, value);
+        else
+            fs_verbose("osc", "info key %s cannot be \"%s\", and is ignored", hint->key, typed);
+    }
+}
+
+void fs_win_take_hints(fs_win *win, const fs_info *info) { take(win, info, true); }
+
+void fs_win_set_hints(fs_win *win, const fs_info *info) { take(win, info, false); }
+
+bool fs_win_hint_enabled(const fs_win *win, const char *key) {
+    const char *value = fs_info_get(win->hints, key);
+    return value && strcmp(value, "true") == 0;
+}
+
+size_t fs_win_hint_number(const fs_win *win, const char *key) {
+    const char *value = fs_info_get(win->hints, key);
+    size_t number = 0;
+    if (value) fs_parse_number(value, &number);
+    return number;
+}
+
+fs_info *fs_win_hints(const fs_win *win) {
+    fs_info *info = fs_info_create();
+    for (const struct hint *hint = hints; hint < hints + FS_LENGTH(hints); hint++) {
+        const char *given = fs_info_get(win->hints, hint->key);
+        if (given || hint->fallback) fs_info_set(info, hint->key, given ? given : hint->fallback);
+    }
+    fs_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+    fs_info_set(info, "farside_osc", win->component->base.name);
+    fs_info_set(info, "farside_accumulate_mode", win->seat->card.word_mode ? "word" : "lock");
+    return info;
+}
+
+// Unlike a hint, an alignment that cannot be honoured must not pass in silence.
+int fs_hint_alignment(const fs_info *info, size_t *out) {
+    const char *typed = fs_info_get(info, ALIGNMENT_KEY);
+    size_t alignment = 1;
+    if (typed && (!fs_parse_number(typed, &alignment) || __builtin_popcountl(alignment) > 1))
+        return fs_error(MPI_ERR_INFO_VALUE, ALIGNMENT_KEY " is \"%s\", which is not a power of two",
+                        typed);
+    *out = FS_MAX(alignment, 1);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,187 @@
+// Passive-target epochs. Each rank has a reader/writer lock word, which CPUs work on one node, the
+// NIC works where the component has atomics, and the target works for a request otherwise.
+//
+// MPI_Win_lock_all is O(1). On one node it enters a global word as a reader, which every exclusive
+// lock also enters as a writer. Across nodes such a word would be a hot spot and a second round
+// trip for every exclusive lock, so there it locks each target on first use.
+#include "osc/fast.h"
+
+#include "core/progress.h"
+#include "osc/lockword.h"
+#include "osc/pt2pt/pt2pt.h"
+
+// A lock that was requested by message, and may not be granted yet.
+static fs_osc_peer *unconfirmed;
+
+static bool has_global_word(const fs_win *win) { return win->component == &fs_osc_sm; }
+
+static fs_lockword global_word(fs_win *win) {
+    return (fs_lockword){&win->table->global_lock, .writers_share = true};
+}
+
+static bool locks_by_message(const fs_osc_peer *peer) {
+    return !peer->win->component->atomic && !peer->is_local;
+}
+
+static fs_lockword word_of(fs_osc_peer *peer) {
+    if (peer->win->component->atomic) return (fs_lockword){.peer = peer};
+    return (fs_lockword){&fs_osc_seat_of(peer->win, peer->rank)->lock};
+}
+
+typedef struct {
+    fs_lockword word, global; // `global.local` is NULL if there is none to enter
+    bool writer;
+    uint64_t wanted_ns, global_wanted_ns;
+} attempt;
+
+// A writer that waits for its target must not keep MPI_Win_lock_all out meanwhile.
+static bool try_both(attempt *next) {
+    if (next->global.local && !fs_lockword_try(&next->global, true, &next->global_wanted_ns))
+        return false;
+    if (fs_lockword_try(&next->word, next->writer, &next->wanted_ns)) return true;
+    if (next->global.local) fs_lockword_leave(&next->global, true);
+    return false;
+}
+
+// An attempt through the NIC waits itself, so it cannot be a wait's condition.
+static void acquire_by_nic(attempt *next) {
+    while (!try_both(next)) {
+        uint64_t now = fs_now_ns(), resume = now + FS_MIN((now - next->wanted_ns) / 4, 1000000);
+        FS_POLL_UNTIL(fs_now_ns() >= resume);
+    }
+}
+
+static int acquire(fs_osc_peer *peer, bool exclusive) {
+    fs_win *win = peer->win;
+    if (locks_by_message(peer)) {
+        fs_osc_pt2pt_lock(&peer->links[FS_LINK_MESSAGES], exclusive);
+        fs_osc_peer_mark_dirty(peer);
+    } else {
+        attempt next = {word_of(peer), .writer = exclusive};
+        if (exclusive && has_global_word(win)) next.global = global_word(win);
+        if (next.word.local) {
+            FS_POLL_UNTIL(try_both(&next));
+        } else {
+            FS_TRY(fs_osc_peer_describe(peer));
+            acquire_by_nic(&next);
+        }
+    }
+    peer->hold = exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
+    return MPI_SUCCESS;
+}
+
+// Whether the unlock can travel behind the operations, and share their round trip. A reply that is
+// streamed from the window must leave before the lock does.
+static bool unlocks_in_line(fs_osc_peer *peer) {
+    return peer->hold != FS_HOLD_NONE && locks_by_message(peer) &&
+           !fs_osc_pt2pt_is_streaming(&peer->links[FS_LINK_MESSAGES]);
+}
+
+// Does not wait for the release itself to complete.
+static void release(fs_osc_peer *peer) {
+    if (peer->hold == FS_HOLD_NONE) return;
+    bool exclusive = peer->hold == FS_HOLD_EXCLUSIVE;
+    peer->hold = FS_HOLD_NONE;
+    if (locks_by_message(peer)) {
+        fs_osc_pt2pt_ask(&peer->links[FS_LINK_MESSAGES], FS_WIRE_UNLOCK, exclusive, NULL, 0);
+        fs_osc_peer_mark_dirty(peer);
+        return;
+    }
+    fs_lockword word = word_of(peer), global = global_word(peer->win);
+    if (!word.local) fs_osc_fence(); // our stores to mapped memory go before the NIC's release
+    fs_lockword_leave(&word, exclusive);
+    if (exclusive && has_global_word(peer->win)) fs_lockword_leave(&global, true);
+    if (word.local) fs_osc_has_stored = false; // that was a full fence
+}
+
+// Users avoid deadlock by locking in a fixed order, so a lock is granted before the next is asked.
+static void confirm_earlier_lock(void) {
+    fs_osc_peer *peer = unconfirmed;
+    if (!peer) return;
+    unconfirmed = NULL;
+    fs_osc_link_drain(peer, FS_LINK_MESSAGES);
+}
+
+void fs_osc_peer_forget_lock(const fs_osc_peer *peer) {
+    if (unconfirmed == peer) unconfirmed = NULL;
+}
+
+int fs_win_lock(fs_win *win, int rank, bool exclusive, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
+    fs_osc_peer *peer = fs_osc_peer_at(win, rank);
+    if (peer->is_locked)
+        return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is already locked", rank);
+    FS_TRY(fs_win_begin_access(win, true));
+    peer->is_locked = true; // claimed before any wait, against other threads
+    win->locked_peers++;
+    int status = fs_osc_peer_learn(peer);
+    if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK)) {
+        confirm_earlier_lock();
+        status = acquire(peer, exclusive);
+        if (locks_by_message(peer)) unconfirmed = peer;
+    }
+    if (status == MPI_SUCCESS) {
+        fs_osc_peer_publish(peer);
+    } else {
+        peer->is_locked = false;
+        win->locked_peers--;
+    }
+    return status;
+}
+
+int fs_win_unlock(fs_win *win, int rank) {
+    fs_osc_peer *peer = fs_osc_peer_at(win, rank);
+    if (!peer->is_locked)
+        return fs_error(MPI_ERR_RMA_SYNC, "target rank %d was not locked by MPI_Win_lock", rank);
+    fs_osc_peer_close(peer);
+    fs_osc_peer_forget_lock(peer);
+    if (unlocks_in_line(peer)) release(peer);
+    int status = fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY);
+    release(peer);
+    fs_osc_fence();
+    peer->is_locked = false;
+    win->locked_peers--;
+    return status;
+}
+
+int fs_osc_peer_join_lock_all(fs_osc_peer *peer) {
+    const fs_win *win = peer->win;
+    return win->lock_all_checks && !has_global_word(win) ? acquire(peer, false) : MPI_SUCCESS;
+}
+
+int fs_win_lock_all(fs_win *win, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
+    FS_TRY(fs_win_begin_access(win, false));
+    win->locked_all = true;
+    win->lock_all_checks = !(assertions & MPI_MODE_NOCHECK);
+    if (!win->lock_all_checks) return MPI_SUCCESS;
+    confirm_earlier_lock();
+    if (has_global_word(win)) {
+        fs_lockword global = global_word(win);
+        uint64_t wanted_ns = 0;
+        FS_POLL_UNTIL(fs_lockword_try(&global, false, &wanted_ns));
+        return MPI_SUCCESS;
+    }
+    // The user may now load and store this rank's own memory, which no call would announce.
+    int status = fs_osc_peer_open(fs_osc_peer_at(win, win->rank));
+    win->locked_all = status == MPI_SUCCESS;
+    return status;
+}
+
+int fs_win_unlock_all(fs_win *win) {
+    if (!win->locked_all) return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
+    fs_osc_peer *peer;
+    LIST_FOREACH (peer, &win->open, in_open)
+        if (unlocks_in_line(peer)) release(peer);
+    int status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
+    while ((peer = LIST_FIRST(&win->open))) {
+        fs_osc_peer_close(peer);
+        release(peer);
+    }
+    if (win->lock_all_checks && has_global_word(win)) {
+        fs_lockword global = global_word(win);
+        fs_lockword_leave(&global, false);
+    }
+    win->locked_all = false;
+    return status;
+}

@@ -1,0 +1,141 @@
+// A window's memory on one node: each rank's segment, and the table that they share.
+#include "osc/window.h"
+
+#include "affinity/affinity.h"
+#include "comm/coll.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Sizes past this are refused without being added up, so that sums cannot overflow.
+#define IMPOSSIBLE_BYTES ((size_t)1 << 47)
+
+static int first_failure(int a, int b) { return a != MPI_SUCCESS ? a : b; }
+
+// The node's first rank allocates a block, and all map it. `*block` is set on that rank only.
+static int share_block(fs_comm *node, size_t bytes, size_t alignment, bool zeroed, void **block,
+                       fs_heap_ref *ref, void **mapped) {
+    fs_heap_ref made = {0};
+    int status = MPI_SUCCESS;
+    if (node->rank == 0) {
+        status = fs_heap_allocate(bytes, alignment, block);
+        if (status == MPI_SUCCESS) made = fs_heap_ref_of(*block);
+        if (status == MPI_SUCCESS && zeroed) memset(*block, 0, bytes);
+    }
+    FS_TRY(first_failure(status, fs_coll_bcast_bytes(node, &made, sizeof made, 0)));
+    if (!made.arena)
+        return fs_error(MPI_ERR_NO_MEM, "the node's first rank could not allocate %zu bytes",
+                        bytes);
+    FS_TRY(fs_heap_map(&made, mapped));
+    *ref = made;
+    return MPI_SUCCESS;
+}
+
+static int share_table(fs_win *win) {
+    size_t bytes = sizeof *win->table + (size_t)win->node_comm->size * sizeof *win->seat;
+    void *table;
+    FS_TRY(share_block(win->node_comm, bytes, FS_CACHE_LINE, true, &win->table_block,
+                       &win->table_ref, &table));
+    win->table = table;
+    win->seat = &win->table->seats[win->node_comm->rank];
+    return MPI_SUCCESS;
+}
+
+fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block) {
+    fs_osc_extent extent = {(uintptr_t)base, bytes};
+    if (bytes > 0 && fs_heap_share(base, bytes, &extent.shared)) *block = base;
+    return extent;
+}
+
+// Ranks check their node's whole need, since each would otherwise count the same free memory.
+static int allocate_apart(fs_win *win, size_t alignment, fs_osc_extent *out) {
+    uint64_t total = FS_MIN(win->bytes, IMPOSSIBLE_BYTES);
+    FS_TRY(fs_coll_allreduce_basic(win->node_comm, &total, 1, FS_TYPE(MPI_UINT64_T), FS_OP_SUM));
+    int status = fs_heap_check_room(FS_MAX(total, win->bytes));
+    // Nobody may start to touch memory while another rank is still looking at how much is free.
+    if (total >= FS_MIB) status = first_failure(status, fs_coll_barrier(win->node_comm));
+    FS_TRY(status);
+    FS_TRY(fs_affinity_allocate(win->bytes, alignment, &win->memory_block));
+    *out = (fs_osc_extent){(uintptr_t)win->memory_block, win->bytes,
+                           fs_heap_ref_of(win->memory_block)};
+    return MPI_SUCCESS;
+}
+
+// Segments follow each other in rank order, unless every rank allows gaps.
+static int allocate_shared(fs_win *win, size_t alignment, fs_osc_extent *out) {
+    fs_comm *node = win->node_comm;
+    if (node->size != win->size)
+        return fs_error(MPI_ERR_RMA_SHARED,
+                        "only %d of the communicator's %d ranks share this node", node->size,
+                        win->size);
+    struct wish {
+        size_t bytes, alignment, allows_gaps;
+    } mine = {FS_MIN(win->bytes, IMPOSSIBLE_BYTES), alignment,
+              fs_win_hint_enabled(win, "alloc_shared_noncontig")},
+      all = {0, 1, true}, *wishes = fs_allocate_zeroed((size_t)node->size, sizeof *wishes);
+    int status = fs_coll_allgather_bytes(node, &mine, wishes, sizeof mine);
+    size_t offset = 0;
+    for (int rank = 0; rank < node->size; rank++) {
+        if (rank == node->rank) offset = all.bytes;
+        all.bytes += wishes[rank].bytes;
+        all.alignment = FS_MAX(all.alignment, wishes[rank].alignment);
+        all.allows_gaps &= wishes[rank].allows_gaps;
+    }
+    free(wishes);
+    FS_TRY(status);
+    if (all.allows_gaps) return allocate_apart(win, alignment, out);
+
+    void *start;
+    FS_TRY(share_block(node, all.bytes, all.alignment, false, &win->memory_block, &win->memory_ref,
+                       &start));
+    *out = (fs_osc_extent){(uintptr_t)start + offset, win->bytes, win->memory_ref};
+    out->shared.offset += offset;
+    return fs_affinity_place((char *)start + offset, win->bytes);
+}
+
+// Every collective here runs whatever has failed before it, so that no rank is left waiting.
+int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status) {
+    fs_osc_extent memory = {0};
+    size_t alignment = 1;
+    if (win->flavor == MPI_WIN_FLAVOR_CREATE) {
+        memory = fs_osc_extent_of(plan->base, win->bytes, &win->memory_block);
+    } else if (win->flavor != MPI_WIN_FLAVOR_DYNAMIC) {
+        if (status == MPI_SUCCESS) status = fs_hint_alignment(plan->info, &alignment);
+        status = first_failure(status, win->flavor == MPI_WIN_FLAVOR_SHARED
+                                           ? allocate_shared(win, alignment, &memory)
+                                           : allocate_apart(win, alignment, &memory));
+    }
+    FS_TRY(first_failure(status, share_table(win)));
+    win->base = (void *)memory.address;
+    win->seat->card = (fs_osc_card){memory, win->unit, (uintptr_t)&win->seat->lock};
+    return MPI_SUCCESS;
+}
+
+void fs_win_release_memory(fs_win *win) {
+    if (win->memory_ref.arena) fs_heap_unmap(&win->memory_ref);
+    if (win->memory_block) fs_heap_release(win->memory_block);
+    if (win->table_ref.arena) fs_heap_unmap(&win->table_ref);
+    if (win->table_block) fs_heap_release(win->table_block);
+}
+
+static int first_with_memory(fs_win *win) {
+    for (int local = 0; local < win->node_comm->size; local++) {
+        const fs_osc_extent *memory = &win->table->seats[local].card.memory;
+        if (memory->bytes > 0 && (memory->shared.arena || local == win->node_comm->rank))
+            return fs_group_rank_of(win->comm->group,
+                                    fs_group_world_rank(win->node_comm->group, local));
+    }
+    return win->rank;
+}
+
+int fs_win_shared_query(fs_win *win, int rank, void **base, size_t *bytes, size_t *unit) {
+    if (win->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+        return fs_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no segments to query");
+    fs_osc_peer *peer = fs_osc_peer_at(win, rank == MPI_PROC_NULL ? first_with_memory(win) : rank);
+    FS_TRY(fs_osc_peer_learn(peer));
+    const fs_osc_region *memory = &peer->memory;
+    *base = memory->is_mapped ? (void *)(memory->extent.address + memory->shift) : NULL;
+    *bytes = memory->is_mapped ? memory->extent.bytes : 0;
+    *unit = peer->card.unit;
+    return MPI_SUCCESS;
+}

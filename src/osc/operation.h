@@ -1,0 +1,67 @@
+// A one-sided operation, and the steps that it is cut into to be sent, batched or applied.
+#ifndef FS_OSC_OPERATION_H
+#define FS_OSC_OPERATION_H
+
+#include "core/node.h"
+#include "datatype/reduce.h"
+
+typedef enum {
+    FS_OSC_PUT,
+    FS_OSC_GET,
+    FS_OSC_ACCUMULATE,
+    FS_OSC_FETCH,        // an accumulate that returns the old values
+    FS_OSC_COMPARE_SWAP, // its origin is two elements: the new value, then the comparand
+    FS_OSC_VERBS,
+} fs_osc_verb;
+
+typedef struct {
+    fs_osc_verb verb;
+    fs_op op;
+    size_t bytes;     // how much of the target's stream it covers
+    fs_buffer origin; // what goes to the target
+    fs_buffer result; // what comes back
+    fs_buffer target; // its base is an address in the target's process
+} fs_osc_operation;
+
+// Part of an operation, small enough to buffer. It holds whole elements.
+typedef struct {
+    uint8_t verb, op;
+    uint8_t type; // the index of an accumulate's predefined type
+    uint8_t runs; // how many follow, with offsets from `address`; 0 if the step is contiguous
+    uint32_t bytes;
+    uint64_t address;
+} fs_osc_step;
+
+enum { FS_OSC_STEP_RUNS = 128, FS_OSC_STEP_BYTES = 64 * 1024 };
+
+static inline bool fs_osc_verb_is_atomic(unsigned verb) { return verb >= FS_OSC_ACCUMULATE; }
+
+// How many bytes a step carries to its target, and back.
+static inline size_t fs_osc_step_outbound(const fs_osc_step *step) {
+    if (step->verb == FS_OSC_GET || step->op == FS_OP_NO_OP) return 0;
+    return step->verb == FS_OSC_COMPARE_SWAP ? 2 * (size_t)step->bytes : step->bytes;
+}
+
+static inline size_t fs_osc_step_inbound(const fs_osc_step *step) {
+    return step->verb == FS_OSC_PUT || step->verb == FS_OSC_ACCUMULATE ? 0 : step->bytes;
+}
+
+// The step at `position`, of at most `limit` bytes. `runs` has room for FS_OSC_STEP_RUNS.
+fs_osc_step fs_osc_step_cut(const fs_osc_operation *operation, size_t position, size_t limit,
+                            fs_run *runs);
+
+// The lowest address that a step touches, and one past the highest.
+void fs_osc_step_span(const fs_osc_step *step, const fs_run *runs, uintptr_t *low, uintptr_t *high);
+
+// How this process reaches the memory of a rank on its node.
+typedef struct {
+    int owner; // node index
+    bool by_cma;
+    uintptr_t shift; // otherwise: add it to the owner's address to get ours
+} fs_osc_reach;
+
+// Carries a step out. Returns false, having done nothing, if the accumulate lock is taken.
+bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,
+                       void *inbound, const fs_osc_reach *reach);
+
+#endif

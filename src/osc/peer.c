@@ -1,0 +1,104 @@
+// What a rank knows of its peers' memory. It learns that on first use: from the node's table, or by
+// asking, so creating a window exchanges nothing between nodes that grows with its size.
+#include "osc/window.h"
+
+#include "boot/boot.h"
+#include "core/progress.h"
+#include "osc/pt2pt/pt2pt.h"
+
+#include <stdlib.h>
+
+fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
+    int job_rank = fs_group_world_rank(win->comm->group, rank);
+    fs_osc_peer *peer = win->targets[rank].peer = FS_NEW(fs_osc_peer);
+    peer->win = win;
+    peer->rank = rank;
+    peer->owner = fs_job_node_index_of(job_rank);
+    peer->is_local = rank == win->rank || (peer->owner >= 0 && !win->network_only);
+    for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
+        peer->links[kind] = (fs_osc_link){job_rank, win->comm->context, win->rank, rank};
+    STAILQ_INIT(&peer->held_up);
+    LIST_INSERT_HEAD(&win->peers, peer, in_all);
+    return peer;
+}
+
+void fs_osc_peer_destroy(fs_osc_peer *peer) {
+    const fs_win *win = peer->win;
+    fs_osc_peer_abandon_requests(peer);
+    fs_osc_peer_forget_lock(peer);
+    fs_osc_peer_forget_regions(peer);
+    fs_osc_region_close(peer, &peer->memory);
+    if (peer->has_keys && win->component->forget) win->component->forget(peer->lock_key);
+    for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
+        if (peer->links[kind].state && fs_osc_carrier(win, kind)->unlink)
+            fs_osc_carrier(win, kind)->unlink(&peer->links[kind]);
+    free(peer);
+}
+
+struct fs_osc_seat *fs_osc_seat_of(fs_win *win, int rank) {
+    if (win->node_comm == win->comm) return &win->table->seats[rank];
+    int local =
+        fs_group_rank_of(win->node_comm->group, fs_group_world_rank(win->comm->group, rank));
+    return local == MPI_UNDEFINED ? NULL : &win->table->seats[local];
+}
+
+int fs_osc_region_map(const fs_osc_peer *peer, fs_osc_region *region) {
+    void *here = (void *)region->extent.address;
+    if (peer->rank != peer->win->rank) {
+        if (peer->owner < 0 || !region->extent.shared.arena) return MPI_SUCCESS;
+        FS_TRY(fs_heap_map(&region->extent.shared, &here));
+    }
+    region->shift = (uintptr_t)here - region->extent.address;
+    region->is_mapped = true;
+    return MPI_SUCCESS;
+}
+
+int fs_osc_region_import(fs_osc_peer *peer, fs_osc_region *region, const fs_osc_key *key) {
+    if (key->bytes == 0 || region->is_imported) return MPI_SUCCESS;
+    FS_TRY(peer->win->component->import(&peer->links[FS_LINK_NETWORK], key, &region->imported));
+    region->is_imported = true;
+    return MPI_SUCCESS;
+}
+
+void fs_osc_region_close(fs_osc_peer *peer, fs_osc_region *region) {
+    const fs_osc_component *component = peer->win->component;
+    if (region->is_mapped && peer->rank != peer->win->rank) fs_heap_unmap(&region->extent.shared);
+    if (region->is_imported && component->forget) component->forget(region->imported);
+}
+
+void fs_osc_peer_ask(fs_osc_peer *peer, fs_wire_kind kind, uint64_t argument, void *answer,
+                     size_t bytes) {
+    fs_osc_link *link = &peer->links[FS_LINK_MESSAGES];
+    uint64_t ticket = fs_osc_pt2pt_ask(link, kind, argument, answer, bytes);
+    FS_WAIT_UNTIL(fs_osc_pt2pt.is_complete(link, ticket));
+}
+
+static int adopt_card(fs_osc_peer *peer, const fs_osc_card *card) {
+    if (peer->is_known) return MPI_SUCCESS;
+    peer->card = *card;
+    peer->memory.extent = card->memory;
+    FS_TRY(fs_osc_region_map(peer, &peer->memory));
+    peer->is_known = true;
+    return MPI_SUCCESS;
+}
+
+// Several threads may ask at once; the first answer is kept.
+int fs_osc_peer_describe(fs_osc_peer *peer) {
+    if (peer->has_keys) return MPI_SUCCESS;
+    fs_osc_description answer = {0};
+    fs_osc_peer_ask(peer, FS_WIRE_DESCRIBE, 0, &answer, sizeof answer);
+    FS_TRY(adopt_card(peer, &answer.card));
+    if (peer->has_keys || !peer->win->component->import) return MPI_SUCCESS;
+    FS_TRY(fs_osc_region_import(peer, &peer->memory, &answer.memory_key));
+    FS_TRY(peer->win->component->import(&peer->links[FS_LINK_NETWORK], &answer.lock_key,
+                                        &peer->lock_key));
+    peer->has_keys = true;
+    return MPI_SUCCESS;
+}
+
+int fs_osc_peer_learn(fs_osc_peer *peer) {
+    if (peer->is_known) return MPI_SUCCESS;
+    const struct fs_osc_seat *seat = fs_osc_seat_of(peer->win, peer->rank);
+    bool needs_keys = !peer->is_local && peer->win->component->import;
+    return seat && !needs_keys ? adopt_card(peer, &seat->card) : fs_osc_peer_describe(peer);
+}

@@ -1,0 +1,106 @@
+// Post, start, complete and wait. Posts are counted for each peer, so one that comes early is kept.
+#include "osc/fast.h"
+
+#include "core/progress.h"
+#include "osc/pt2pt/pt2pt.h"
+
+static int window_rank(const fs_win *win, const fs_group *group, int member) {
+    return fs_group_rank_of(win->comm->group, fs_group_world_rank(group, member));
+}
+
+static fs_osc_peer *member_of(fs_win *win, const fs_group *group, int member) {
+    return fs_osc_peer_at(win, window_rank(win, group, member));
+}
+
+static int check_members(const fs_win *win, const fs_group *group) {
+    for (int member = 0; member < group->size; member++)
+        if (window_rank(win, group, member) == MPI_UNDEFINED)
+            return fs_error(MPI_ERR_GROUP, "member %d of the group is not in the window", member);
+    return MPI_SUCCESS;
+}
+
+int fs_win_post(fs_win *win, fs_group *origins, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT));
+    FS_TRY(check_members(win, origins));
+    if (win->posted) return fs_error(MPI_ERR_RMA_SYNC, "the window is already posted");
+    FS_TRY(fs_win_leave_fence(win));
+    win->posted = true;
+    win->completions_due += origins->size;
+    for (int member = 0; member < origins->size && !(assertions & MPI_MODE_NOCHECK); member++)
+        fs_osc_pt2pt_tell(&member_of(win, origins, member)->links[FS_LINK_MESSAGES], FS_WIRE_POST,
+                          0);
+    // The origins must hear of it even if this rank now computes.
+    for (int member = 0; member < origins->size; member++)
+        FS_WAIT_UNTIL(!fs_mtl_is_backed_up(fs_group_world_rank(origins, member)));
+    return MPI_SUCCESS;
+}
+
+// Does not wait: each target's post is awaited when the target is first used.
+int fs_win_start(fs_win *win, fs_group *targets, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
+    FS_TRY(check_members(win, targets));
+    FS_TRY(fs_win_begin_access(win, false));
+    win->started = fs_group_retain(targets);
+    for (int member = 0; member < targets->size; member++) {
+        fs_osc_peer *peer = member_of(win, targets, member);
+        peer->is_started = true;
+        peer->needs_post = !(assertions & MPI_MODE_NOCHECK);
+    }
+    return MPI_SUCCESS;
+}
+
+void fs_osc_peer_await_post(fs_osc_peer *peer) {
+    if (!peer->needs_post) return;
+    FS_WAIT_UNTIL(peer->posts > 0);
+    peer->posts--;
+    peer->needs_post = false;
+}
+
+// The notice follows our requests, so those need no answer first; other routes must be done.
+static void notify_completion(fs_osc_peer *peer) {
+    fs_osc_peer_await_post(peer); // or an earlier epoch of the target's would count the notice
+    fs_osc_link_drain(peer, FS_LINK_NODE);
+    fs_osc_link_drain(peer, FS_LINK_NETWORK);
+    fs_osc_pt2pt_tell(&peer->links[FS_LINK_MESSAGES], FS_WIRE_COMPLETE, 0);
+    peer->is_started = false;
+}
+
+int fs_win_complete(fs_win *win) {
+    fs_group *targets = win->started;
+    if (!targets) return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
+    int status = fs_win_drain(win, FS_COMPLETE_LOCALLY);
+    fs_win_close_peers(win);
+    // Those that have posted go first, so that a late target holds up no other.
+    for (int member = 0; member < targets->size; member++) {
+        fs_osc_peer *peer = member_of(win, targets, member);
+        if (!peer->needs_post || peer->posts > 0) notify_completion(peer);
+    }
+    for (int member = 0; member < targets->size; member++) {
+        fs_osc_peer *peer = member_of(win, targets, member);
+        if (peer->is_started) notify_completion(peer);
+        FS_WAIT_UNTIL(!fs_mtl_is_backed_up(fs_group_world_rank(targets, member)));
+    }
+    win->started = NULL;
+    fs_group_release(targets);
+    return status;
+}
+
+static int check_posted(const fs_win *win) {
+    return win->posted ? MPI_SUCCESS
+                       : fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_post has not been called");
+}
+
+int fs_win_wait(fs_win *win) {
+    FS_TRY(check_posted(win));
+    FS_WAIT_UNTIL(win->completions_due <= 0);
+    win->posted = false;
+    return MPI_SUCCESS;
+}
+
+int fs_win_test(fs_win *win, bool *finished) {
+    FS_TRY(check_posted(win));
+    if (win->completions_due > 0) fs_progress_poll_politely();
+    win->posted = win->completions_due > 0;
+    *finished = !win->posted;
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,204 @@
+// The target's side of window messages. Handlers never wait: a request that finds a lock taken is
+// held up, with all that follow it from the same origin, and tried again at each poll.
+#include "osc/window.h"
+
+#include "core/progress.h"
+#include "osc/lockword.h"
+#include "osc/pt2pt/pt2pt.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct fs_osc_held_request {
+    STAILQ_ENTRY(fs_osc_held_request) link;
+    fs_wire_request request;
+    size_t payload_bytes;
+    _Alignas(8) char payload[];
+} held_request;
+
+static LIST_HEAD(, fs_osc_peer) held_up_origins;
+
+static fs_wire_reply reply_to(fs_osc_peer *origin) {
+    fs_wire_reply reply = {origin->win->comm->context, origin->win->rank, origin->fault};
+    origin->fault = MPI_SUCCESS;
+    return reply;
+}
+
+static void answer(fs_osc_peer *origin, const void *data, size_t bytes) {
+    int to = origin->links[FS_LINK_MESSAGES].peer;
+    fs_wire_reply reply = reply_to(origin);
+    if (bytes > FS_MTL_INLINE_MAX) {
+        fs_buffer streamed = fs_buffer_of_bytes(data, bytes);
+        fs_mtl_send(to, FS_CHANNEL_OSC_REPLY, &reply, sizeof reply, &streamed, NULL);
+        return;
+    }
+    char *room = fs_mtl_reserve(to, FS_CHANNEL_OSC_REPLY, sizeof reply, bytes);
+    memcpy(room, &reply, sizeof reply);
+    if (bytes) memcpy(room + sizeof reply, data, bytes);
+    fs_mtl_commit(to);
+}
+
+static bool admit(fs_osc_peer *origin, bool is_valid) {
+    if (!is_valid) origin->fault = MPI_ERR_RMA_RANGE;
+    return is_valid;
+}
+
+static bool serve_step(fs_osc_peer *origin, const fs_osc_step *step, const void *payload,
+                       size_t payload_bytes) {
+    _Alignas(FS_CACHE_LINE) char inbound[FS_WIRE_STEP_BYTES];
+    const fs_run *runs = payload;
+    bool admitted = admit(origin, fs_win_admits_step(origin->win, step, payload, payload_bytes));
+    if (admitted && !fs_osc_step_apply(step, runs, runs + step->runs, inbound,
+                                       &(fs_osc_reach){.owner = fs_node.index}))
+        return false;
+    if (fs_osc_step_inbound(step)) answer(origin, inbound, admitted ? step->bytes : 0);
+    return true;
+}
+
+static void serve_large_get(fs_osc_peer *origin, uintptr_t address, size_t bytes) {
+    bool admitted = admit(origin, fs_win_covers(origin->win, address, bytes));
+    answer(origin, (const void *)address, admitted ? bytes : 0);
+}
+
+static void land_large_put(fs_osc_peer *origin, uintptr_t address, const fs_mtl_message *message) {
+    fs_buffer into = fs_buffer_of_bytes((void *)address, message->payload_bytes);
+    if (admit(origin, fs_win_covers(origin->win, address, message->payload_bytes)))
+        fs_mtl_land(message, &into, 0, NULL);
+}
+
+static void describe(fs_osc_peer *origin) {
+    const fs_win *win = origin->win;
+    fs_osc_description description = {win->seat->card};
+    if (win->exposures) {
+        description.memory_key = win->exposures[0].key;
+        description.lock_key = win->exposures[1].key;
+    }
+    answer(origin, &description, win->exposures ? sizeof description : sizeof description.card);
+}
+
+static void locate(fs_osc_peer *origin, uintptr_t address) {
+    fs_osc_location location;
+    fs_win_locate(origin->win, address, origin, &location);
+    answer(origin, &location, offsetof(fs_osc_location, key.packed) + location.key.bytes);
+}
+
+// Returns false if the request has to wait.
+static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const void *payload,
+                  size_t payload_bytes) {
+    fs_lockword word = {&origin->win->seat->lock};
+    switch (request->kind) {
+    case FS_WIRE_STEP: return serve_step(origin, &request->step, payload, payload_bytes);
+    case FS_WIRE_LARGE_GET:
+        serve_large_get(origin, request->step.address, request->argument);
+        break;
+    case FS_WIRE_LOCK:
+        if (!fs_lockword_try(&word, request->argument, &origin->lock_wanted_ns)) return false;
+        origin->lock_wanted_ns = 0;
+        break;
+    case FS_WIRE_UNLOCK:
+        fs_lockword_leave(&word, request->argument);
+        answer(origin, NULL, 0);
+        break;
+    case FS_WIRE_FLUSH:
+        atomic_thread_fence(memory_order_seq_cst); // the reply promises that our stores are visible
+        answer(origin, NULL, 0);
+        break;
+    case FS_WIRE_DESCRIBE: describe(origin); break;
+    case FS_WIRE_LOCATE: locate(origin, request->argument); break;
+    case FS_WIRE_COMPLETE: origin->win->completions_due--; break;
+    default: break;
+    }
+    return true;
+}
+
+static bool retry(void);
+
+// Whoever frees a lock word or a stripe tells nobody.
+static fs_rest arm(void) { return retry() ? FS_REST_NONE : FS_REST_NAP; }
+
+static fs_source source = {.poll = retry, .arm = arm};
+
+static void hold_up(fs_osc_peer *origin, const fs_mtl_message *message) {
+    held_request *held = fs_allocate(sizeof *held + message->payload_bytes);
+    held->request = *(const fs_wire_request *)message->header;
+    held->payload_bytes = message->payload_bytes;
+    memcpy(held->payload, message->payload, message->payload_bytes);
+    if (LIST_EMPTY(&held_up_origins)) {
+        fs_progress_add(&source);
+        fs_progress_attend();
+    }
+    if (STAILQ_EMPTY(&origin->held_up)) LIST_INSERT_HEAD(&held_up_origins, origin, in_held_up);
+    STAILQ_INSERT_TAIL(&origin->held_up, held, link);
+}
+
+static void drop_first(fs_osc_peer *origin) {
+    held_request *held = STAILQ_FIRST(&origin->held_up);
+    STAILQ_REMOVE_HEAD(&origin->held_up, link);
+    free(held);
+    if (!STAILQ_EMPTY(&origin->held_up)) return;
+    LIST_REMOVE(origin, in_held_up);
+    if (LIST_EMPTY(&held_up_origins)) fs_progress_remove(&source);
+}
+
+void fs_osc_peer_abandon_requests(fs_osc_peer *origin) {
+    while (!STAILQ_EMPTY(&origin->held_up)) drop_first(origin);
+}
+
+static bool retry(void) {
+    bool worked = false;
+    for (fs_osc_peer *origin = LIST_FIRST(&held_up_origins), *next; origin; origin = next) {
+        next = LIST_NEXT(origin, in_held_up);
+        for (const held_request *held;
+             (held = STAILQ_FIRST(&origin->held_up)) &&
+             serve(origin, &held->request, held->payload, held->payload_bytes);) {
+            drop_first(origin);
+            worked = true;
+        }
+        fs_mtl_push(origin->links[FS_LINK_MESSAGES].peer);
+    }
+    return worked;
+}
+
+// The window's peer that sent a message, or NULL if the message names no such thing.
+static fs_osc_peer *sender_of(const fs_mtl_message *message, uint64_t window, int32_t sender) {
+    fs_win *win = fs_win_named(window);
+    if (!win || !win->component || sender < 0 || sender >= win->size ||
+        fs_group_world_rank(win->comm->group, sender) != message->source)
+        return NULL;
+    return fs_osc_peer_at(win, sender);
+}
+
+static void take_request(const fs_mtl_message *message) {
+    const fs_wire_request *request = message->header;
+    if (message->header_bytes != sizeof *request) return;
+    fs_osc_peer *origin = sender_of(message, request->window, request->sender);
+    if (!origin) return;
+    switch (request->kind) {
+    case FS_WIRE_POST: origin->posts++; break;
+    case FS_WIRE_REVOKE:
+        fs_osc_peer_revoke(origin, request->argument);
+        fs_osc_pt2pt_tell(&origin->links[FS_LINK_MESSAGES], FS_WIRE_REVOKED, 0);
+        break;
+    case FS_WIRE_REVOKED: fs_win_take_revoked(origin->win); break;
+    // Its lock was granted before it was sent, and puts are in no order with what is held up.
+    case FS_WIRE_LARGE_PUT: land_large_put(origin, request->step.address, message); break;
+    default:
+        if (!admit(origin, message->payload != NULL)) break;
+        if (!STAILQ_EMPTY(&origin->held_up) ||
+            !serve(origin, request, message->payload, message->payload_bytes))
+            hold_up(origin, message);
+    }
+}
+
+static void take_reply(const fs_mtl_message *message) {
+    const fs_wire_reply *reply = message->header;
+    if (message->header_bytes != sizeof *reply) return;
+    fs_osc_peer *target = sender_of(message, reply->window, reply->sender);
+    if (target) fs_osc_pt2pt_take_reply(&target->links[FS_LINK_MESSAGES], message);
+}
+
+void fs_osc_service_init(void) {
+    fs_mtl_listen(FS_CHANNEL_OSC_REQUEST, take_request);
+    fs_mtl_listen(FS_CHANNEL_OSC_NOTICE, take_request);
+    fs_mtl_listen(FS_CHANNEL_OSC_REPLY, take_reply);
+}

@@ -1,0 +1,239 @@
+// Memory on this node that is not mapped here, such as a window on malloc'd memory. A system call
+// costs more than a round trip to a polling peer, so small operations are batched and offered to
+// the target, and cross-memory attach does what is large or what the target does not claim.
+//
+// A ticket is the number of a batch.
+#include "osc/component.h"
+
+#include "boot/boot.h"
+#include "core/cma.h"
+#include "core/progress.h"
+#include "osc/sm/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PRIORITY = 100,
+    DIRECT_BYTES = 16 * 1024, // from this size on, one copy by the kernel beats two by us
+    PATIENCE_NS = 2000,       // about the cost of doing the work ourselves
+    MAX_RESULTS = 1024,
+};
+
+// Where an entry's inbound data goes once the batch is done.
+typedef struct {
+    const fs_osc_step *step;
+    fs_buffer into;
+    size_t position;
+} result;
+
+// This rank's traffic to one target, for all windows.
+typedef struct courier {
+    int peer, owner; // its job rank and its node index
+    bool may_attach;
+    fs_batch *batch;
+    fs_heap_ref ref;
+    enum { FILLING, OFFERED, ATTACHING } phase;
+    uint64_t number; // of the batch being filled or under way
+    size_t used;     // of the batch: the target may be reading the shared copy
+    fs_osc_step *last;
+    bool was_claimed; // the last offer was
+    uint64_t offered_ns;
+    size_t result_count;
+    LIST_ENTRY(courier) link; // in `loaded`, while used > 0
+    result results[MAX_RESULTS];
+} courier;
+
+static courier **couriers; // by node index
+static LIST_HEAD(, courier) loaded;
+
+// A target that claimed the last offer is probably on its way back into MPI.
+static bool is_worth_offering(const courier *to) {
+    if (!to->may_attach) return true;
+    if (fs_progress_crowded()) return false; // it would have to be scheduled first
+    fs_presence presence = fs_node_presence(to->owner);
+    if (presence == FS_PRESENCE_ASLEEP) fs_node_ring(to->owner); // in time for the next batch
+    return presence == FS_PRESENCE_POLLING || (presence == FS_PRESENCE_AWAY && to->was_claimed);
+}
+
+static void dispatch(courier *to) {
+    to->batch->used = (uint32_t)to->used;
+    to->phase = is_worth_offering(to) ? OFFERED : ATTACHING;
+    if (to->phase != OFFERED) return;
+    atomic_store_explicit(&to->batch->state, FS_BATCH_OFFERED, memory_order_release);
+    fs_mtl_send(to->peer, FS_CHANNEL_OSC_BATCH, &to->ref, sizeof to->ref, NULL, NULL);
+    if (!to->may_attach) fs_node_ring_urgently(to->owner);
+    to->offered_ns = fs_now_ns();
+}
+
+static void finish(courier *to) {
+    for (const result *each = to->results; each < to->results + to->result_count; each++) {
+        fs_buffer_unpack(&each->into, each->position, each->step->bytes,
+                         fs_batch_inbound(each->step));
+        fs_datatype_release(each->into.type);
+    }
+    to->batch->next = 0;
+    to->used = to->result_count = 0;
+    to->phase = FILLING;
+    to->number++;
+    LIST_REMOVE(to, link);
+}
+
+// Returns whether the batch is back in our hands.
+static bool take_back(courier *to) {
+    unsigned state = atomic_load_explicit(&to->batch->state, memory_order_acquire);
+    to->was_claimed = state != FS_BATCH_OFFERED;
+    if (to->was_claimed) return state == FS_BATCH_HELD;
+    return to->may_attach && fs_now_ns() - to->offered_ns > PATIENCE_NS &&
+           atomic_compare_exchange_strong_explicit(&to->batch->state, &state, FS_BATCH_HELD,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+// Moves a loaded batch on without waiting, and returns whether it has finished.
+static bool advance(courier *to) {
+    if (to->phase == FILLING) dispatch(to);
+    if (to->phase == OFFERED && !take_back(to)) return false;
+    if (to->batch->next < to->used && to->may_attach) {
+        to->phase = ATTACHING;
+        fs_batch_apply(to->batch, &(fs_osc_reach){to->owner, .by_cma = true});
+    }
+    if (to->batch->next == to->used) {
+        finish(to);
+        return true;
+    }
+    if (!to->may_attach) dispatch(to); // the target found the accumulate lock taken
+    return false;
+}
+
+static bool poll_batches(void) {
+    bool worked = false;
+    for (courier *to = LIST_FIRST(&loaded), *next; to; to = next) {
+        next = LIST_NEXT(to, link);
+        worked |= advance(to);
+    }
+    return worked;
+}
+
+static fs_rest arm_batches(void) {
+    if (poll_batches()) return FS_REST_NONE;
+    return LIST_EMPTY(&loaded) ? FS_REST_SLEEP : FS_REST_NAP;
+}
+
+static fs_source source = {.poll = poll_batches, .arm = arm_batches};
+
+static int find_courier(fs_osc_link *link) {
+    int owner = fs_job_node_index_of(link->peer);
+    if (!couriers) {
+        couriers = fs_allocate_zeroed((size_t)fs_node.size, sizeof(courier *));
+        fs_progress_add(&source);
+    }
+    if (!couriers[owner]) {
+        void *memory;
+        FS_TRY(fs_heap_allocate(sizeof(fs_batch), FS_CACHE_LINE, &memory));
+        courier *to = couriers[owner] = FS_NEW(courier);
+        to->peer = link->peer;
+        to->owner = owner;
+        to->may_attach = fs_cma_allowed(owner);
+        to->batch = memset(memory, 0, offsetof(fs_batch, entries));
+        to->ref = fs_heap_ref_of(memory);
+        to->number = 1;
+    }
+    link->state = couriers[owner];
+    return MPI_SUCCESS;
+}
+
+static bool has_room(const courier *to, size_t bytes) {
+    return to->phase == FILLING && to->used + bytes <= sizeof to->batch->entries &&
+           to->result_count < MAX_RESULTS;
+}
+
+// A put that continues the one before it becomes part of it. Returns where its data goes, or NULL.
+static char *extend_last_put(courier *to, const fs_osc_step *step) {
+    fs_osc_step *last = to->last;
+    if (!to->used || step->verb != FS_OSC_PUT || last->verb != FS_OSC_PUT || step->runs ||
+        last->runs || last->address + last->bytes != step->address)
+        return NULL;
+    char *data = fs_batch_outbound(last) + last->bytes;
+    last->bytes += step->bytes;
+    to->used = (size_t)((char *)last - to->batch->entries) + fs_batch_entry_bytes(last);
+    return data;
+}
+
+static char *append(courier *to, const fs_osc_step *step, const fs_run *runs) {
+    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
+    fs_osc_step *entry = to->last = (fs_osc_step *)(to->batch->entries + to->used);
+    *entry = *step;
+    if (step->runs) memcpy(fs_batch_runs(entry), runs, step->runs * sizeof *runs);
+    to->used += fs_batch_entry_bytes(step);
+    return fs_batch_outbound(entry);
+}
+
+static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
+    courier *to = link->state;
+    fs_run runs[FS_OSC_STEP_RUNS];
+    size_t limit = operation->verb == FS_OSC_FETCH ? FS_OSC_STEP_BYTES / 2 : FS_OSC_STEP_BYTES;
+    fs_osc_step step = fs_osc_step_cut(operation, position, limit, runs);
+    FS_WAIT_UNTIL(has_room(to, fs_batch_entry_bytes(&step)));
+
+    char *data = extend_last_put(to, &step);
+    if (!data) data = append(to, &step, runs);
+    size_t outbound = fs_osc_step_outbound(&step);
+    if (outbound) fs_buffer_pack(&operation->origin, position, outbound, data);
+    link->last = to->number;
+    if (fs_osc_step_inbound(&step)) {
+        to->results[to->result_count++] = (result){to->last, operation->result, position};
+        fs_datatype_retain(operation->result.type);
+        link->last_local = to->number;
+    }
+    return step.bytes;
+}
+
+static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
+    if (FS_UNLIKELY(!link->state)) FS_TRY(find_courier(link));
+    const courier *to = link->state;
+    bool is_put = operation->verb == FS_OSC_PUT;
+    const fs_buffer *local = is_put ? &operation->origin : &operation->result;
+    if (operation->bytes >= DIRECT_BYTES && !fs_osc_verb_is_atomic(operation->verb) &&
+        to->may_attach && fs_buffer_is_contiguous(local) &&
+        fs_buffer_is_contiguous(&operation->target))
+        return fs_cma_copy(to->owner, is_put ? FS_CMA_WRITE : FS_CMA_READ, fs_buffer_start(local),
+                           (uintptr_t)fs_buffer_start(&operation->target), operation->bytes);
+    for (size_t position = 0; position < operation->bytes;)
+        position += issue_step(link, operation, position);
+    return MPI_SUCCESS;
+}
+
+static bool is_complete(fs_osc_link *link, uint64_t ticket) {
+    return ((const courier *)link->state)->number > ticket;
+}
+
+static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { advance(link->state); }
+
+static int query(const void *subject) {
+    const fs_osc_subject *window = subject;
+    return window && window->spans_nodes ? fs_decline("the window spans several nodes") : PRIORITY;
+}
+
+static int open_sm(void) {
+    fs_mtl_listen(FS_CHANNEL_OSC_BATCH, fs_batch_take_offer);
+    return MPI_SUCCESS;
+}
+
+static void close_sm(void) {
+    fs_batch_forget_origins();
+    if (!couriers) return;
+    fs_progress_remove(&source);
+    for (int owner = 0; owner < fs_node.size; owner++) free(couriers[owner]);
+    free(couriers);
+    couriers = NULL;
+    LIST_INIT(&loaded);
+}
+
+const fs_osc_component fs_osc_sm = {
+    .base = {"sm", "shared memory and cross-memory attach; always used within a node", query},
+    .issue = issue,
+    .flush = flush,
+    .is_complete = is_complete,
+    .open = open_sm,
+    .close = close_sm,
+};

@@ -1,0 +1,254 @@
+// A window's state, and what the engine's files ask of each other.
+#ifndef FS_OSC_WINDOW_H
+#define FS_OSC_WINDOW_H
+
+#include "osc/osc.h"
+
+#include "osc/component.h"
+#include "osc/wire.h"
+
+#include <sys/queue.h>
+
+// How a rank describes a range of its memory.
+typedef struct {
+    uint64_t address, bytes;
+    fs_heap_ref shared; // to nothing, unless the node can map it
+} fs_osc_extent;
+
+typedef struct {
+    fs_osc_extent memory;
+    uint64_t unit;
+    uint64_t lock_address;
+    uint64_t word_mode; // accumulates on aligned words use hardware atomics
+} fs_osc_card;
+
+// The answer to FS_WIRE_DESCRIBE.
+typedef struct {
+    fs_osc_card card;
+    fs_osc_key memory_key, lock_key;
+} fs_osc_description;
+
+// The answer to FS_WIRE_LOCATE: no bytes if nothing is attached there.
+typedef struct {
+    fs_osc_extent extent;
+    fs_osc_key key;
+} fs_osc_location;
+
+// What a node's members of a window share. A card is written once, during creation.
+typedef struct {
+    _Alignas(FS_CACHE_LINE) _Atomic uint64_t global_lock;
+    struct fs_osc_seat {
+        _Alignas(FS_CACHE_LINE) _Atomic uint64_t lock;
+        _Alignas(FS_CACHE_LINE) fs_osc_card card;
+    } seats[];
+} fs_osc_table;
+
+// Memory that this rank can operate on: its own, or what it knows of a peer's.
+typedef struct {
+    fs_osc_extent extent;
+    bool is_mapped, is_imported;
+    uintptr_t shift; // add it to the owner's address to get ours
+    uintptr_t imported;
+} fs_osc_region;
+
+// This rank's memory, as the network component holds it out.
+typedef struct {
+    void *handle; // NULL if nothing is exposed
+    fs_osc_key key;
+} fs_osc_exposure;
+
+typedef enum { FS_LINK_NODE, FS_LINK_NETWORK, FS_LINK_MESSAGES, FS_LINKS } fs_osc_link_kind;
+
+// Another rank of the window, or this one. Made on first use.
+typedef struct fs_osc_peer {
+    fs_win *win;
+    int rank;
+    int owner;     // its node index, or -1
+    bool is_local; // reached through the node, not the network
+    LIST_ENTRY(fs_osc_peer) in_all;
+
+    // Its memory. `is_known`: the card is here. `has_keys`: so are the network's keys.
+    bool is_known, has_keys;
+    fs_osc_card card;
+    fs_osc_region memory;
+    uintptr_t lock_key;
+    void *regions; // of a dynamic window: a search tree of those in use here
+    fs_osc_region *recent_region;
+    unsigned revocations;
+
+    // Our operations on it.
+    fs_osc_link links[FS_LINKS];
+    uint64_t awaited[FS_LINKS]; // by a flush of the whole window
+    bool is_dirty;              // listed: some operation may be incomplete
+    LIST_ENTRY(fs_osc_peer) in_dirty;
+
+    // Our access epoch on it.
+    bool is_open, is_opening; // operations may go ahead; listed
+    LIST_ENTRY(fs_osc_peer) in_open;
+    bool is_locked;                                                // by MPI_Win_lock
+    enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock word
+    bool is_started, needs_post;
+    unsigned posts; // received, and not yet used by an epoch
+
+    // Its requests to us.
+    STAILQ_HEAD(, fs_osc_held_request) held_up;
+    LIST_ENTRY(fs_osc_peer) in_held_up;
+    uint64_t lock_wanted_ns;
+    int fault; // for the next reply
+} fs_osc_peer;
+
+// What the fast paths read without the engine lock; all zero sends them to the slow path. The
+// limits are stored last, with release, and loaded first, with acquire.
+typedef struct {
+    _Atomic size_t open_bytes;       // its size, while it is mapped and in an access epoch
+    _Atomic size_t accumulate_bytes; // the same, if this CPU may also apply accumulates
+    char *base;
+    size_t unit;
+    uintptr_t address;            // the owner's name for `base`
+    fs_mailbox *locks;            // the owner's stripes; NULL in word mode
+    fs_osc_peer *peer;            // engine lock
+    atomic_bool flushes_by_fence; // in a passive epoch, and every operation on it is a CPU's
+} fs_osc_target;
+
+struct fs_win {
+    int rank, size;
+    fs_osc_target *targets; // by rank; only the pages of the ranks in use are ever touched
+    fs_comm *comm;          // a private duplicate, whose context names the window; NULL once freed
+    fs_comm *node_comm;     // borrowed from it
+    unsigned references;    // the user's, and one for each request
+    int flavor;
+    void *base;
+    size_t bytes, unit;
+    MPI_Aint size_attribute; // MPI_Win_get_attr hands out addresses of these
+    int unit_attribute;
+    fs_info *hints;
+
+    const fs_osc_component *component;
+    bool network_only; // it carries on-node traffic too
+    bool needs_agent, has_agent;
+    fs_osc_table *table;
+    fs_heap_ref table_ref, memory_ref; // mapped by the window
+    void *table_block, *memory_block;  // heap blocks that it holds a reference on
+    struct fs_osc_seat *seat;
+    fs_osc_exposure *exposures; // of the memory, then of the lock word; NULL without keys
+    struct fs_osc_attached *attached;
+
+    LIST_HEAD(, fs_osc_peer) peers, dirty, open;
+
+    // A fence opens an epoch only if an operation follows it.
+    enum { FS_FENCE_NONE, FS_FENCE_TENTATIVE, FS_FENCE_ACTIVE } fence;
+    unsigned locked_peers;
+    bool locked_all, lock_all_checks;
+    fs_group *started; // of an access epoch begun by MPI_Win_start
+    bool posted;
+    int completions_due; // from the origins of that exposure epoch
+};
+
+// ---- window.c
+fs_win *fs_win_named(uint64_t name);
+void fs_win_release(fs_win *win);
+
+// ---- memory.c: collective over the node; returns this rank's own status.
+int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status);
+void fs_win_release_memory(fs_win *win);
+// Describes a range of this rank's. If it is in the heap, *block is set and holds a reference.
+fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block);
+
+// ---- select.c: collective.
+int fs_win_choose_component(fs_win *win, const fs_info *info);
+void fs_win_drop_component(fs_win *win);
+void fs_osc_close_components(void);
+
+// ---- hints.c
+void fs_win_take_hints(fs_win *win, const fs_info *info);
+bool fs_win_hint_enabled(const fs_win *win, const char *key);
+size_t fs_win_hint_number(const fs_win *win, const char *key);
+
+// ---- peer.c
+fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank);
+static inline fs_osc_peer *fs_osc_peer_at(fs_win *win, int rank) {
+    fs_osc_peer *peer = win->targets[rank].peer;
+    return FS_LIKELY(peer) ? peer : fs_osc_peer_create(win, rank);
+}
+void fs_osc_peer_destroy(fs_osc_peer *peer);
+// NULL unless the rank is on this node.
+struct fs_osc_seat *fs_osc_seat_of(fs_win *win, int rank);
+// Sends a request, and waits for its answer.
+void fs_osc_peer_ask(fs_osc_peer *peer, fs_wire_kind kind, uint64_t argument, void *answer,
+                     size_t bytes);
+// Gets what its route needs; and its card and keys, whatever its route.
+int fs_osc_peer_learn(fs_osc_peer *peer);
+int fs_osc_peer_describe(fs_osc_peer *peer);
+// Each does nothing to a region that cannot be mapped, or has no key.
+int fs_osc_region_map(const fs_osc_peer *peer, fs_osc_region *region);
+int fs_osc_region_import(fs_osc_peer *peer, fs_osc_region *region, const fs_osc_key *key);
+void fs_osc_region_close(fs_osc_peer *peer, fs_osc_region *region);
+
+// ---- flush.c
+static inline const fs_osc_component *fs_osc_carrier(const fs_win *win, fs_osc_link_kind kind) {
+    return kind == FS_LINK_NODE      ? &fs_osc_sm
+           : kind == FS_LINK_NETWORK ? win->component
+                                     : &fs_osc_pt2pt;
+}
+// Call it after issuing anything on a link.
+static inline void fs_osc_peer_mark_dirty(fs_osc_peer *peer) {
+    if (peer->is_dirty) return;
+    peer->is_dirty = true;
+    LIST_INSERT_HEAD(&peer->win->dirty, peer, in_dirty);
+}
+// Waits for everything issued so far on one link, on a peer's links, or on a window's.
+void fs_osc_link_drain(fs_osc_peer *peer, fs_osc_link_kind kind);
+int fs_osc_peer_drain(fs_osc_peer *peer, fs_win_completion completion);
+int fs_win_drain(fs_win *win, fs_win_completion completion);
+
+// ---- epoch.c
+// Checks that an epoch allows access to the peer, and does what the epoch has put off until now.
+int fs_osc_peer_open(fs_osc_peer *peer);
+// Opens the fast path to a peer whose epoch is already established.
+void fs_osc_peer_publish(fs_osc_peer *peer);
+void fs_osc_peer_close(fs_osc_peer *peer);
+void fs_win_close_peers(fs_win *win);
+// Fails if an access epoch is open that the one about to begin cannot coexist with.
+int fs_win_begin_access(fs_win *win, bool by_lock);
+int fs_win_leave_fence(fs_win *win);
+int fs_check_assertions(int assertions, int allowed);
+static inline bool fs_win_is_passive(const fs_win *win) {
+    return win->locked_all || win->locked_peers;
+}
+
+// ---- pscw.c
+void fs_osc_peer_await_post(fs_osc_peer *peer);
+
+// ---- lock.c
+// For an epoch of MPI_Win_lock_all, on a peer's first use.
+int fs_osc_peer_join_lock_all(fs_osc_peer *peer);
+void fs_osc_peer_forget_lock(const fs_osc_peer *peer);
+
+// ---- attach.c and locate.c: the two sides of a dynamic window
+bool fs_win_covers(fs_win *win, uintptr_t address, size_t bytes);
+fs_osc_region *fs_win_attached_at(fs_win *win, uintptr_t address);
+// Also notes that `asker` must be told when the region is detached.
+void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_location *out);
+void fs_win_take_revoked(fs_win *win);
+void fs_win_detach_all(fs_win *win);
+// Checks a target buffer. *out is the one region that holds it, or NULL if it takes several.
+int fs_osc_peer_locate(fs_osc_peer *peer, const fs_buffer *target, uintptr_t low, uintptr_t high,
+                       fs_osc_region **out);
+void fs_osc_peer_revoke(fs_osc_peer *peer, uintptr_t address);
+void fs_osc_peer_forget_regions(fs_osc_peer *peer);
+// Orders regions by address, with overlap as equality.
+int fs_osc_region_compare(const void *left, const void *right);
+fs_osc_region *fs_osc_region_find(void *const *tree, uintptr_t address, size_t bytes);
+
+// ---- word.c
+int fs_osc_issue_words(fs_osc_peer *peer, const fs_osc_operation *operation);
+// ---- issue.c: the route for everything but word mode. `region` is NULL if there are several.
+int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, const fs_osc_operation *operation);
+
+// ---- service.c and validate.c: the target's side
+void fs_osc_service_init(void);
+void fs_osc_peer_abandon_requests(fs_osc_peer *origin);
+bool fs_win_admits_step(fs_win *win, const fs_osc_step *step, const void *payload,
+                        size_t payload_bytes);
+
+#endif
