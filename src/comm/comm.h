@@ -59,6 +59,9 @@ void fs_comm_release(fs_comm *comm);
 // if that is all of them. Local, and borrowed from `comm`.
 fs_comm *fs_comm_on_node(fs_comm *comm);
 
+// The tag of its next collective. Every member takes one for each, whether or not it sends.
+static inline int fs_comm_next_tag(fs_comm *comm) { return (int)(comm->collectives++ & INT32_MAX); }
+
 // MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR or MPI_UNEQUAL.
 int fs_comm_compare(const fs_comm *a, const fs_comm *b);
 
@@ -80,8 +83,7 @@ int fs_comm_connect(fs_comm *local, int leader, const fs_comm *bridge, int remot
 
 int fs_comm_create_group(const fs_comm *parent, fs_group *group, int tag, fs_comm **out);
 int fs_comm_from_group(fs_group *group, const char *label, fs_comm **out);
-int fs_comm_from_groups(fs_group *local, int leader, fs_group *remote, int remote_leader,
-                        const char *label, fs_comm **out);
+int fs_comm_from_groups(fs_group *local, fs_group *remote, const char *label, fs_comm **out);
 
 // ---- For the constructors.
 

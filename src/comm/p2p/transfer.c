@@ -1,0 +1,159 @@
+// Starting transfers, and meeting the messages that arrive. Small ones travel with their envelope;
+// large and synchronous ones are only offered, and rendezvous.c moves their data.
+#include "comm/p2p/wire.h"
+
+#include "comm/status.h"
+#include "core/error.h"
+#include "core/progress.h"
+
+#include <stdlib.h>
+
+enum { EAGER_LIMIT = FS_MTL_INLINE_MAX };
+
+static void part_done(fs_completion *part) {
+    fs_transfer_finish_part(FS_CONTAINER(part, fs_transfer, part));
+}
+
+static void begin(fs_transfer *transfer) {
+    transfer->parts = 1;
+    transfer->part.done = part_done;
+    transfer->posting.order = 0;
+    transfer->fate = FS_TRANSFER_SOUND;
+    transfer->offered = false;
+}
+
+static fs_wire_envelope wire_envelope(fs_transfer *send, fs_wire_kind kind) {
+    const fs_envelope *to = fs_transfer_envelope(send);
+    return (fs_wire_envelope){{kind & 0xff, (unsigned)send->rank & 0xffffff}, to->tag, to->context};
+}
+
+static void send_offer(fs_transfer *send, fs_wire_kind kind) {
+    const fs_buffer *buffer = &send->buffer;
+    fs_wire_offer header = {
+        wire_envelope(send, kind),
+        {fs_buffer_bytes(buffer), (uintptr_t)send,
+         fs_buffer_is_contiguous(buffer) ? (uintptr_t)fs_buffer_start(buffer) : 0}};
+    fs_mtl_send(fs_transfer_envelope(send)->peer, FS_CHANNEL_MESSAGE, &header, sizeof header, NULL,
+                NULL);
+}
+
+void fs_transfer_send(fs_transfer *send, bool synchronous) {
+    begin(send);
+    int peer = fs_transfer_envelope(send)->peer;
+    if (FS_UNLIKELY(peer == MPI_PROC_NULL)) {
+        fs_transfer_finish_part(send);
+    } else if (!synchronous && fs_buffer_bytes(&send->buffer) <= EAGER_LIMIT) {
+        fs_wire_envelope header = wire_envelope(send, FS_WIRE_EAGER);
+        fs_mtl_send(peer, FS_CHANNEL_MESSAGE, &header, sizeof header, &send->buffer, &send->part);
+    } else {
+        send->offered = true;
+        send_offer(send, FS_WIRE_OFFER);
+    }
+}
+
+// A receive has met its message. `data` is that of an eager one.
+static inline void deliver(fs_transfer *receive, const fs_envelope *from, int rank,
+                           const fs_offer *offer, const void *data) {
+    receive->rank = rank;
+    receive->tag = from->tag;
+    receive->bytes = offer->bytes;
+    if (offer->send) {
+        fs_rendezvous_accept(receive, from->peer, offer);
+        return;
+    }
+    size_t fitting = FS_MIN(offer->bytes, fs_buffer_bytes(&receive->buffer));
+    if (fitting) fs_buffer_unpack(&receive->buffer, 0, fitting, data);
+    fs_transfer_finish_part(receive);
+}
+
+void fs_transfer_receive_message(fs_transfer *receive, fs_message *message) {
+    begin(receive);
+    deliver(receive, &message->entries[0].key, message->rank, &message->offer, message->data);
+    free(message);
+}
+
+void fs_transfer_receive(fs_transfer *receive) {
+    const fs_envelope *wanted = fs_transfer_envelope(receive);
+    fs_message *message = fs_match_find(wanted);
+    if (message) {
+        fs_match_take(message);
+        fs_transfer_receive_message(receive, message);
+        return;
+    }
+    begin(receive);
+    if (FS_LIKELY(wanted->peer != MPI_PROC_NULL))
+        fs_match_post(&receive->posting);
+    else
+        deliver(receive, &(fs_envelope){.tag = MPI_ANY_TAG}, MPI_PROC_NULL, &(fs_offer){0}, NULL);
+}
+
+static void keep(const fs_envelope *from, int rank, const fs_offer *offer, const void *data) {
+    size_t data_bytes = offer->send ? 0 : offer->bytes;
+    fs_message *message = fs_allocate(sizeof *message + data_bytes);
+    message->entries[0].key = *from;
+    message->rank = rank;
+    message->offer = *offer;
+    if (data_bytes) memcpy(message->data, data, data_bytes);
+    fs_match_keep(message);
+}
+
+static void retract(const fs_envelope *from, const fs_offer *offer) {
+    fs_message *message = fs_match_find_offer(from, offer->send);
+    if (!message) return; // the rendezvous goes ahead
+    fs_match_take(message);
+    free(message);
+    fs_rendezvous_decline(from->peer, offer);
+}
+
+static void handle(const fs_mtl_message *message) {
+    const fs_wire_envelope *header = message->header;
+    fs_wire_kind kind = header->lead.kind;
+    if (kind > FS_WIRE_RETRACT) {
+        fs_rendezvous_handle(message);
+        return;
+    }
+    fs_envelope from = {header->context, message->source, header->tag};
+    fs_offer offer = kind == FS_WIRE_EAGER ? (fs_offer){.bytes = message->payload_bytes}
+                                           : ((const fs_wire_offer *)header)->offer;
+    if (FS_UNLIKELY(kind == FS_WIRE_RETRACT)) {
+        retract(&from, &offer);
+        return;
+    }
+    fs_posting *posting = fs_match_claim(&from);
+    if (posting)
+        deliver(FS_CONTAINER(posting, fs_transfer, posting), &from, header->lead.rank, &offer,
+                message->payload);
+    else
+        keep(&from, header->lead.rank, &offer, message->payload);
+}
+
+void fs_transfer_cancel_send(fs_transfer *send) {
+    if (send->offered) send_offer(send, FS_WIRE_RETRACT);
+}
+
+void fs_transfer_cancel_receive(fs_transfer *receive) {
+    if (!receive->posting.order) return;
+    fs_match_withdraw(&receive->posting);
+    receive->fate = FS_TRANSFER_CANCELLED;
+    fs_transfer_finish_part(receive);
+}
+
+void fs_transfer_wait(const fs_transfer *transfer) { FS_WAIT_UNTIL(transfer->parts == 0); }
+
+int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
+    size_t room = fs_buffer_bytes(&receive->buffer);
+    fs_status_set(status, receive->rank, receive->tag, FS_MIN(receive->bytes, room));
+    if (FS_UNLIKELY(receive->bytes > room))
+        return fs_error(MPI_ERR_TRUNCATE,
+                        "the message from rank %d with tag %d has %zu bytes, and the buffer %zu",
+                        receive->rank, receive->tag, receive->bytes, room);
+    if (FS_UNLIKELY(receive->fate == FS_TRANSFER_FAULTED))
+        return fs_error(MPI_ERR_BUFFER,
+                        "cannot copy %zu bytes from rank %d: one of the buffers is not all mapped",
+                        receive->bytes, receive->rank);
+    return MPI_SUCCESS;
+}
+
+void fs_transfers_init(void) { fs_mtl_listen(FS_CHANNEL_MESSAGE, handle); }
+
+void fs_transfers_finalize(void) { fs_match_finalize(); }

@@ -1,0 +1,55 @@
+#include "comm/request.h"
+
+#include "core/error.h"
+#include "core/progress.h"
+
+#include <stdlib.h>
+
+static void destroy_plain(fs_request *request) { free(request); }
+
+fs_request *fs_request_create_finished(void) {
+    static const fs_request_kind kind = {.destroy = destroy_plain};
+    fs_request *request = fs_allocate(sizeof *request);
+    *request = (fs_request){.kind = &kind, .state = FS_REQUEST_FINISHED};
+    return request;
+}
+
+static int destroy(fs_request *request) {
+    int status = request->kind->retire ? request->kind->retire(request) : MPI_SUCCESS;
+    request->kind->destroy(request);
+    return status;
+}
+
+int fs_request_complete(fs_request *request) {
+    assert(request->state == FS_REQUEST_ACTIVE);
+    request->state = FS_REQUEST_FINISHED;
+    return request->abandoned ? destroy(request) : MPI_SUCCESS;
+}
+
+void fs_request_wait(fs_request *request) {
+    FS_WAIT_WITH(request->kind->test != NULL, !fs_request_is_active(request));
+}
+
+int fs_request_start(fs_request *request) {
+    if (!request->persistent) return fs_error(MPI_ERR_REQUEST, "the request is not persistent");
+    if (request->state != FS_REQUEST_INACTIVE)
+        return fs_error(MPI_ERR_REQUEST, "the request has been started, and not yet completed");
+    request->state = FS_REQUEST_ACTIVE;
+    int status = request->kind->start(request);
+    if (status != MPI_SUCCESS) request->state = FS_REQUEST_INACTIVE;
+    return status;
+}
+
+int fs_request_report(fs_request *request, MPI_Status *status) {
+    MPI_Status ignored = {0};
+    if (!status) status = &ignored;
+    fs_status_set_empty(status);
+    if (request->state == FS_REQUEST_INACTIVE || !request->kind->report) return MPI_SUCCESS;
+    return request->kind->report(request, status);
+}
+
+int fs_request_free(fs_request *request) {
+    if (request->state != FS_REQUEST_ACTIVE || request->kind->test) return destroy(request);
+    request->abandoned = true;
+    return MPI_SUCCESS;
+}
