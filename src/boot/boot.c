@@ -158,3 +158,9 @@ void fs_boot_finalize(void) {
     fs_nodes_forget();
     openings++;
 }
+
+bool fs_job_key_matches(const unsigned char key[FS_JOB_KEY_BYTES]) {
+    int difference = 0;
+    for (size_t i = 0; i < FS_JOB_KEY_BYTES; i++) difference |= key[i] ^ fs_job.key[i];
+    return difference == 0;
+}

@@ -24,6 +24,9 @@ extern const fs_framework fs_boot_framework;
 int fs_boot_init(void);
 void fs_boot_finalize(void);
 
+// Takes the same time wherever the keys differ.
+bool fs_job_key_matches(const unsigned char key[FS_JOB_KEY_BYTES]);
+
 int fs_job_node_of(int rank);
 // A rank's index on this node, or -1 if it runs on another; and the reverse.
 int fs_job_node_index_of(int rank);

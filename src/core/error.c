@@ -15,6 +15,7 @@ static _Thread_local __attribute__((tls_model("local-dynamic"))) struct {
 } last;
 
 static void (*abort_others)(int exit_status);
+static bool peers_may_leave;
 
 void fs_error_describe(int error_class, const char *format, ...) {
     char cause[sizeof last.cause]; // an argument may be the previous cause
@@ -45,5 +46,15 @@ void fs_abort_job(int exit_status) {
     if (abort_others) abort_others(exit_status);
     _exit(exit_status); // exit handlers could call back into a library that is in no state for it
 }
+
+// If the peer died, its launcher knows why and is about to end the job. Let it speak first.
+void fs_lose_peer(int peer, const char *cause) {
+    enum { LAUNCHER_GRACE_S = 2 };
+    if (peers_may_leave) return;
+    sleep(LAUNCHER_GRACE_S);
+    fs_fatal("lost the connection to rank %d: %s", peer, cause);
+}
+
+void fs_expect_peers_to_leave(void) { peers_may_leave = true; }
 
 void fs_on_abort(void (*abort_job)(int exit_status)) { abort_others = abort_job; }

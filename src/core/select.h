@@ -18,9 +18,13 @@ typedef struct fs_component {
 
 #define fs_decline(...) (fs_error_describe(MPI_ERR_OTHER, __VA_ARGS__), FS_CANNOT_RUN)
 
-// A table entry for a component that was not built.
-#define FS_COMPONENT_ABSENT(component_name, library)                                               \
-    (&(const fs_component){.name = (component_name), .summary = "built without " library})
+// A table entry for a component that is built only where `have`, an FS_HAVE_ macro, is 1.
+#define FS_COMPONENT_IF(have, component, name, library)                                            \
+    FS_COMPONENT_PICK(have, component, name, library)
+#define FS_COMPONENT_PICK(have, ...) FS_COMPONENT_##have(__VA_ARGS__)
+#define FS_COMPONENT_1(component, name, library) (component)
+#define FS_COMPONENT_0(component, name, library)                                                   \
+    (&(const fs_component){name, "built without " library, NULL})
 
 typedef struct {
     const char *name;

@@ -69,7 +69,8 @@ static int store(fs_setting_id id, const char *typed) {
                         "%s is \"%s\"; the choices are 0, 1, false, true, no, yes, "
                         "off and on",
                         setting->name, typed);
-    if (setting->type == FS_VALUE_NUMBER && (!fs_parse_number(typed, &number) || number > INT_MAX))
+    if (setting->type == FS_VALUE_NUMBER && *typed &&
+        (!fs_parse_number(typed, &number) || number > INT_MAX))
         return fs_error(MPI_ERR_ARG, "%s is \"%s\"; it must be a whole number from 0 to %d",
                         setting->name, typed, INT_MAX);
     size_t length = trim(&typed);

@@ -37,8 +37,8 @@ size_t fs_mtl_receive(int source, const char *data, size_t bytes);
 void *fs_mtl_receive_in_place(int source, size_t *bytes);
 void fs_mtl_received_in_place(int source, size_t bytes);
 
-// Reports that a peer cannot be reached. This ends the job, unless the job is ending anyway.
-void fs_mtl_lose_peer(int peer, const char *cause);
+// For the query of a component that is costly to ask: declines a job that has no use for it.
+bool fs_mtl_needs_network(const void *job);
 
 // Between the framework's own files.
 const fs_mtl_component *fs_mtl_component_for(int peer);

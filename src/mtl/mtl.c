@@ -4,15 +4,16 @@
 #include "core/agent.h"
 #include "core/progress.h"
 
-#include <unistd.h>
-
 extern const fs_mtl_component fs_mtl_shm, fs_mtl_tcp, fs_mtl_verbs, fs_mtl_ucx;
 
-const fs_framework fs_mtl_framework = {"mtl", FS_SETTING_MTL, {&fs_mtl_shm.base, &fs_mtl_tcp.base}};
+const fs_framework fs_mtl_framework = {
+    "mtl",
+    FS_SETTING_MTL,
+    {&fs_mtl_shm.base, FS_COMPONENT_IF(FS_HAVE_VERBS, &fs_mtl_verbs.base, "verbs", "libibverbs"),
+     FS_COMPONENT_IF(FS_HAVE_UCX, &fs_mtl_ucx.base, "ucx", "UCX"), &fs_mtl_tcp.base}};
 
 // Carries messages to other nodes. In a job with one node it is shm, unless another is forced.
 static const fs_mtl_component *between_nodes;
-static bool closing;
 
 static const fs_mtl_component *mtl_of(const fs_component *component) {
     return FS_CONTAINER(component, fs_mtl_component, base);
@@ -31,7 +32,6 @@ static int agree(int *values, size_t count, FS_UNUSED void *job) {
 }
 
 int fs_mtl_init(void) {
-    closing = false;
     fs_mtl_sending_init();
     FS_TRY(fs_mtl_shm.open());
     const fs_component *winner;
@@ -54,7 +54,7 @@ static void await_other_nodes(void) {
 
 void fs_mtl_finalize(void) {
     FS_POLL_UNTIL(fs_mtl_sending_is_idle());
-    closing = true;
+    fs_expect_peers_to_leave();
     if (fs_job.nodes > 1) await_other_nodes();
     stop(&between_nodes->base, NULL);
     fs_mtl_shm.close();
@@ -66,10 +66,8 @@ const fs_mtl_component *fs_mtl_component_for(int peer) {
     return fs_job_node_index_of(peer) >= 0 ? &fs_mtl_shm : between_nodes;
 }
 
-void fs_mtl_lose_peer(int peer, const char *cause) {
-    // If the peer died, its launcher knows why and is about to end the job. Let it speak first.
-    enum { LAUNCHER_GRACE_S = 2 };
-    if (closing) return;
-    sleep(LAUNCHER_GRACE_S);
-    fs_fatal("lost the connection to rank %d: %s", peer, cause);
+bool fs_mtl_needs_network(const void *job) {
+    if (!job || fs_job.nodes > 1 || *fs_setting_text(FS_SETTING_MTL)) return true;
+    fs_error_describe(MPI_ERR_OTHER, "the job has one node");
+    return false;
 }

@@ -56,7 +56,7 @@ static size_t take_message(int source, const char *data, size_t bytes) {
     if (bytes < sizeof(fs_mtl_frame)) return 0;
     fs_mtl_frame frame = *(const fs_mtl_frame *)data;
     if (frame.channel >= FS_CHANNELS || frame.header_bytes > FS_MTL_HEADER_MAX) {
-        fs_mtl_lose_peer(source, "it sent a malformed message");
+        fs_lose_peer(source, "it sent a malformed message");
         return bytes;
     }
     bool is_inline = frame.payload_bytes <= FS_MTL_INLINE_MAX;

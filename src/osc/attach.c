@@ -13,7 +13,7 @@
 typedef struct {
     fs_osc_region region; // first, for fs_osc_region_compare
     void *block;          // the heap block that it holds a reference on, or NULL
-    fs_osc_exposure *exposure;
+    void *exposure;
     fs_map holders; // the peers that have looked it up, by rank
 } attachment;
 
@@ -66,14 +66,9 @@ static bool count_empty(fs_map *empties, const void *base, int change) {
 
 // A region that the network cannot register has no key, and is reached by messages.
 static void expose(const fs_win *win, attachment *made, void *base, size_t bytes) {
-    if (!win->component->expose) return;
-    made->exposure = FS_NEW(fs_osc_exposure);
-    if (win->component->expose(base, bytes, &made->exposure->key, &made->exposure->handle) ==
-        MPI_SUCCESS)
-        return;
-    fs_verbose("osc", "messages will serve the region at %p: %s", base, fs_error_cause());
-    free(made->exposure);
-    made->exposure = NULL;
+    if (win->component->expose &&
+        win->component->expose(base, bytes, &made->exposure) != MPI_SUCCESS)
+        fs_verbose("osc", "messages will serve the region at %p: %s", base, fs_error_cause());
 }
 
 int fs_win_attach(fs_win *win, void *base, size_t bytes) {
@@ -94,20 +89,18 @@ int fs_win_attach(fs_win *win, void *base, size_t bytes) {
     return MPI_SUCCESS;
 }
 
-void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_location *out) {
+void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_description *out) {
     attachment *found = (attachment *)fs_win_attached_at(win, address);
-    *out = (fs_osc_location){0};
     if (!found) return;
-    out->extent = found->region.extent;
-    if (found->exposure) out->key = found->exposure->key;
+    out->card.memory = found->region.extent;
+    if (found->exposure) win->component->pack_key(found->exposure, &out->key);
     fs_map_set(&found->holders, (uint64_t)asker->rank, asker);
 }
 
 static void destroy(const fs_win *win, attachment *region) {
     fs_map_clear(&region->holders, NULL);
-    if (region->exposure) win->component->withdraw(region->exposure->handle);
+    if (region->exposure) win->component->withdraw(region->exposure);
     if (region->block) fs_heap_release(region->block);
-    free(region->exposure);
     free(region);
 }
 

@@ -18,7 +18,7 @@ bool fs_osc_needs_network(const fs_osc_subject *subject, const char *component_n
 // What a peer needs to reach exposed memory.
 typedef struct {
     uint32_t bytes;
-    char packed[508];
+    char packed[4092];
 } fs_osc_key;
 
 // One window's traffic to one peer through one component. Tickets number its operations, rising,
@@ -45,8 +45,9 @@ typedef struct {
 typedef struct {
     fs_component base;
 
-    // These five are for a component that reaches memory by keys.
-    int (*expose)(void *base, size_t bytes, fs_osc_key *key, void **exposure);
+    // These are for a component that reaches memory by keys.
+    int (*expose)(void *base, size_t bytes, void **exposure);
+    void (*pack_key)(void *exposure, fs_osc_key *key);
     void (*withdraw)(void *exposure);
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional

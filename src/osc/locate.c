@@ -1,6 +1,8 @@
 // The regions of a peer's dynamic window, as an origin comes to know them.
 #include "osc/window.h"
 
+#include "osc/blocks.h"
+
 #include <search.h>
 #include <stdlib.h>
 
@@ -8,9 +10,9 @@ static bool holds(const fs_osc_region *region, uintptr_t low, uintptr_t high) {
     return low >= region->extent.address && high <= region->extent.address + region->extent.bytes;
 }
 
-static int remember(fs_osc_peer *peer, const fs_osc_location *location) {
+static int remember(fs_osc_peer *peer, const fs_osc_description *location) {
     fs_osc_region *region = FS_NEW(fs_osc_region);
-    region->extent = location->extent;
+    region->extent = location->card.memory;
     int status = peer->is_local ? fs_osc_region_map(peer, region)
                                 : fs_osc_region_import(peer, region, &location->key);
     if (status != MPI_SUCCESS)
@@ -32,9 +34,9 @@ static int region_at(fs_osc_peer *peer, uintptr_t address, fs_osc_region **out) 
     }
     while (!(*out = fs_osc_region_find(&peer->regions, address, 1))) {
         unsigned revocations = peer->revocations;
-        fs_osc_location answer = {0};
+        fs_osc_description answer = {0};
         fs_osc_peer_ask(peer, FS_WIRE_LOCATE, address, &answer, sizeof answer);
-        if (answer.extent.bytes == 0) return not_attached(peer, address);
+        if (answer.card.memory.bytes == 0) return not_attached(peer, address);
         // During the wait it may have been revoked, or another thread may have learnt of it.
         if (revocations == peer->revocations && !fs_osc_region_find(&peer->regions, address, 1))
             FS_TRY(remember(peer, &answer));
@@ -54,17 +56,8 @@ static int check_block(fs_osc_peer *peer, uintptr_t address, size_t bytes) {
 }
 
 static int check_blocks(fs_osc_peer *peer, const fs_buffer *target) {
-    fs_run runs[FS_OSC_STEP_RUNS];
-    for (size_t position = 0, total = fs_buffer_bytes(target), bytes; position < total;
-         position += bytes) {
-        bytes = total - position;
-        size_t count = fs_datatype_runs(target->type, position, &bytes, runs, FS_LENGTH(runs));
-        for (const fs_run *run = runs; run < runs + count; run++)
-            for (size_t block = 0; block < run->count; block++)
-                FS_TRY(check_block(
-                    peer, target->base + (uintptr_t)run->offset + block * (uintptr_t)run->stride,
-                    run->length));
-    }
+    for (fs_blocks walk = {target, fs_buffer_bytes(target)}; fs_blocks_next(&walk);)
+        FS_TRY(check_block(peer, walk.address, walk.length));
     return MPI_SUCCESS;
 }
 

@@ -85,13 +85,16 @@ static int adopt_card(fs_osc_peer *peer, const fs_osc_card *card) {
 // Several threads may ask at once; the first answer is kept.
 int fs_osc_peer_describe(fs_osc_peer *peer) {
     if (peer->has_keys) return MPI_SUCCESS;
-    fs_osc_description answer = {0};
-    fs_osc_peer_ask(peer, FS_WIRE_DESCRIBE, 0, &answer, sizeof answer);
-    FS_TRY(adopt_card(peer, &answer.card));
-    if (peer->has_keys || !peer->win->component->import) return MPI_SUCCESS;
-    FS_TRY(fs_osc_region_import(peer, &peer->memory, &answer.memory_key));
-    FS_TRY(peer->win->component->import(&peer->links[FS_LINK_NETWORK], &answer.lock_key,
-                                        &peer->lock_key));
+    const fs_osc_component *component = peer->win->component;
+    fs_osc_description memory = {0}, lock = {0};
+    if (component->import)
+        fs_osc_pt2pt_ask(&peer->links[FS_LINK_MESSAGES], FS_WIRE_DESCRIBE, FS_EXPOSE_LOCK, &lock,
+                         sizeof lock);
+    fs_osc_peer_ask(peer, FS_WIRE_DESCRIBE, FS_EXPOSE_MEMORY, &memory, sizeof memory);
+    FS_TRY(adopt_card(peer, &memory.card));
+    if (peer->has_keys || !component->import) return MPI_SUCCESS;
+    FS_TRY(fs_osc_region_import(peer, &peer->memory, &memory.key));
+    FS_TRY(component->import(&peer->links[FS_LINK_NETWORK], &lock.key, &peer->lock_key));
     peer->has_keys = true;
     return MPI_SUCCESS;
 }

@@ -4,10 +4,11 @@
 #include "comm/coll.h"
 #include "core/agent.h"
 
-#include <stdlib.h>
-
 const fs_framework fs_osc_framework = {
-    "osc", FS_SETTING_OSC, {&fs_osc_sm.base, &fs_osc_pt2pt.base}};
+    "osc",
+    FS_SETTING_OSC,
+    {&fs_osc_sm.base, FS_COMPONENT_IF(FS_HAVE_VERBS, &fs_osc_rdma.base, "rdma", "libibverbs"),
+     FS_COMPONENT_IF(FS_HAVE_UCX, &fs_osc_ucx.base, "ucx", "UCX"), &fs_osc_pt2pt.base}};
 
 typedef struct {
     fs_osc_subject subject;
@@ -31,22 +32,20 @@ void fs_osc_close_components(void) {
 }
 
 void fs_win_drop_component(fs_win *win) {
-    for (int i = 0; win->exposures && i < 2; i++)
-        if (win->exposures[i].handle) win->component->withdraw(win->exposures[i].handle);
-    free(win->exposures);
+    for (size_t i = 0; i < FS_EXPOSURES; i++) {
+        if (win->exposures[i]) win->component->withdraw(win->exposures[i]);
+        win->exposures[i] = NULL;
+    }
     if (win->has_agent) fs_agent_release();
-    win->exposures = NULL;
     win->has_agent = false;
     win->component = NULL;
 }
 
 static int expose(fs_win *win) {
-    fs_osc_exposure *memory = win->exposures = fs_allocate_zeroed(2, sizeof *win->exposures);
-    fs_osc_exposure *lock = memory + 1;
     if (win->bytes > 0)
-        FS_TRY(win->component->expose(win->base, win->bytes, &memory->key, &memory->handle));
-    return win->component->expose(&win->seat->lock, sizeof win->seat->lock, &lock->key,
-                                  &lock->handle);
+        FS_TRY(win->component->expose(win->base, win->bytes, &win->exposures[FS_EXPOSE_MEMORY]));
+    return win->component->expose(&win->seat->lock, sizeof win->seat->lock,
+                                  &win->exposures[FS_EXPOSE_LOCK]);
 }
 
 // Word mode needs one kind of atomic that every origin can use on this rank's memory.

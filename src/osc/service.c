@@ -66,20 +66,19 @@ static void land_large_put(fs_osc_peer *origin, uintptr_t address, const fs_mtl_
         fs_mtl_land(message, &into, 0, NULL);
 }
 
-static void describe(fs_osc_peer *origin) {
-    const fs_win *win = origin->win;
-    fs_osc_description description = {win->seat->card};
-    if (win->exposures) {
-        description.memory_key = win->exposures[0].key;
-        description.lock_key = win->exposures[1].key;
+static void describe(fs_osc_peer *origin, const fs_wire_request *request) {
+    fs_win *win = origin->win;
+    fs_osc_description out;
+    memset(&out, 0, offsetof(fs_osc_description, key.packed));
+    if (request->kind == FS_WIRE_LOCATE) {
+        fs_win_locate(win, request->argument, origin, &out);
+    } else {
+        out.card = win->seat->card;
+        void *exposure =
+            request->argument < FS_EXPOSURES ? win->exposures[request->argument] : NULL;
+        if (exposure) win->component->pack_key(exposure, &out.key);
     }
-    answer(origin, &description, win->exposures ? sizeof description : sizeof description.card);
-}
-
-static void locate(fs_osc_peer *origin, uintptr_t address) {
-    fs_osc_location location;
-    fs_win_locate(origin->win, address, origin, &location);
-    answer(origin, &location, offsetof(fs_osc_location, key.packed) + location.key.bytes);
+    answer(origin, &out, offsetof(fs_osc_description, key.packed) + out.key.bytes);
 }
 
 // Returns false if the request has to wait.
@@ -103,8 +102,8 @@ static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const voi
         atomic_thread_fence(memory_order_seq_cst); // the reply promises that our stores are visible
         answer(origin, NULL, 0);
         break;
-    case FS_WIRE_DESCRIBE: describe(origin); break;
-    case FS_WIRE_LOCATE: locate(origin, request->argument); break;
+    case FS_WIRE_DESCRIBE:
+    case FS_WIRE_LOCATE: describe(origin, request); break;
     case FS_WIRE_COMPLETE: origin->win->completions_due--; break;
     default: break;
     }

@@ -22,17 +22,14 @@ typedef struct {
     uint64_t word_mode; // accumulates on aligned words use hardware atomics
 } fs_osc_card;
 
-// The answer to FS_WIRE_DESCRIBE.
+// The answer to FS_WIRE_DESCRIBE. That to FS_WIRE_LOCATE has only the card's `memory`, which has no
+// bytes if nothing is attached at the address.
 typedef struct {
     fs_osc_card card;
-    fs_osc_key memory_key, lock_key;
+    fs_osc_key key; // sent only as far as it is used
 } fs_osc_description;
 
-// The answer to FS_WIRE_LOCATE: no bytes if nothing is attached there.
-typedef struct {
-    fs_osc_extent extent;
-    fs_osc_key key;
-} fs_osc_location;
+typedef enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES } fs_osc_exposure_kind;
 
 // What a node's members of a window share. A card is written once, during creation.
 typedef struct {
@@ -50,12 +47,6 @@ typedef struct {
     uintptr_t shift; // add it to the owner's address to get ours
     uintptr_t imported;
 } fs_osc_region;
-
-// This rank's memory, as the network component holds it out.
-typedef struct {
-    void *handle; // NULL if nothing is exposed
-    fs_osc_key key;
-} fs_osc_exposure;
 
 typedef enum { FS_LINK_NODE, FS_LINK_NETWORK, FS_LINK_MESSAGES, FS_LINKS } fs_osc_link_kind;
 
@@ -130,7 +121,7 @@ struct fs_win {
     fs_heap_ref table_ref, memory_ref; // mapped by the window
     void *table_block, *memory_block;  // heap blocks that it holds a reference on
     struct fs_osc_seat *seat;
-    fs_osc_exposure *exposures; // of the memory, then of the lock word; NULL without keys
+    void *exposures[FS_EXPOSURES]; // NULL where there is none
     struct fs_osc_attached *attached;
 
     LIST_HEAD(, fs_osc_peer) peers, dirty, open;
@@ -228,7 +219,7 @@ void fs_osc_peer_forget_lock(const fs_osc_peer *peer);
 bool fs_win_covers(fs_win *win, uintptr_t address, size_t bytes);
 fs_osc_region *fs_win_attached_at(fs_win *win, uintptr_t address);
 // Also notes that `asker` must be told when the region is detached.
-void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_location *out);
+void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_description *out);
 void fs_win_take_revoked(fs_win *win);
 void fs_win_detach_all(fs_win *win);
 // Checks a target buffer. *out is the one region that holds it, or NULL if it takes several.

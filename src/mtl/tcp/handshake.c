@@ -66,8 +66,8 @@ static void dial_next(call *outgoing, int failure) {
         }
         failure = errno;
     }
-    fs_mtl_lose_peer(outgoing->peer,
-                     failure == EMFILE ? "out of descriptors (see ulimit -n)" : strerror(failure));
+    fs_lose_peer(outgoing->peer,
+                 failure == EMFILE ? "out of descriptors (see ulimit -n)" : strerror(failure));
 }
 
 static call *new_call(int peer) {
@@ -83,7 +83,7 @@ void fs_tcp_connect(int peer) {
     if (fs_tcp_find(peer, &outgoing->card) == MPI_SUCCESS)
         dial_next(outgoing, 0);
     else
-        fs_mtl_lose_peer(peer, fs_error_cause());
+        fs_lose_peer(peer, fs_error_cause());
 }
 
 static void greet(call *outgoing) {
@@ -118,11 +118,8 @@ static void dismiss(call *stranger) {
     free(stranger);
 }
 
-// Takes the same time wherever the keys differ.
 static bool is_from_job(const greeting *heard) {
-    unsigned difference = 0;
-    for (size_t i = 0; i < FS_JOB_KEY_BYTES; i++) difference |= heard->key[i] ^ fs_job.key[i];
-    return difference == 0 && heard->callee == fs_job.rank && heard->caller >= 0 &&
+    return fs_job_key_matches(heard->key) && heard->callee == fs_job.rank && heard->caller >= 0 &&
            heard->caller < fs_job.size && heard->caller != fs_job.rank;
 }
 

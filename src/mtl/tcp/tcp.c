@@ -29,7 +29,7 @@ static connection *connection_to(int peer) { return fs_map_find(&connections, (u
 static bool is_stalled(const connection *link) { return link->out_start < link->out_end; }
 
 static void lose(connection *link, const char *cause) {
-    fs_mtl_lose_peer(link->peer, cause);
+    fs_lose_peer(link->peer, cause);
     epoll_ctl(events, EPOLL_CTL_DEL, link->socket, NULL);
 }
 

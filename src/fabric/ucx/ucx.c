@@ -1,0 +1,149 @@
+#include "fabric/ucx/ucx.h"
+
+#include "boot/boot.h"
+#include "core/map.h"
+#include "core/progress.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+enum {
+    // Over TCP, our own batching is faster. Over RDMA, one queue pair for each peer is too, until
+    // there are so many that they crowd the NIC's cache, and UCX's scalable transports win.
+    OVER_TCP = 10,
+    OVER_RDMA = 40,
+    AT_SCALE = 70,
+    LARGE_JOB = 4096,
+};
+
+struct fs_ucx_library fs_ucp;
+fs_ucx_state fs_ucx;
+
+static unsigned users;
+static int events = -1;
+static fs_map endpoints; // by peer
+
+int fs_ucx_check(ucs_status_t status, const char *what) {
+    if (status == UCS_OK) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_OTHER, "UCX cannot %s: %s", what, fs_ucp.ucs_status_string(status));
+}
+
+// Loading UCX would take over the user's signal handlers and hook malloc, unless told not to.
+static int load(void) {
+    static const char *const names[] = {FS_UCX_FUNCTIONS(FS_LIBRARY_NAME)};
+    setenv("UCX_ERROR_SIGNALS", "", false);
+    setenv("UCX_DEBUG_SIGNO", "0", false);
+    setenv("UCX_MEM_EVENTS", "no", false);
+    return fs_library_load("libucp.so.0", names, FS_LENGTH(names), &fs_ucp);
+}
+
+static bool has_rdma_device(void) {
+    glob_t found;
+    bool any = glob("/sys/class/infiniband/*", 0, NULL, &found) == 0;
+    globfree(&found);
+    return any;
+}
+
+int fs_ucx_priority(bool for_job) {
+    static int has_device = -1;
+    if (!for_job && load() != MPI_SUCCESS) return FS_CANNOT_RUN;
+    if (has_device < 0) has_device = has_rdma_device();
+    return !has_device ? OVER_TCP : fs_job.size >= LARGE_JOB ? AT_SCALE : OVER_RDMA;
+}
+
+// We have our own shared memory, and a job on one host has no business on its other networks.
+// What the user has set stands.
+static void restrict_transports(ucp_config_t *config) {
+    bool rdma_only = fs_job.hosts == 1 && has_rdma_device();
+    if (!getenv("UCX_TLS")) fs_ucp.ucp_config_modify(config, "TLS", rdma_only ? "ib" : "^sm,self");
+    if (!getenv("UCX_NET_DEVICES") && fs_job.hosts == 1 && !rdma_only)
+        fs_ucp.ucp_config_modify(config, "NET_DEVICES", "lo");
+}
+
+static int create_context(void) {
+    ucp_config_t *config;
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_config_read(NULL, NULL, &config), "read its settings"));
+    restrict_transports(config);
+    ucp_params_t parameters = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP,
+        .estimated_num_eps = (size_t)fs_job.size};
+    ucs_status_t status =
+        fs_ucp.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters, config, &fs_ucx.context);
+    fs_ucp.ucp_config_release(config);
+    return fs_ucx_check(status, "start");
+}
+
+// The engine lock serialises the threads.
+static int create_worker(void) {
+    ucp_worker_params_t parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                      .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_worker_create(fs_ucx.context, &parameters, &fs_ucx.worker),
+                        "create a worker"));
+    ucp_worker_attr_t granted = {.field_mask = UCP_WORKER_ATTR_FIELD_THREAD_MODE |
+                                               UCP_WORKER_ATTR_FIELD_ADDRESS};
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_worker_query(fs_ucx.worker, &granted), "give its address"));
+    fs_ucx.address = granted.address;
+    fs_ucx.address_bytes = granted.address_length;
+    if (granted.thread_mode == UCS_THREAD_MODE_SINGLE)
+        return fs_error(MPI_ERR_OTHER, "this UCX cannot be used from more than one thread");
+    if (granted.address_length > FS_UCX_ADDRESS_MAX)
+        return fs_error(MPI_ERR_OTHER,
+                        "the UCX address has %zu bytes; choose fewer devices with UCX_NET_DEVICES",
+                        granted.address_length);
+    return fs_ucx_check(fs_ucp.ucp_worker_get_efd(fs_ucx.worker, &events),
+                        "wake a sleeping thread");
+}
+
+// Destroying the worker closes its endpoints, which have nothing outstanding by now.
+static void destroy(void) {
+    fs_map_clear(&endpoints, NULL);
+    if (fs_ucx.address) fs_ucp.ucp_worker_release_address(fs_ucx.worker, fs_ucx.address);
+    if (fs_ucx.worker) fs_ucp.ucp_worker_destroy(fs_ucx.worker);
+    if (fs_ucx.context) fs_ucp.ucp_cleanup(fs_ucx.context);
+    fs_ucx = (fs_ucx_state){0};
+}
+
+static bool poll_worker(void) { return fs_ucp.ucp_worker_progress(fs_ucx.worker) > 0; }
+
+static fs_rest arm_worker(void) {
+    return !poll_worker() && fs_ucp.ucp_worker_arm(fs_ucx.worker) == UCS_OK ? FS_REST_SLEEP
+                                                                            : FS_REST_NONE;
+}
+
+static fs_source source = {.poll = poll_worker, .arm = arm_worker, .costly = true};
+
+int fs_ucx_open(void) {
+    if (users == 0) {
+        FS_TRY(load());
+        int status = create_context();
+        if (status == MPI_SUCCESS) status = create_worker();
+        if (status != MPI_SUCCESS) {
+            destroy();
+            return status;
+        }
+        fs_progress_watch(events);
+        fs_progress_add(&source);
+        fs_progress_attend();
+    }
+    users++;
+    return MPI_SUCCESS;
+}
+
+void fs_ucx_close(void) {
+    if (--users > 0) return;
+    fs_progress_remove(&source);
+    fs_progress_unwatch(events);
+    destroy();
+}
+
+ucp_ep_h fs_ucx_endpoint(int peer) { return fs_map_find(&endpoints, (uint64_t)peer); }
+
+int fs_ucx_connect(int peer, const void *address, ucp_ep_h *out) {
+    if ((*out = fs_ucx_endpoint(peer))) return MPI_SUCCESS;
+    ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+                                  .address = address};
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_ep_create(fs_ucx.worker, &parameters, out), "reach a peer"));
+    fs_map_set(&endpoints, (uint64_t)peer, *out);
+    return MPI_SUCCESS;
+}

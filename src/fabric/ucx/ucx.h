@@ -1,0 +1,49 @@
+// One UCX worker, and one endpoint to each peer, shared by messages and all windows.
+#ifndef FS_FABRIC_UCX_UCX_H
+#define FS_FABRIC_UCX_UCX_H
+
+#include "core/library.h"
+
+#include <ucp/api/ucp.h>
+
+// clang-format off
+#define FS_UCX_FUNCTIONS(X) \
+    X(ucp_config_read) X(ucp_config_modify) X(ucp_config_release) X(ucp_init_version) \
+    X(ucp_cleanup) X(ucp_worker_create) X(ucp_worker_destroy) X(ucp_worker_query) \
+    X(ucp_worker_release_address) X(ucp_worker_get_efd) X(ucp_worker_arm) X(ucp_worker_progress) \
+    X(ucp_worker_set_am_recv_handler) X(ucp_ep_create) X(ucp_ep_flush_nbx) X(ucp_am_send_nbx) \
+    X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_rkey_pack) X(ucp_rkey_buffer_release) \
+    X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
+    X(ucp_request_free) X(ucs_status_string)
+// clang-format on
+
+extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
+
+// Valid while open.
+typedef struct {
+    ucp_context_h context;
+    ucp_worker_h worker;
+    ucp_address_t *address;
+    size_t address_bytes;
+} fs_ucx_state;
+
+extern FS_INTERNAL fs_ucx_state fs_ucx;
+
+enum { FS_UCX_ADDRESS_MAX = 3072 };
+
+// The bid of both UCX components, relative to their rivals' 60 for verbs and 20 for TCP. It loads
+// the library only to answer farside-info, which passes false.
+int fs_ucx_priority(bool for_job);
+
+// Counted.
+int fs_ucx_open(void);
+void fs_ucx_close(void);
+
+// MPI_SUCCESS for UCS_OK; otherwise an error that says what failed.
+int fs_ucx_check(ucs_status_t status, const char *what);
+
+// NULL until fs_ucx_connect has made it.
+ucp_ep_h fs_ucx_endpoint(int peer);
+int fs_ucx_connect(int peer, const void *address, ucp_ep_h *out);
+
+#endif

@@ -1,0 +1,121 @@
+// Registered memory. A registration is kept only for memory whose lifetime the library controls.
+#include "fabric/verbs/device.h"
+
+#include "affinity/affinity.h"
+#include "core/heap.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+// 2 MiB in all, since the limit on locked memory is often 8.
+enum { SLABS = 32, SLAB_BYTES = FS_VERBS_BOUNCE_MAX };
+
+// Room is cut from the current slab; a slab is free again once all of its room is back.
+static struct {
+    struct ibv_mr *buffer;
+    unsigned loans[SLABS];
+    size_t current, used;
+} pool;
+
+typedef struct owned {
+    fs_heap_attachment attachment;
+    struct ibv_mr *registration; // NULL if it failed, or the device has closed
+    LIST_ENTRY(owned) link;
+} owned;
+
+static LIST_HEAD(, owned) owned_registrations;
+static bool has_memory_to_spare;
+
+int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
+    struct ibv_mr *made = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
+    if (!made)
+        return fs_error(MPI_ERR_NO_MEM, "cannot register %zu bytes: %m (see ulimit -l)", bytes);
+    *out = made;
+    return MPI_SUCCESS;
+}
+
+void fs_verbs_deregister(struct ibv_mr *registration) { fs_ibv.ibv_dereg_mr(registration); }
+
+int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
+    int status = fs_affinity_place(memory, bytes);
+    if (status == MPI_SUCCESS)
+        status = fs_verbs_register(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
+    if (status != MPI_SUCCESS) munmap(memory, bytes);
+    return status;
+}
+
+void fs_verbs_buffer_destroy(struct ibv_mr *buffer) {
+    if (!buffer) return;
+    struct ibv_mr was = *buffer;
+    fs_verbs_deregister(buffer);
+    munmap(was.addr, was.length);
+}
+
+static void detach(fs_heap_attachment *attachment) {
+    owned *arena = FS_CONTAINER(attachment, owned, attachment);
+    if (arena->registration) fs_verbs_deregister(arena->registration);
+    LIST_REMOVE(arena, link);
+    free(arena);
+}
+
+// Under a tight limit on locked memory, windows need it more.
+const struct ibv_mr *fs_verbs_owned_registration(const void *base, size_t bytes) {
+    void *arena_base;
+    size_t arena_bytes;
+    fs_heap_attachment **slot =
+        has_memory_to_spare ? fs_heap_attachment_of(base, bytes, &arena_base, &arena_bytes) : NULL;
+    if (!slot) return NULL;
+    if (!*slot) {
+        owned *arena = FS_NEW(owned);
+        arena->attachment.detach = detach;
+        fs_verbs_register(arena_base, arena_bytes, IBV_ACCESS_LOCAL_WRITE, &arena->registration);
+        LIST_INSERT_HEAD(&owned_registrations, arena, link);
+        *slot = &arena->attachment;
+    }
+    return FS_CONTAINER(*slot, owned, attachment)->registration;
+}
+
+bool fs_verbs_bounce_available(size_t bytes) {
+    if (pool.loans[pool.current] == 0) pool.used = 0;
+    if (pool.used + bytes <= SLAB_BYTES) return true;
+    for (size_t slab = 0; slab < SLABS; slab++) {
+        if (pool.loans[slab] > 0) continue;
+        pool.current = slab;
+        pool.used = 0;
+        return true;
+    }
+    return false;
+}
+
+// fs_verbs_bounce_available has just said yes.
+char *fs_verbs_bounce_take(size_t bytes) {
+    char *room = (char *)pool.buffer->addr + pool.current * SLAB_BYTES + pool.used;
+    pool.used += fs_align_up(bytes, FS_CACHE_LINE);
+    pool.loans[pool.current]++;
+    return room;
+}
+
+void fs_verbs_bounce_return(const char *room) {
+    pool.loans[(size_t)(room - (char *)pool.buffer->addr) / SLAB_BYTES]--;
+}
+
+uint32_t fs_verbs_bounce_key(void) { return pool.buffer->lkey; }
+
+int fs_verbs_memory_open(void) {
+    struct rlimit limit;
+    has_memory_to_spare = getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+    return fs_verbs_buffer_create((size_t)SLABS * SLAB_BYTES, &pool.buffer);
+}
+
+void fs_verbs_memory_close(void) {
+    owned *arena;
+    LIST_FOREACH (arena, &owned_registrations, link) {
+        if (arena->registration) fs_verbs_deregister(arena->registration);
+        arena->registration = NULL;
+    }
+    fs_verbs_buffer_destroy(pool.buffer);
+    pool = (__typeof__(pool)){0};
+}

@@ -1,0 +1,170 @@
+// Posting work requests and reaping their completions. Only the last request of a chain is
+// signalled, and its completion stands for all before it.
+#include "fabric/verbs/device.h"
+
+#include <errno.h>
+
+enum { COMPLETIONS_PER_POLL = 16 };
+
+// Marks the id of a receive. A send's id is its number on its connection.
+#define RECEIVE_ID ((uint64_t)1 << 63)
+
+static LIST_HEAD(, fs_verbs_connection) chained;
+static size_t outstanding; // queued and not yet complete, on all connections
+
+static struct {
+    struct ibv_mr *buffers;
+    size_t bytes_each;
+    void (*receive)(int peer, const char *data, size_t bytes);
+} inbound;
+
+bool fs_verbs_has_room(const fs_verbs_connection *connection) {
+    return connection->is_up &&
+           connection->queued - connection->completed + connection->is_reserved < FS_VERBS_DEPTH &&
+           outstanding < FS_VERBS_OUTSTANDING;
+}
+
+void fs_verbs_reserve(fs_verbs_connection *connection, bool reserved) {
+    connection->is_reserved = reserved;
+    reserved ? outstanding++ : outstanding--;
+}
+
+void fs_verbs_post(fs_verbs_connection *connection) {
+    size_t length = connection->queued - connection->posted;
+    if (length == 0) return;
+    struct ibv_send_wr *last = &connection->chain[length - 1].request, *refused;
+    last->wr_id = connection->posted = connection->queued;
+    last->send_flags |= IBV_SEND_SIGNALED;
+    last->next = NULL;
+    LIST_REMOVE(connection, in_chained);
+    if ((errno = ibv_post_send(connection->qp, &connection->chain[0].request, &refused)))
+        fs_fatal("cannot post a work request to rank %d: %m", connection->peer);
+}
+
+static inline struct fs_verbs_link *append(fs_verbs_connection *connection, unsigned flags) {
+    if (FS_UNLIKELY(connection->queued - connection->posted == FS_VERBS_CHAIN))
+        fs_verbs_post(connection);
+    size_t length = connection->queued++ - connection->posted;
+    if (length == 0) LIST_INSERT_HEAD(&chained, connection, in_chained);
+    outstanding++;
+    struct fs_verbs_link *link = &connection->chain[length];
+    link->request.next = &link[1].request;
+    link->request.sg_list = &link->segment;
+    link->request.num_sge = 1;
+    link->request.send_flags = flags;
+    return link;
+}
+
+struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
+                                   uint32_t local_key, const fs_verbs_cleanup *cleanup) {
+    struct fs_verbs_link *link = append(connection, 0);
+    link->segment = (struct ibv_sge){(uintptr_t)local, (uint32_t)bytes, local_key};
+    if (cleanup) {
+        connection->needs_cleanup[connection->queued % FS_VERBS_DEPTH] = true;
+        connection->cleanups[connection->queued % FS_VERBS_DEPTH] = *cleanup;
+        if (cleanup->into.type) fs_datatype_retain(cleanup->into.type);
+    }
+    return &link->request;
+}
+
+struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection, size_t bytes,
+                                          char **data) {
+    struct fs_verbs_link *link = append(connection, IBV_SEND_INLINE);
+    link->segment = (struct ibv_sge){(uintptr_t)link->inline_data, (uint32_t)bytes, 0};
+    *data = link->inline_data;
+    return &link->request;
+}
+
+static void retire(fs_verbs_connection *connection, uint64_t number, bool succeeded) {
+    for (; connection->completed < number; outstanding--) {
+        size_t at = ++connection->completed % FS_VERBS_DEPTH;
+        if (!connection->needs_cleanup[at]) continue;
+        connection->needs_cleanup[at] = false;
+        const fs_verbs_cleanup *cleanup = &connection->cleanups[at];
+        if (cleanup->into.type && succeeded)
+            fs_buffer_unpack(&cleanup->into, cleanup->position, cleanup->bytes, cleanup->bounce);
+        if (cleanup->into.type) fs_datatype_release(cleanup->into.type);
+        if (cleanup->bounce) fs_verbs_bounce_return(cleanup->bounce);
+        if (cleanup->registration) fs_verbs_deregister(cleanup->registration);
+    }
+}
+
+void fs_verbs_abandon(fs_verbs_connection *connection) {
+    if (connection->queued > connection->posted) LIST_REMOVE(connection, in_chained);
+    retire(connection, connection->queued, false);
+}
+
+static char *inbound_buffer(size_t index) {
+    return (char *)inbound.buffers->addr + index * inbound.bytes_each;
+}
+
+static void await_send(size_t index) {
+    struct ibv_sge segment = {(uintptr_t)inbound_buffer(index), (uint32_t)inbound.bytes_each,
+                              inbound.buffers->lkey};
+    struct ibv_recv_wr *refused, request = {RECEIVE_ID | index, NULL, &segment, 1};
+    if ((errno = ibv_post_srq_recv(fs_nic.receives, &request, &refused)))
+        fs_fatal("cannot post a receive: %m");
+}
+
+int fs_verbs_listen(size_t bytes, void (*receive)(int peer, const char *data, size_t bytes)) {
+    inbound.bytes_each = fs_align_up(bytes, FS_CACHE_LINE);
+    inbound.receive = receive;
+    FS_TRY(fs_verbs_buffer_create(FS_VERBS_RECEIVES * inbound.bytes_each, &inbound.buffers));
+    for (size_t index = 0; index < FS_VERBS_RECEIVES; index++) await_send(index);
+    return MPI_SUCCESS;
+}
+
+void fs_verbs_receive_buffers_destroy(void) {
+    fs_verbs_buffer_destroy(inbound.buffers);
+    inbound.buffers = NULL;
+}
+
+static void complete(const struct ibv_wc *completion) {
+    fs_verbs_connection *connection = fs_verbs_connection_of(completion->qp_num);
+    if (!connection) {
+        fs_verbs_complete_datagram(completion);
+    } else if (completion->status != IBV_WC_SUCCESS) {
+        fs_lose_peer(connection->peer, fs_ibv.ibv_wc_status_str(completion->status));
+    } else if (completion->wr_id & RECEIVE_ID) {
+        size_t index = completion->wr_id & ~RECEIVE_ID;
+        fs_verbs_mark_up(connection);
+        inbound.receive(connection->peer, inbound_buffer(index), completion->byte_len);
+        await_send(index);
+    } else {
+        retire(connection, completion->wr_id, true);
+    }
+}
+
+static bool poll_device(void) {
+    while (!LIST_EMPTY(&chained)) fs_verbs_post(LIST_FIRST(&chained));
+    fs_verbs_keep_calling();
+    struct ibv_wc completions[COMPLETIONS_PER_POLL];
+    int count = ibv_poll_cq(fs_nic.completions, COMPLETIONS_PER_POLL, completions);
+    if (count < 0) fs_fatal("the RDMA completion queue has failed");
+    for (int i = 0; i < count; i++) complete(&completions[i]);
+    return count > 0;
+}
+
+// Only arriving sends raise an event, so our own completions never wake the agent; naps find them.
+static fs_rest arm_device(void) {
+    struct ibv_cq *queue;
+    void *context;
+    while (fs_ibv.ibv_get_cq_event(fs_nic.events, &queue, &context) == 0)
+        fs_ibv.ibv_ack_cq_events(queue, 1);
+    ibv_req_notify_cq(fs_nic.completions, true);
+    if (poll_device()) return FS_REST_NONE; // the request covers only what arrives after it
+    return outstanding > 0 || fs_verbs_keep_calling() ? FS_REST_NAP : FS_REST_SLEEP;
+}
+
+static fs_source source = {.poll = poll_device, .arm = arm_device};
+
+void fs_verbs_queues_open(void) {
+    fs_progress_watch(fs_nic.events->fd);
+    fs_progress_add(&source);
+    fs_progress_attend();
+}
+
+void fs_verbs_queues_close(void) {
+    fs_progress_remove(&source);
+    fs_progress_unwatch(fs_nic.events->fd);
+}

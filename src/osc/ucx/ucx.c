@@ -1,0 +1,248 @@
+// Puts, gets and atomics through UCX. A ticket counts the link's operations. UCX completes them in
+// any order, and a put is complete at its target only after a flush of the endpoint.
+#include "osc/component.h"
+
+#include "core/progress.h"
+#include "fabric/ucx/ucx.h"
+#include "osc/blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_IN_FLIGHT = 256,
+    STAGING_BYTES = 64 * 1024,
+    // UCX 1.13 counts some lengths in 32 bits.
+    MAX_TRANSFER = 1 << 30,
+};
+
+// One call into UCX that has not finished.
+typedef struct flight {
+    fs_osc_link *link;
+    uint64_t ticket;
+    fs_buffer into; // if it has a type: gets the staged bytes at completion
+    size_t position, bytes;
+    TAILQ_ENTRY(flight) in_link;
+    _Alignas(8) char staged[];
+} flight;
+
+typedef struct {
+    ucp_ep_h endpoint;
+    TAILQ_HEAD(, flight) flights;
+    size_t flight_count;
+    uint64_t first_unflushed_put; // 0 if there is none
+    uint64_t last_atomic;
+} channel;
+
+static bool is_open;
+
+static void land(void *request, ucs_status_t status, void *record) {
+    flight *done = record;
+    channel *state = done->link->state;
+    if (status != UCS_OK) fs_lose_peer(done->link->peer, fs_ucp.ucs_status_string(status));
+    if (done->into.type) {
+        fs_buffer_unpack(&done->into, done->position, done->bytes, done->staged);
+        fs_datatype_release(done->into.type);
+    }
+    TAILQ_REMOVE(&state->flights, done, in_link);
+    state->flight_count--;
+    free(done);
+    if (request) fs_ucp.ucp_request_free(request);
+}
+
+static flight *take_off(fs_osc_link *link, uint64_t ticket, size_t staged_bytes,
+                        ucp_request_param_t *parameters) {
+    channel *state = link->state;
+    flight *made = fs_allocate(sizeof *made + staged_bytes);
+    *made = (flight){link, ticket};
+    TAILQ_INSERT_TAIL(&state->flights, made, in_link);
+    state->flight_count++;
+    *parameters = (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
+                                                        UCP_OP_ATTR_FIELD_USER_DATA,
+                                        .cb.send = land,
+                                        .user_data = made};
+    return made;
+}
+
+static void deliver_to(flight *fetch, const fs_buffer *into, size_t position, size_t bytes) {
+    fetch->into = *into;
+    fetch->position = position;
+    fetch->bytes = bytes;
+    fs_datatype_retain(into->type);
+}
+
+// UCX makes no callback for a call that ends at once. Returns whether this one is still going.
+static bool track(flight *call, void *request) {
+    if (UCS_PTR_IS_PTR(request)) return true;
+    land(NULL, UCS_PTR_STATUS(request), call);
+    return false;
+}
+
+// Moves the start of a block, and returns how much. Scattered local data is staged.
+static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *operation,
+                   uintptr_t address, size_t position, size_t bytes) {
+    channel *state = link->state;
+    FS_WAIT_UNTIL(state->flight_count < MAX_IN_FLIGHT);
+    bool is_put = operation->verb == FS_OSC_PUT;
+    const fs_buffer *buffer = is_put ? &operation->origin : &operation->result;
+    bool is_staged = !fs_buffer_is_contiguous(buffer);
+    bytes = FS_MIN(bytes, is_staged ? STAGING_BYTES : MAX_TRANSFER);
+    ucp_request_param_t parameters;
+    flight *call = take_off(link, ++link->last, is_staged ? bytes : 0, &parameters);
+    char *local = is_staged ? call->staged : fs_buffer_start(buffer) + position;
+    void *request;
+    if (is_put) {
+        if (is_staged) fs_buffer_pack(buffer, position, bytes, local);
+        if (!state->first_unflushed_put) state->first_unflushed_put = link->last;
+        request = fs_ucp.ucp_put_nbx(state->endpoint, local, bytes, address, key, &parameters);
+    } else {
+        if (is_staged) deliver_to(call, buffer, position, bytes);
+        request = fs_ucp.ucp_get_nbx(state->endpoint, local, bytes, address, key, &parameters);
+    }
+    if (track(call, request) && !(is_put && is_staged)) link->last_local = link->last;
+    return bytes;
+}
+
+static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
+    for (fs_blocks walk = {&operation->target, operation->bytes}; fs_blocks_next(&walk);)
+        for (size_t moved = 0; moved < walk.length;)
+            moved += move(link, (ucp_rkey_h)imported, operation, walk.address + moved,
+                          walk.position + moved, walk.length - moved);
+    return MPI_SUCCESS;
+}
+
+static bool has_flight(const channel *state, uint64_t first, uint64_t last) {
+    const flight *each;
+    TAILQ_FOREACH (each, &state->flights, in_link)
+        if (each->ticket >= first && each->ticket <= last) return true;
+    return false;
+}
+
+// Atomics keep their order by going one at a time, and each fetches, so its end is its effect.
+static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
+    channel *state = link->state;
+    FS_WAIT_UNTIL(!has_flight(state, state->last_atomic, state->last_atomic));
+    ucp_request_param_t parameters;
+    flight *call =
+        take_off(link, state->last_atomic = ++link->last, 2 * sizeof(uint64_t), &parameters);
+    // In a compare-and-swap the operand is the comparand, and the reply starts as the new value.
+    bool adds = word->kind == FS_OSC_WORD_ADD;
+    uint64_t reply_and_operand[] = {word->operand, adds ? word->operand : word->comparand};
+    memcpy(call->staged, reply_and_operand, sizeof reply_and_operand);
+    if (word->result) {
+        fs_buffer result = fs_buffer_of_bytes(word->result, sizeof(uint64_t));
+        deliver_to(call, &result, 0, sizeof(uint64_t));
+        link->last_local = link->last;
+    }
+    parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
+    parameters.datatype = ucp_dt_make_contig(sizeof(uint64_t));
+    parameters.reply_buffer = call->staged;
+    track(call,
+          fs_ucp.ucp_atomic_op_nbx(state->endpoint, adds ? UCP_ATOMIC_OP_ADD : UCP_ATOMIC_OP_CSWAP,
+                                   call->staged + sizeof(uint64_t), 1, word->address,
+                                   (ucp_rkey_h)imported, &parameters));
+    return MPI_SUCCESS;
+}
+
+static bool needs_flush(const channel *state, uint64_t ticket) {
+    return state->first_unflushed_put && state->first_unflushed_put <= ticket;
+}
+
+// The flush flies under the first ticket that it completes.
+static void flush(fs_osc_link *link, uint64_t ticket) {
+    channel *state = link->state;
+    if (!needs_flush(state, ticket)) return;
+    ucp_request_param_t parameters;
+    flight *call = take_off(link, state->first_unflushed_put, 0, &parameters);
+    state->first_unflushed_put = 0;
+    track(call, fs_ucp.ucp_ep_flush_nbx(state->endpoint, &parameters));
+}
+
+static bool is_complete(fs_osc_link *link, uint64_t ticket) {
+    return !needs_flush(link->state, ticket) && !has_flight(link->state, 0, ticket);
+}
+
+static int expose(void *base, size_t bytes, void **exposure) {
+    ucp_mem_map_params_t range = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS |
+                                                UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+                                  .address = base,
+                                  .length = bytes};
+    ucp_mem_h memory;
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_mem_map(fs_ucx.context, &range, &memory),
+                        "register memory (see ulimit -l)"));
+    *exposure = memory;
+    return MPI_SUCCESS;
+}
+
+static void withdraw(void *exposure) { fs_ucp.ucp_mem_unmap(fs_ucx.context, exposure); }
+
+// A key is the worker's address, after its length, and then the remote key.
+static void pack_key(void *exposure, fs_osc_key *key) {
+    void *remote_key;
+    size_t bytes;
+    uint32_t address_bytes = (uint32_t)fs_ucx.address_bytes,
+             lead = sizeof address_bytes + address_bytes;
+    if (fs_ucp.ucp_rkey_pack(fs_ucx.context, exposure, &remote_key, &bytes) != UCS_OK ||
+        bytes > sizeof key->packed - lead)
+        fs_fatal("UCX cannot pack a window's key; choose fewer devices with UCX_NET_DEVICES");
+    memcpy(key->packed, &address_bytes, sizeof address_bytes);
+    memcpy(key->packed + sizeof address_bytes, fs_ucx.address, address_bytes);
+    memcpy(key->packed + lead, remote_key, bytes);
+    key->bytes = lead + (uint32_t)bytes;
+    fs_ucp.ucp_rkey_buffer_release(remote_key);
+}
+
+static int import(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported) {
+    uint32_t address_bytes;
+    memcpy(&address_bytes, key->packed, sizeof address_bytes);
+    if (address_bytes > FS_UCX_ADDRESS_MAX)
+        return fs_error(MPI_ERR_OTHER, "rank %d sent a malformed key", link->peer);
+    const char *address = key->packed + sizeof address_bytes;
+    ucp_ep_h endpoint;
+    ucp_rkey_h remote_key;
+    FS_TRY(fs_ucx_connect(link->peer, address, &endpoint));
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_ep_rkey_unpack(endpoint, address + address_bytes, &remote_key),
+                        "unpack a key"));
+    if (!link->state) {
+        channel *state = link->state = FS_NEW(channel);
+        state->endpoint = endpoint;
+        TAILQ_INIT(&state->flights);
+    }
+    *imported = (uintptr_t)remote_key;
+    return MPI_SUCCESS;
+}
+
+static void forget(uintptr_t imported) { fs_ucp.ucp_rkey_destroy((ucp_rkey_h)imported); }
+
+static void unlink_channel(fs_osc_link *link) { free(link->state); }
+
+static int query(const void *subject) {
+    return fs_osc_needs_network(subject, "ucx") ? fs_ucx_priority(subject) : FS_CANNOT_RUN;
+}
+
+static int open_ucx(void) {
+    if (!is_open) FS_TRY(fs_ucx_open());
+    is_open = true;
+    return MPI_SUCCESS;
+}
+
+static void close_ucx(void) {
+    if (is_open) fs_ucx_close();
+    is_open = false;
+}
+
+const fs_osc_component fs_osc_ucx = {
+    .base = {"ucx", "RMA through UCX", query},
+    .expose = expose,
+    .withdraw = withdraw,
+    .pack_key = pack_key,
+    .import = import,
+    .forget = forget,
+    .atomic = atomic,
+    .issue = issue,
+    .flush = flush,
+    .is_complete = is_complete,
+    .open = open_ucx,
+    .unlink = unlink_channel,
+    .close = close_ucx,
+};
