@@ -9,11 +9,10 @@
 typedef enum {
     FS_LANE_USER, // the only lane with wildcards
     FS_LANE_COLLECTIVE,
-    FS_LANE_PERSISTENT, // collectives that keep their tag
-    FS_LANE_CREATION,   // among a subgroup, under the user's tag
-    FS_LANE_BRIDGE,     // between the leaders of an intercommunicator to be
-    FS_LANE_PARTITION_SETUP,
-    FS_LANE_PARTITION_DATA,
+    FS_LANE_PERSISTENT,  // collectives that keep their tag
+    FS_LANE_CREATION,    // among a subgroup, under the user's tag
+    FS_LANE_BRIDGE,      // between the leaders of an intercommunicator to be
+    FS_LANE_PARTITIONED, // a partitioned send introducing itself
     FS_LANES = 8,
 } fs_lane;
 
@@ -82,7 +81,7 @@ int fs_comm_connect(fs_comm *local, int leader, const fs_comm *bridge, int remot
 // ---- Constructors that are collective over groups, which include this process.
 
 int fs_comm_create_group(const fs_comm *parent, fs_group *group, int tag, fs_comm **out);
-int fs_comm_from_group(fs_group *group, const char *label, fs_comm **out);
+// `remote` is NULL for an intracommunicator.
 int fs_comm_from_groups(fs_group *local, fs_group *remote, const char *label, fs_comm **out);
 
 // ---- For the constructors.

@@ -75,16 +75,9 @@ int fs_comm_create_group(const fs_comm *parent, fs_group *group, int tag, fs_com
                         out);
 }
 
-static fs_schedule *schedule_for(const char *label) {
-    return fs_schedule_create(fs_context_of_label(label) + FS_LANE_CREATION, 0);
-}
-
-int fs_comm_from_group(fs_group *group, const char *label, fs_comm **out) {
-    return create_among(schedule_for(label), group, NULL, out);
-}
-
 int fs_comm_from_groups(fs_group *local, fs_group *remote, const char *label, fs_comm **out) {
-    return create_among(schedule_for(label), local, remote, out);
+    fs_schedule *schedule = fs_schedule_create(fs_context_of_label(label) + FS_LANE_CREATION, 0);
+    return create_among(schedule, local, remote, out);
 }
 
 // ---- Splitting

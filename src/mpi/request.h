@@ -3,7 +3,7 @@
 #define FS_MPI_REQUEST_H
 
 #include "comm/request.h"
-#include "mpi/handle.h"
+#include "mpi/api.h"
 
 // The handle owns the request. A failure at completion is raised on the handle `owner`.
 static inline MPI_Request fs_request_handle(fs_request *request, const void *owner) {
@@ -13,7 +13,15 @@ static inline MPI_Request fs_request_handle(fs_request *request, const void *own
 
 static inline int fs_request_from(MPI_Request handle, fs_request **out) {
     *out = fs_handle_find(FS_KIND_REQUEST, handle);
-    return *out ? MPI_SUCCESS : fs_handle_invalid(FS_KIND_REQUEST, handle);
+    if (FS_LIKELY(*out)) return MPI_SUCCESS;
+    fs_handle_invalid(FS_KIND_REQUEST, handle);
+    return MPI_ERR_REQUEST;
+}
+
+// Passes `code` on; if it is a failure, it will be raised on `owner`.
+static inline int fs_blame(const void *owner, int code) {
+    if (FS_UNLIKELY(code != MPI_SUCCESS)) fs_call_blame(owner);
+    return code;
 }
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "comm/status.h"
 #include "core/error.h"
-#include "core/progress.h"
 
 #include <stdlib.h>
 
@@ -137,8 +136,6 @@ void fs_transfer_cancel_receive(fs_transfer *receive) {
     receive->fate = FS_TRANSFER_CANCELLED;
     fs_transfer_finish_part(receive);
 }
-
-void fs_transfer_wait(const fs_transfer *transfer) { FS_WAIT_UNTIL(transfer->parts == 0); }
 
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
     size_t room = fs_buffer_bytes(&receive->buffer);

@@ -46,7 +46,6 @@ void fs_transfer_receive_message(fs_transfer *receive, fs_message *message);
 void fs_transfer_cancel_send(fs_transfer *send);
 void fs_transfer_cancel_receive(fs_transfer *receive);
 
-void fs_transfer_wait(const fs_transfer *transfer);
 // The outcome of a finished receive. `status` may be NULL.
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status);
 

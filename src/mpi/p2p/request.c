@@ -1,0 +1,120 @@
+// Starting, cancelling and freeing requests, and the user's own kind of request.
+#include "mpi/request.h"
+
+#include <stdlib.h>
+
+static const fs_request_kind generalised_kind;
+
+static int start_all(int count, const MPI_Request *requests) {
+    if (count < 0) return fs_error(MPI_ERR_COUNT, "the count %d is negative", count);
+    if (count > 0) FS_CHECK_POINTER(requests);
+    for (int index = 0; index < count; index++) {
+        fs_request *request;
+        FS_TRY(fs_request_from(requests[index], &request));
+        FS_TRY(fs_blame(request->owner, fs_request_start(request)));
+    }
+    return MPI_SUCCESS;
+}
+
+static int cancel(const MPI_Request *request) {
+    fs_request *found;
+    FS_CHECK_POINTER(request);
+    FS_TRY(fs_request_from(*request, &found));
+    if (!found->kind->cancel) return MPI_SUCCESS; // cancelling is allowed to have no effect
+    return fs_blame(found->owner, found->kind->cancel(found));
+}
+
+static int free_request(MPI_Request *request) {
+    fs_request *found;
+    FS_CHECK_POINTER(request);
+    FS_TRY(fs_request_from(*request, &found));
+    // The user completes a generalised request through its handle, even after freeing it.
+    if (found->kind != &generalised_kind || found->state != FS_REQUEST_ACTIVE)
+        fs_handle_destroy(*request);
+    *request = MPI_REQUEST_NULL;
+    return fs_request_free(found);
+}
+
+FS_API(Start, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, start_all(1, request)); }
+
+FS_API(Startall, int count, MPI_Request requests[]) {
+    return FS_CALL(FS_NO_OWNER, start_all(count, requests));
+}
+
+FS_API(Cancel, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, cancel(request)); }
+
+FS_API(Request_free, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, free_request(request)); }
+
+// ---- Generalised requests
+
+typedef struct {
+    fs_request request;
+    MPI_Grequest_query_function *query;
+    MPI_Grequest_free_function *free;
+    MPI_Grequest_cancel_function *cancel;
+    void *state;
+} generalised;
+
+static generalised *generalised_of(fs_request *request) {
+    return FS_CONTAINER(request, generalised, request);
+}
+
+static int from_callback(const char *name, int code) {
+    if (code == MPI_SUCCESS) return MPI_SUCCESS;
+    return fs_error(code, "the request's %s function returned %d", name, code);
+}
+
+static int cancel_generalised(fs_request *request) {
+    const generalised *self = generalised_of(request);
+    if (!self->cancel) return MPI_SUCCESS;
+    return from_callback("cancel", self->cancel(self->state, request->state != FS_REQUEST_ACTIVE));
+}
+
+static int report_generalised(fs_request *request, MPI_Status *status) {
+    const generalised *self = generalised_of(request);
+    if (!self->query) return MPI_SUCCESS;
+    int error_field = status->MPI_ERROR, code = self->query(self->state, status);
+    status->MPI_ERROR = error_field;
+    return from_callback("query", code);
+}
+
+static int retire_generalised(fs_request *request) {
+    const generalised *self = generalised_of(request);
+    return self->free ? from_callback("free", self->free(self->state)) : MPI_SUCCESS;
+}
+
+static void destroy_generalised(fs_request *request) { free(generalised_of(request)); }
+
+static const fs_request_kind generalised_kind = {.cancel = cancel_generalised,
+                                                 .report = report_generalised,
+                                                 .retire = retire_generalised,
+                                                 .destroy = destroy_generalised};
+
+static int start_generalised(generalised callbacks, MPI_Request *request) {
+    FS_CHECK_POINTER(request);
+    generalised *self = FS_NEW(generalised);
+    *self = callbacks;
+    fs_request_init(&self->request, &generalised_kind);
+    *request = fs_request_handle(&self->request, FS_NO_OWNER);
+    return MPI_SUCCESS;
+}
+
+static int complete_generalised(MPI_Request handle) {
+    fs_request *request;
+    FS_TRY(fs_request_from(handle, &request));
+    if (request->kind != &generalised_kind || request->state != FS_REQUEST_ACTIVE)
+        return fs_error(MPI_ERR_REQUEST, "this is not an unfinished generalised request");
+    if (request->abandoned) fs_handle_destroy(handle);
+    return fs_request_complete(request);
+}
+
+FS_API(Grequest_start, MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
+       MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
+    generalised callbacks = {
+        .query = query_fn, .free = free_fn, .cancel = cancel_fn, .state = extra_state};
+    return FS_CALL(FS_NO_OWNER, start_generalised(callbacks, request));
+}
+
+FS_API(Grequest_complete, MPI_Request request) {
+    return FS_CALL(FS_NO_OWNER, complete_generalised(request));
+}
