@@ -20,3 +20,7 @@ test-programs: all $(UNIT_TESTS) $(MPI_TESTS)
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 test: test-programs
 	@set -f; BUILD='$(BUILD)' ROUTES='$(ROUTES)' TIME_FACTOR='$(TIME_FACTOR)' tests/run $(TESTS)
+
+.PHONY: test-roce
+test-roce: test-programs
+	@set -f; BUILD='$(BUILD)' ROUTES='$(ROUTES)' TIME_FACTOR='$(TIME_FACTOR)' tests/roce/run $(TESTS)
