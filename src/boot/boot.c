@@ -152,6 +152,14 @@ int fs_boot_init(void) {
     return status;
 }
 
+int fs_job_expected_size(void) {
+    if (fs_job.size) return fs_job.size;
+    if (fs_component_query(&fs_boot_singleton.base, NULL) != FS_CANNOT_RUN) return 1;
+    const char *text = getenv("PMI_SIZE");
+    size_t size;
+    return text && fs_parse_number(text, &size) && size <= INT_MAX ? (int)size : 0;
+}
+
 void fs_boot_finalize(void) {
     fs_on_abort(NULL);
     launcher->close();

@@ -27,6 +27,9 @@ void fs_boot_finalize(void);
 // Takes the same time wherever the keys differ.
 bool fs_job_key_matches(const unsigned char key[FS_JOB_KEY_BYTES]);
 
+// The job's size, at any time. Before fs_boot_init it is what the launcher's variables say, or 0.
+int fs_job_expected_size(void);
+
 int fs_job_node_of(int rank);
 // A rank's index on this node, or -1 if it runs on another; and the reverse.
 int fs_job_node_index_of(int rank);

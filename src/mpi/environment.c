@@ -41,8 +41,9 @@ fs_info *fs_info_of_environment(int argc, char *const argv[]) {
         describe_own_command(info);
 
     info_value text;
-    if (fs_runtime_is_open()) {
-        snprintf(text, sizeof text, "%d", fs_job.size);
+    int size = fs_job_expected_size();
+    if (size) {
+        snprintf(text, sizeof text, "%d", size);
         fs_info_set(info, "maxprocs", text);
     }
     struct utsname system;

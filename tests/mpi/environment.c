@@ -91,7 +91,7 @@ static void check_phase(bool initialized, bool finalized) {
 int main(void) {
     check_phase(false, false);
     info_objects();
-    CHECK(holds(MPI_INFO_ENV, "command", "environment"));
+    CHECK(holds(MPI_INFO_ENV, "command", "environment") && holds(MPI_INFO_ENV, "maxprocs", "2"));
     MPI_T_cvar_handle nodes = ask_for_two_nodes();
 
     test_start();
