@@ -15,21 +15,24 @@ typedef struct {
 // Stores *value as a number of this arithmetic, or loads it.
 static void transfer(fs_arithmetic arithmetic, size_t size, void *place, fs_int128 *value,
                      bool store) {
-#define AS(type)                                                                                   \
+#define VIA(whole, type)                                                                           \
     {                                                                                              \
-        type number = (type)*value;                                                                \
+        type number = (type)(whole)*value;                                                         \
         memcpy(store ? place : (void *)&number, store ? (void *)&number : place, sizeof number);   \
-        *value = (fs_int128)number;                                                                \
+        *value = (whole)number;                                                                    \
         return;                                                                                    \
     }
+#define AS(type) VIA(fs_int128, type)
+// Converting 128 bits needs all of a long double's precision, which valgrind does not emulate.
+#define AS_REAL(type) VIA(int, type)
     bool is_unsigned = arithmetic >= FS_AS_UINT8 && arithmetic <= FS_AS_UINT64;
 #ifdef __FLT16_MAX__
-    if (arithmetic == FS_AS_HALF) AS(_Float16)
+    if (arithmetic == FS_AS_HALF) AS_REAL(_Float16)
 #endif
-    if (arithmetic == FS_AS_FLOAT) AS(float)
-    if (arithmetic == FS_AS_DOUBLE) AS(double)
-    if (arithmetic == FS_AS_LONG_DOUBLE) AS(long double)
-    if (arithmetic == FS_AS_QUAD) AS(fs_quad)
+    if (arithmetic == FS_AS_FLOAT) AS_REAL(float)
+    if (arithmetic == FS_AS_DOUBLE) AS_REAL(double)
+    if (arithmetic == FS_AS_LONG_DOUBLE) AS_REAL(long double)
+    if (arithmetic == FS_AS_QUAD) AS_REAL(fs_quad)
     if (size == 1 && is_unsigned) AS(uint8_t)
     if (size == 1) AS(int8_t) // NOLINT(bugprone-signed-char-misuse): it is a number
     if (size == 2 && is_unsigned) AS(uint16_t)
