@@ -10,10 +10,9 @@ enum { FIRST_CAPACITY = 64, LAST_PREDEFINED = 4095 };
 
 fs_handle_table fs_handle_tables[FS_KINDS];
 
-// Free slots are reused oldest first, so that a stale handle stays invalid for as long as it can.
 static struct free_slots {
-    uint32_t *ring; // as long as the table
-    size_t first, count;
+    uint32_t *stack; // as long as the table
+    size_t count;
     void *outgrown[FS_HANDLE_SLOT_BITS];
     size_t growths;
 } free_slots[FS_KINDS];
@@ -52,17 +51,15 @@ static void grow(fs_kind kind) {
     atomic_store_explicit(&table->objects, objects, memory_order_release);
     atomic_store_explicit(&table->capacity, capacity, memory_order_release);
 
-    spare->ring = fs_reallocate(spare->ring, capacity, sizeof *spare->ring);
-    spare->first = 0;
-    for (size_t slot = old; slot < capacity; slot++) spare->ring[spare->count++] = (uint32_t)slot;
+    spare->stack = fs_reallocate(spare->stack, capacity, sizeof *spare->stack);
+    for (size_t slot = capacity; slot-- > old;) spare->stack[spare->count++] = (uint32_t)slot;
 }
 
 void *fs_handle_create(fs_kind kind, void *object) {
     fs_handle_table *table = &fs_handle_tables[kind];
     struct free_slots *spare = &free_slots[kind];
     if (spare->count == 0) grow(kind);
-    uintptr_t slot = spare->ring[spare->first++ & (table->capacity - 1)];
-    spare->count--;
+    uintptr_t slot = spare->stack[--spare->count];
     atomic_store_explicit(&table->objects[slot], object, memory_order_relaxed);
     return (void *)((uintptr_t)kind << FS_HANDLE_SLOT_BITS | slot);
 }
@@ -72,7 +69,7 @@ void fs_handle_destroy(const void *handle) {
     fs_handle_table *table = &fs_handle_tables[kind];
     struct free_slots *spare = &free_slots[kind];
     atomic_store_explicit(&table->objects[slot], NULL, memory_order_relaxed);
-    spare->ring[(spare->first + spare->count++) & (table->capacity - 1)] = (uint32_t)slot;
+    spare->stack[spare->count++] = (uint32_t)slot;
 
     fs_annex *annex = kind == FS_KIND_REQUEST ? NULL : fs_map_find(&annexes, (uintptr_t)handle);
     if (!annex) return;

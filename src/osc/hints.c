@@ -48,7 +48,7 @@ static const struct hint {
     {"accumulate_ops", "same_op_no_op", as_operations},
     {"same_size", "false", as_bool},
     {"same_disp_unit", "false", as_bool},
-    {"alloc_shared_noncontig", "false", as_bool, true},
+    {"alloc_shared_noncontig", "false", as_bool},
     {"mpi_accumulate_granularity", "0", as_number, true},
     {ALIGNMENT_KEY, NULL, as_number, true},
     {"mpi_assert_memory_alloc_kinds", NULL, as_text, true},

@@ -54,7 +54,7 @@ static int allocate_apart(fs_win *win, size_t alignment, fs_osc_extent *out) {
     int status = fs_heap_check_room(FS_MAX(total, win->bytes));
     // Nobody may start to touch memory while another rank is still looking at how much is free.
     if (total >= FS_MIB) status = first_failure(status, fs_coll_barrier(win->node_comm));
-    FS_TRY(status);
+    if (status != MPI_SUCCESS || win->bytes == 0) return status;
     FS_TRY(fs_affinity_allocate(win->bytes, alignment, &win->memory_block));
     *out = (fs_osc_extent){(uintptr_t)win->memory_block, win->bytes,
                            fs_heap_ref_of(win->memory_block)};

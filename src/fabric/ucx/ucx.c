@@ -14,6 +14,7 @@ enum {
     OVER_RDMA = 40,
     AT_SCALE = 70,
     LARGE_JOB = 4096,
+    WATCHFUL_NS = 2000000000,
 };
 
 struct fs_ucx_library fs_ucp;
@@ -21,6 +22,7 @@ fs_ucx_state fs_ucx;
 
 static unsigned users;
 static int events = -1;
+static bool misses_events, was_active;
 static fs_map endpoints; // by peer
 
 int fs_ucx_check(ucs_status_t status, const char *what) {
@@ -64,6 +66,9 @@ static int create_context(void) {
     ucp_config_t *config;
     FS_TRY(fs_ucx_check(fs_ucp.ucp_config_read(NULL, NULL, &config), "read its settings"));
     restrict_transports(config);
+    unsigned major, minor, release;
+    fs_ucp.ucp_get_version(&major, &minor, &release);
+    misses_events = major == 1 && minor < 15 && has_rdma_device();
     ucp_params_t parameters = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
         .features = UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP,
@@ -104,11 +109,21 @@ static void destroy(void) {
     fs_ucx = (fs_ucx_state){0};
 }
 
-static bool poll_worker(void) { return fs_ucp.ucp_worker_progress(fs_ucx.worker) > 0; }
+static bool poll_worker(void) {
+    bool worked = fs_ucp.ucp_worker_progress(fs_ucx.worker) > 0;
+    was_active |= worked;
+    return worked;
+}
 
+// Over RDMA, UCX before 1.15 raises no event for the send completion that ends a connection's
+// set-up. So for a while after any traffic, we look again unasked.
 static fs_rest arm_worker(void) {
-    return !poll_worker() && fs_ucp.ucp_worker_arm(fs_ucx.worker) == UCS_OK ? FS_REST_SLEEP
-                                                                            : FS_REST_NONE;
+    static uint64_t quiet_from_ns;
+    if (poll_worker() || fs_ucp.ucp_worker_arm(fs_ucx.worker) != UCS_OK) return FS_REST_NONE;
+    if (!misses_events) return FS_REST_SLEEP;
+    if (was_active) quiet_from_ns = fs_now_ns() + WATCHFUL_NS;
+    was_active = false;
+    return fs_now_ns() < quiet_from_ns ? FS_REST_NAP : FS_REST_SLEEP;
 }
 
 static fs_source source = {.poll = poll_worker, .arm = arm_worker, .costly = true};
@@ -144,6 +159,7 @@ int fs_ucx_connect(int peer, const void *address, ucp_ep_h *out) {
     ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                                   .address = address};
     FS_TRY(fs_ucx_check(fs_ucp.ucp_ep_create(fs_ucx.worker, &parameters, out), "reach a peer"));
+    was_active = true;
     fs_map_set(&endpoints, (uint64_t)peer, *out);
     return MPI_SUCCESS;
 }
