@@ -103,9 +103,10 @@ static void unreceived_messages_stay_behind(void) {
 }
 
 static void thousands_can_live(void) {
-    static MPI_Comm comms[10000];
-    for (size_t i = 0; i < LENGTH(comms); i++) MPI_Comm_dup(WORLD, &comms[i]);
-    for (size_t i = 0; i < LENGTH(comms); i++)
+    enum { MANY = 10000 };
+    static MPI_Comm comms[MANY];
+    for (int i = 0; i < MANY; i++) MPI_Comm_dup(WORLD, &comms[i]);
+    for (int i = 0; i < MANY; i++)
         i % 1000 ? (void)MPI_Comm_free(&comms[i]) : check_like(comms[i], WORLD, MPI_CONGRUENT);
 }
 

@@ -24,8 +24,9 @@ static bool accepts(const fs_envelope *wanted, const fs_envelope *sent) {
 }
 
 static void drop_posting(int index) {
-    free(postings[index]);
-    for (posted--; index < posted; index++) postings[index] = postings[index + 1];
+    fs_posting *dropped = postings[index];
+    memmove(&postings[index], &postings[index + 1], (size_t)(--posted - index) * sizeof(void *));
+    free(dropped);
 }
 
 static fs_message *keep(fs_envelope sent) {

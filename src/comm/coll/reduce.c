@@ -34,14 +34,14 @@ static fs_buffer reduce_round_ring(const fs_team *team, const fs_blocks *mine) {
     fs_buffer largest = fs_block(mine, 0);
     for (int rank = 1; rank < team->size; rank++)
         largest.count = FS_MAX(largest.count, fs_block(mine, rank).count);
-    fs_buffer spares[2] = {scratch_like(team, largest)};
-    if (team->size > 2) spares[1] = scratch_like(team, largest);
+    fs_buffer spare = scratch_like(team, largest);
+    fs_buffer second_spare = team->size > 2 ? scratch_like(team, largest) : spare;
 
     int next = fs_team_after(team, team->rank, 1), previous = fs_team_after(team, team->rank, -1);
     fs_buffer leaving = fs_block(mine, previous);
     for (int round = 1; round < team->size; round++) {
         fs_buffer share = fs_block(mine, fs_team_after(team, previous, -round));
-        fs_buffer coming = fs_buffer_part(spares[(round - 1) % 2], 0, share.count);
+        fs_buffer coming = fs_buffer_part(round % 2 ? spare : second_spare, 0, share.count);
         fs_team_exchange(team, next, leaving, previous, coming);
         fs_schedule_reduce(team->schedule, coming, share);
         leaving = coming;
@@ -55,7 +55,7 @@ static fs_buffer reduce_up_tree(const fs_team *team, fs_buffer mine, int top) {
     fs_buffer sum = mine, spares[2] = {{0}};
     for (int child = 1, turn = 0; child < FS_MIN(reach, team->size - place);
          child *= 2, turn ^= 1) {
-        if (!spares[turn].type) spares[turn] = scratch_like(team, mine);
+        if (child <= 2) spares[turn] = scratch_like(team, mine);
         fs_team_receive(team, fs_team_after(team, team->rank, child), spares[turn]);
         fs_team_fence(team);
         fs_schedule_reduce(team->schedule, spares[turn], sum);

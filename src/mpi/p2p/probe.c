@@ -72,8 +72,10 @@ static int start_receive(void *buf, MPI_Count count, MPI_Datatype type, MPI_Mess
                          fs_request **out) {
     FS_CHECK_POINTER(message);
     matched *taken = fs_handle_find(FS_KIND_MESSAGE, *message);
-    if (!taken && *message != MPI_MESSAGE_NO_PROC)
-        return fs_handle_invalid(FS_KIND_MESSAGE, *message);
+    if (!taken && *message != MPI_MESSAGE_NO_PROC) {
+        fs_handle_invalid(FS_KIND_MESSAGE, *message);
+        return MPI_ERR_REQUEST;
+    }
     MPI_Comm owner = taken ? taken->comm : FS_NO_OWNER;
     fs_buffer into;
     FS_TRY(fs_blame(owner, fs_buffer_from(buf, count, type, &into)));
