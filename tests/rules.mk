@@ -15,7 +15,12 @@ $(MPI_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -lmpi_abi $(LDLIBS) -o $@
 
-test-programs: all $(UNIT_TESTS) $(MPI_TESTS)
+VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1
+$(VERBS_DOUBLE): $(call objects,tests/verbs-double)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
+
+test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(VERBS_DOUBLE)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 test: test-programs

@@ -1,0 +1,224 @@
+// Posting, carrying out and completing work requests.
+#include "double.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { POLLS_BEFORE_RDMA = 3, ROUTING_HEADER_BYTES = 40, LOSE_EVERY = 5, RETRY_US = 100 };
+
+typedef struct {
+    uint32_t qp, qkey;
+} envelope;
+
+static request *request_at(const queue_pair *pair, size_t number) {
+    return &pair->requests[number % pair->depth];
+}
+
+static bool is_rdma(const request *work) {
+    return work->wr.opcode == IBV_WR_RDMA_WRITE || work->wr.opcode == IBV_WR_RDMA_READ;
+}
+
+static struct iovec local_side(request *work, int access) {
+    if (work->wr.send_flags & IBV_SEND_INLINE)
+        return (struct iovec){work->inline_data, work->segment.length};
+    require_key(nic.card, work->segment.lkey, work->segment.addr, work->segment.length, access);
+    return (struct iovec){(void *)work->segment.addr, work->segment.length};
+}
+
+static void copy(identity owner, bool writes, struct iovec local, uintptr_t address) {
+    struct iovec remote = {(void *)address, local.iov_len};
+    ssize_t moved =
+        (writes ? process_vm_writev : process_vm_readv)(owner.pid, &local, 1, &remote, 1, 0);
+    REQUIRE(moved == (ssize_t)local.iov_len, "registered memory at %#zx has gone", address);
+}
+
+static void execute_rdma(request *work) {
+    bool writes = work->wr.opcode == IBV_WR_RDMA_WRITE;
+    require_key(card_of(work->destination), work->wr.wr.rdma.rkey, work->wr.wr.rdma.remote_addr,
+                work->segment.length, writes ? IBV_ACCESS_REMOTE_WRITE : IBV_ACCESS_REMOTE_READ);
+    copy(work->destination, writes, local_side(work, writes ? 0 : IBV_ACCESS_LOCAL_WRITE),
+         work->wr.wr.rdma.remote_addr);
+}
+
+// The word is always written back, so a CPU's update between the two copies is lost.
+static void execute_atomic(request *work) {
+    card *owner = card_of(work->destination);
+    uint64_t address = work->wr.wr.atomic.remote_addr, operand = work->wr.wr.atomic.compare_add,
+             old, value;
+    REQUIRE(address % 8 == 0 && work->segment.length == 8, "an atomic is one aligned 8-byte word");
+    require_key(owner, work->wr.wr.atomic.rkey, address, 8, IBV_ACCESS_REMOTE_ATOMIC);
+    while (atomic_exchange(&owner->atomic_unit_busy, true)) sched_yield();
+    copy(work->destination, false, (struct iovec){&old, 8}, address);
+    sched_yield();
+    value = work->wr.opcode == IBV_WR_ATOMIC_FETCH_AND_ADD ? old + operand
+            : old == operand                               ? work->wr.wr.atomic.swap
+                                                           : old;
+    copy(work->destination, true, (struct iovec){&value, 8}, address);
+    owner->atomic_unit_busy = false;
+    memcpy(local_side(work, IBV_ACCESS_LOCAL_WRITE).iov_base, &old, 8);
+}
+
+// Returns false if the receiver has no room yet.
+static bool execute_send(const queue_pair *pair, request *work) {
+    static unsigned datagrams;
+    bool is_reliable = pair->base.qp_type == IBV_QPT_RC;
+    if (!is_reliable && ++datagrams % LOSE_EVERY == 0) return true;
+    envelope to = {is_reliable ? pair->peer_qp : work->wr.wr.ud.remote_qpn,
+                   is_reliable ? 0 : work->wr.wr.ud.remote_qkey};
+    struct sockaddr_un name;
+    struct iovec parts[] = {{&to, sizeof to}, local_side(work, 0)};
+    struct msghdr message = {&name, socket_name(work->destination, &name), parts, 2};
+    return sendmsg(nic.socket, &message, 0) >= 0 || errno != EAGAIN || !is_reliable;
+}
+
+// Carries out requests in order. Writes and reads wait for polls, unless something that a peer
+// could be waiting for is behind them. Returns false if a send has stalled.
+static bool execute(queue_pair *pair) {
+    size_t urgent = pair->posted;
+    while (urgent > pair->executed && is_rdma(request_at(pair, urgent - 1))) urgent--;
+    for (; pair->executed < pair->posted; pair->executed++) {
+        request *work = request_at(pair, pair->executed);
+        if (pair->executed >= urgent && work->polls_to_wait > 0) break;
+        if (is_rdma(work))
+            execute_rdma(work);
+        else if (work->wr.opcode != IBV_WR_SEND)
+            execute_atomic(work);
+        else if (!execute_send(pair, work))
+            return false;
+    }
+    return true;
+}
+
+void *retry_stalled_sends(void *unused) {
+    pthread_mutex_lock(&nic.lock);
+    while (!nic.closing) {
+        bool all_sent = true;
+        for (size_t number = 0; number < MAX_QPS; number++)
+            if (nic.qps[number]) all_sent &= execute(nic.qps[number]);
+        if (all_sent) {
+            pthread_cond_wait(&nic.stalled, &nic.lock);
+            continue;
+        }
+        pthread_mutex_unlock(&nic.lock);
+        usleep(RETRY_US);
+        pthread_mutex_lock(&nic.lock);
+    }
+    pthread_mutex_unlock(&nic.lock);
+    return unused;
+}
+
+static void accept_request(queue_pair *pair, const struct ibv_send_wr *wr) {
+    REQUIRE(pair->base.state == IBV_QPS_RTS, "queue pair %u is not ready to send",
+            pair->base.qp_num);
+    REQUIRE(pair->posted - pair->retired < pair->depth, "the send queue's %zu slots are taken",
+            pair->depth);
+    REQUIRE(wr->num_sge == 1 && wr->sg_list->length <= MAX_MESSAGE, "a request of %u bytes",
+            wr->sg_list->length);
+    request *work = request_at(pair, pair->posted++);
+    *work = (request){*wr, *wr->sg_list, pair->peer, .polls_to_wait = POLLS_BEFORE_RDMA};
+    if (pair->base.qp_type == IBV_QPT_UD)
+        work->destination = *(identity *)(wr->wr.ud.ah + 1);
+    else
+        REQUIRE(card_of(pair->peer)->qp_states[pair->peer_qp] >= IBV_QPS_RTR,
+                "the peer cannot receive yet");
+    if (!(wr->send_flags & IBV_SEND_INLINE)) return;
+    REQUIRE(wr->opcode == IBV_WR_SEND || wr->opcode == IBV_WR_RDMA_WRITE,
+            "only sends and writes can be inline");
+    REQUIRE(work->segment.length <= pair->inline_bytes, "%u bytes are too many to inline",
+            work->segment.length);
+    memcpy(work->inline_data, (void *)work->segment.addr, work->segment.length);
+}
+
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **refused) {
+    pthread_mutex_lock(&nic.lock);
+    for (*refused = NULL; wr; wr = wr->next) accept_request((queue_pair *)qp, wr);
+    if (!execute((queue_pair *)qp)) pthread_cond_signal(&nic.stalled);
+    pthread_mutex_unlock(&nic.lock);
+    return 0;
+}
+
+static int post_receives(receive_queue *queue, struct ibv_recv_wr *wr,
+                         struct ibv_recv_wr **refused) {
+    for (*refused = NULL; wr; wr = wr->next) {
+        REQUIRE(queue->posted - queue->taken < queue->depth, "the receive queue is full");
+        queue->slots[queue->posted++ % queue->depth] = (receive){wr->wr_id, *wr->sg_list};
+    }
+    return 0;
+}
+
+static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **refused) {
+    return post_receives(&((queue_pair *)qp)->receives, wr, refused);
+}
+
+static int post_srq_recv(struct ibv_srq *queue, struct ibv_recv_wr *wr,
+                         struct ibv_recv_wr **refused) {
+    return post_receives(&((shared_receives *)queue)->receives, wr, refused);
+}
+
+static bool take_arrival(struct ibv_wc *out) {
+    envelope to;
+    if (recv(nic.socket, &to, sizeof to, MSG_PEEK) != sizeof to) return false;
+    queue_pair *pair = nic.qps[to.qp];
+    REQUIRE(pair && pair->qkey == to.qkey, "nothing here answers to queue pair %u", to.qp);
+    receive_queue *queue =
+        pair->base.srq ? &((shared_receives *)pair->base.srq)->receives : &pair->receives;
+    if (queue->taken == queue->posted) return false;
+    receive into = queue->slots[queue->taken++ % queue->depth];
+    require_key(nic.card, into.segment.lkey, into.segment.addr, into.segment.length,
+                IBV_ACCESS_LOCAL_WRITE);
+    size_t lead = pair->base.qp_type == IBV_QPT_UD ? ROUTING_HEADER_BYTES : 0;
+    struct iovec parts[] = {{&to, sizeof to},
+                            {(char *)into.segment.addr + lead, into.segment.length - lead}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    ssize_t bytes = recvmsg(nic.socket, &message, 0);
+    REQUIRE(!(message.msg_flags & MSG_TRUNC), "a send is larger than its receive buffer");
+    *out = (struct ibv_wc){into.id, .opcode = IBV_WC_RECV, .byte_len = bytes - sizeof to + lead,
+                           .qp_num = to.qp};
+    return true;
+}
+
+// Only a signalled request's completion frees its slot, and those before it.
+static bool take_completion(queue_pair *pair, struct ibv_wc *out) {
+    for (size_t number = pair->retired; number < pair->executed; number++) {
+        const request *work = request_at(pair, number);
+        if (!(work->wr.send_flags & IBV_SEND_SIGNALED)) continue;
+        *out = (struct ibv_wc){work->wr.wr_id, .qp_num = pair->base.qp_num};
+        pair->retired = number + 1;
+        return true;
+    }
+    return false;
+}
+
+static int poll_cq(struct ibv_cq *queue, int capacity, struct ibv_wc *out) {
+    int count = 0;
+    size_t outstanding = 0;
+    pthread_mutex_lock(&nic.lock);
+    for (size_t number = 0; number < MAX_QPS; number++) {
+        queue_pair *pair = nic.qps[number];
+        if (!pair) continue;
+        outstanding += pair->posted - pair->retired;
+        for (size_t each = pair->executed; each < pair->posted; each++)
+            request_at(pair, each)->polls_to_wait -= request_at(pair, each)->polls_to_wait > 0;
+        if (!execute(pair)) pthread_cond_signal(&nic.stalled);
+        while (count < capacity && take_completion(pair, &out[count])) count++;
+    }
+    REQUIRE(outstanding <= (size_t)queue->cqe, "%zu requests could overrun the completion queue",
+            outstanding);
+    while (count < capacity && take_arrival(&out[count])) count++;
+    pthread_mutex_unlock(&nic.lock);
+    return count;
+}
+
+static int req_notify_cq(struct ibv_cq *queue, int solicited_only) {
+    REQUIRE(queue->channel && solicited_only, "only arrivals can raise events here");
+    return 0;
+}
+
+const struct ibv_context_ops queue_operations = {.poll_cq = poll_cq,
+                                                 .req_notify_cq = req_notify_cq,
+                                                 .post_srq_recv = post_srq_recv,
+                                                 .post_send = post_send,
+                                                 .post_recv = post_recv};
