@@ -1,0 +1,99 @@
+// The hash table, the shared heap and the selector.
+#include "core/heap.h"
+#include "core/map.h"
+#include "core/node.h"
+#include "core/select.h"
+#include "unit.h"
+
+static void map_agrees_with_an_array(FS_UNUSED void **state) {
+    enum { KEYS = 300 };
+    uint64_t seed = 1;
+    void *expected[KEYS] = {0};
+    fs_map map = {0};
+    for (uintptr_t step = 1; step < 50000; step++) {
+        uint64_t key = test_random(&seed) % KEYS;
+        expected[key] = test_random(&seed) % 2 ? (void *)step : NULL;
+        expected[key] ? fs_map_set(&map, key << 40, expected[key]) : fs_map_remove(&map, key << 40);
+        key = test_random(&seed) % KEYS;
+        assert_ptr_equal(fs_map_find(&map, key << 40), expected[key]);
+    }
+    fs_map_clear(&map, NULL);
+}
+
+// Each live block is filled with its own number, so two that overlap spoil each other.
+static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
+    enum { BLOCKS = 64 };
+    struct {
+        char *base;
+        size_t bytes;
+    } blocks[BLOCKS] = {0};
+    uint64_t seed = 2, name;
+    fs_random_bytes(&name, sizeof name);
+    assert_int_equal(fs_node_open(name, 0, 1), MPI_SUCCESS);
+    for (int step = 0; step < 2000; step++) {
+        size_t i = test_random(&seed) % BLOCKS, alignment = (size_t)1 << test_random(&seed) % 23;
+        fs_heap_ref ref;
+        void *memory;
+        if (blocks[i].base) {
+            for (size_t at = 0; at < blocks[i].bytes; at += 61)
+                assert_int_equal(blocks[i].base[at], i);
+            fs_heap_release(blocks[i].base);
+            assert_false(fs_heap_share(blocks[i].base, 1, &ref));
+        }
+        blocks[i].bytes = 1 + test_random(&seed) % ((size_t)1 << test_random(&seed) % 20);
+        assert_int_equal(fs_heap_allocate(blocks[i].bytes, alignment, &memory), MPI_SUCCESS);
+        assert_int_equal((uintptr_t)memory % alignment, 0);
+        blocks[i].base = memset(memory, (int)i, blocks[i].bytes);
+
+        char *last = blocks[i].base + blocks[i].bytes - 1;
+        assert_false(fs_heap_share(last, 4 * FS_MIB, &ref));
+        assert_true(fs_heap_share(last, 1, &ref));
+        assert_int_equal(fs_heap_map(&ref, &memory), MPI_SUCCESS);
+        assert_ptr_equal(memory, last);
+        fs_heap_release(last);
+    }
+    fs_heap_finalize();
+    fs_node_close();
+}
+
+static int bid_high(FS_UNUSED const void *subject) { return 30; }
+static int bid_low(FS_UNUSED const void *subject) { return 10; }
+static int decline(FS_UNUSED const void *subject) { return fs_decline("no widget"); }
+
+static const fs_component high = {"high", "", bid_high}, low = {"low", "", bid_low},
+                          unable = {"unable", "", decline};
+static const fs_framework framework = {"test", FS_SETTING_OSC, {&low, &unable, &high}};
+
+// The subject is the component that fails to start.
+static int start(const fs_component *component, void *subject) {
+    return component == subject ? fs_error(MPI_ERR_OTHER, "it broke") : MPI_SUCCESS;
+}
+
+static const fs_component *choose(const char *forced, const char *preferred,
+                                  const fs_component *broken) {
+    const fs_component *winner = NULL;
+    fs_setting_assign(FS_SETTING_OSC, forced);
+    fs_select(&framework, &(fs_selection){(void *)broken, preferred, .start = start}, &winner);
+    return winner;
+}
+
+static void the_highest_bidder_that_starts_wins(FS_UNUSED void **state) {
+    assert_ptr_equal(choose("", NULL, NULL), &high);
+    assert_ptr_equal(choose("", NULL, &high), &low);
+    assert_ptr_equal(choose("", "low", NULL), &low);
+    assert_ptr_equal(choose("", "unable", NULL), &high);
+    assert_ptr_equal(choose(" LOW\r\n", "high", NULL), &low);
+    assert_null(choose("high", NULL, &high));
+    assert_string_equal(fs_error_cause(), "FARSIDE_OSC forces high, which cannot run: it broke");
+    assert_null(choose("unable", NULL, NULL));
+    assert_non_null(strstr(fs_error_cause(), "no widget"));
+    assert_null(choose("other", NULL, NULL));
+    assert_non_null(strstr(fs_error_cause(), "the choices are low, unable, high"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(map_agrees_with_an_array),
+                                       cmocka_unit_test(heap_blocks_are_aligned_and_apart),
+                                       cmocka_unit_test(the_highest_bidder_that_starts_wins)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
