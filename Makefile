@@ -27,7 +27,7 @@ deps:
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef \
             -Wno-missing-field-initializers
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
-                   -fno-omit-frame-pointer)
+                   -fno-omit-frame-pointer $(if $(findstring thread,$(SANITIZE)),-Wno-tsan))
 PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -Iinclude -Isrc $(CONFIG_CFLAGS)
 CODE_FLAGS := -pthread -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pthread $(LDFLAGS)

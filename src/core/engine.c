@@ -2,31 +2,32 @@
 
 #include "core/sleep.h"
 
-#include <pthread.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 _Thread_local unsigned fs_engine_depth;
 atomic_bool fs_engine_is_shared;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+atomic_uint fs_engine_lock;
+bool fs_engine_has_sleepers;
+
 static atomic_uint blocked_threads; // a hint, so relaxed
 
-void fs_engine_acquire(void) {
-    if (FS_LIKELY(pthread_mutex_trylock(&lock) == 0)) return;
+void fs_engine_acquire_contended(void) {
     atomic_fetch_add_explicit(&blocked_threads, 1, memory_order_relaxed);
-    pthread_mutex_lock(&lock);
+    while (atomic_exchange_explicit(&fs_engine_lock, FS_ENGINE_CONTENDED, memory_order_acquire) !=
+           FS_ENGINE_FREE)
+        syscall(SYS_futex, &fs_engine_lock, FUTEX_WAIT_PRIVATE, FS_ENGINE_CONTENDED, NULL);
     atomic_fetch_sub_explicit(&blocked_threads, 1, memory_order_relaxed);
 }
 
-// Any call may have made a sleeping thread's condition true.
-void fs_engine_release_and_notify(void) {
-    fs_wait_notify();
-    pthread_mutex_unlock(&lock);
-}
+void fs_engine_wake_contender(void) { syscall(SYS_futex, &fs_engine_lock, FUTEX_WAKE_PRIVATE, 1); }
 
 void fs_engine_share(void) {
     assert(fs_engine_depth > 0);
     if (fs_engine_shared()) return;
-    pthread_mutex_lock(&lock);
+    fs_engine_acquire();
     atomic_store_explicit(&fs_engine_is_shared, true, memory_order_relaxed);
 }
 
@@ -34,7 +35,7 @@ unsigned fs_engine_suspend(void) {
     unsigned depth = fs_engine_depth;
     assert(depth > 0);
     fs_engine_depth = 0;
-    if (fs_engine_shared()) pthread_mutex_unlock(&lock);
+    if (fs_engine_shared()) fs_engine_release();
     return depth;
 }
 

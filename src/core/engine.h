@@ -9,8 +9,31 @@
 extern FS_INTERNAL _Thread_local unsigned fs_engine_depth;
 extern FS_INTERNAL atomic_bool fs_engine_is_shared;
 
-void fs_engine_acquire(void);
-void fs_engine_release_and_notify(void);
+// A futex mutex, inline because a put on the network takes it: a library's costs a third of that
+// put.
+enum { FS_ENGINE_FREE, FS_ENGINE_HELD, FS_ENGINE_CONTENDED };
+extern FS_INTERNAL atomic_uint fs_engine_lock;
+// Whether a thread sleeps in a wait. Any call may have made its condition true.
+extern FS_INTERNAL bool fs_engine_has_sleepers;
+
+void fs_engine_acquire_contended(void);
+void fs_engine_wake_contender(void);
+// Makes sleeping threads look at their conditions again.
+void fs_wait_notify(void);
+
+static inline void fs_engine_acquire(void) {
+    unsigned expected = FS_ENGINE_FREE;
+    if (FS_UNLIKELY(!atomic_compare_exchange_strong_explicit(&fs_engine_lock, &expected,
+                                                             FS_ENGINE_HELD, memory_order_acquire,
+                                                             memory_order_relaxed)))
+        fs_engine_acquire_contended();
+}
+
+static inline void fs_engine_release(void) {
+    if (FS_UNLIKELY(atomic_exchange_explicit(&fs_engine_lock, FS_ENGINE_FREE,
+                                             memory_order_release) == FS_ENGINE_CONTENDED))
+        fs_engine_wake_contender();
+}
 
 // Relaxed: the flag is set before the thread that it announces can enter.
 static inline bool fs_engine_shared(void) {
@@ -22,7 +45,9 @@ static inline void fs_engine_enter(void) {
 }
 
 static inline void fs_engine_leave(void) {
-    if (--fs_engine_depth == 0 && fs_engine_shared()) fs_engine_release_and_notify();
+    if (--fs_engine_depth > 0 || !fs_engine_shared()) return;
+    if (FS_UNLIKELY(fs_engine_has_sleepers)) fs_wait_notify();
+    fs_engine_release();
 }
 
 // Gives up the lock around a blocking call, however deeply it is held, and takes it again.

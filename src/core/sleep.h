@@ -21,8 +21,6 @@ const struct timespec *fs_rest_limit(fs_rest rest, uint64_t idle_ns, struct time
 
 int fs_wait_init(void);
 void fs_wait_finalize(void);
-// Makes sleeping threads look at their conditions again.
-void fs_wait_notify(void);
 
 // A waiting user thread serves the sources itself between these two.
 void fs_agent_relieve(void);

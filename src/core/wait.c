@@ -39,6 +39,7 @@ int fs_wait_init(void) {
 void fs_wait_finalize(void) { close(sleeper_alarm); }
 
 void fs_wait_notify(void) {
+    fs_engine_has_sleepers = false;
     if (FS_UNLIKELY(alarm_due)) {
         alarm_due = false;
         eventfd_write(sleeper_alarm, 1);
@@ -78,7 +79,7 @@ static void sleep_on_descriptors(fs_waiter *waiter) {
     struct pollfd descriptors[] = {{fs_progress_descriptor(), POLLIN, 0},
                                    {sleeper_alarm, POLLIN, 0}};
     struct timespec storage;
-    alarm_due = sleeper_chosen = true;
+    fs_engine_has_sleepers = alarm_due = sleeper_chosen = true;
     unsigned depth = fs_engine_suspend();
     int ready = ppoll(descriptors, FS_LENGTH(descriptors), limit_of(waiter, &storage), NULL);
     fs_engine_resume(depth);
@@ -95,6 +96,7 @@ static void follow_sleeper(fs_waiter *waiter) {
     struct timespec storage;
     waiter->rest = FS_REST_SLEEP; // the sources are the sleeper's concern
     followers++;
+    fs_engine_has_sleepers = true;
     unsigned depth = fs_engine_suspend();
     syscall(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, seen, limit_of(waiter, &storage));
     fs_engine_resume(depth);

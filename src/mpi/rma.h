@@ -28,10 +28,11 @@ typedef struct {
 // Takes the engine lock and raises errors itself.
 int fs_rma(const fs_rma_call *call);
 
-// For the fast paths: the index of a dense predefined type; else 0, whose size is 0.
-FS_ALWAYS_INLINE uint8_t fs_rma_type_index(MPI_Datatype type) {
-    uintptr_t index = (uintptr_t)type - FS_FIRST_PREDEFINED_TYPE;
-    return index < FS_PREDEFINED_TYPES ? (uint8_t)index : 0;
+// For the fast paths: whether a type is predefined and dense, and then its index and size.
+FS_ALWAYS_INLINE bool fs_rma_is_plain(MPI_Datatype type, size_t *index, size_t *size) {
+    *index = (uintptr_t)type - FS_FIRST_PREDEFINED_TYPE;
+    return FS_LIKELY(*index < FS_PREDEFINED_TYPES) &&
+           FS_LIKELY((*size = fs_dense_sizes[*index]) != 0);
 }
 
 #endif

@@ -16,14 +16,54 @@
                                             .rank = target_rank, .displacement = target_disp,      \
                                             .op = op, .win = win
 
+// One element in mapped memory, with an op that its type allows.
+typedef struct {
+    fs_osc_target *target;
+    size_t type, bytes;
+    fs_op op;
+    fs_kernel *kernel;
+} element;
+
+FS_ALWAYS_INLINE bool find_element(MPI_Win win, int rank, MPI_Datatype datatype, MPI_Op op,
+                                   element *out) {
+    uintptr_t code = (uintptr_t)op - FS_FIRST_PREDEFINED_OP;
+    out->op = (fs_op)code;
+    return fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), rank, &out->target) &&
+           fs_rma_is_plain(datatype, &out->type, &out->bytes) && FS_LIKELY(code < FS_OPS) &&
+           FS_LIKELY(out->kernel = fs_kernel_for((unsigned)code, (uint8_t)out->type));
+}
+
+// The old value is delivered last, since an operand may share its buffer with the result.
+FS_ALWAYS_INLINE bool try_locked(const element *found, size_t bytes, MPI_Aint displacement,
+                                 const void *origin, const void *comparand, void *result) {
+    char *memory;
+    atomic_bool *stripe;
+    uint64_t old;
+    if (!fs_osc_lock_element(found->target, displacement, bytes, &memory, &stripe)) return false;
+    if (result) memcpy(&old, memory, bytes);
+    if (comparand ? memcmp(&old, comparand, bytes) == 0 : found->op != FS_OP_NO_OP) {
+        fs_osc_thread.has_stored = true;
+        comparand ? (void)memmove(memory, origin, bytes) : found->kernel(memory, origin, 1);
+    }
+    fs_stripe_unlock(stripe);
+    if (result) memcpy(result, &old, bytes);
+    return true;
+}
+
 FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, void *result,
                                   MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Op op,
                                   MPI_Win win) {
-    fs_osc_target *target = fs_osc_target_at(fs_handle_find(FS_KIND_WIN, win), rank);
-    uint8_t type = fs_rma_type_index(datatype);
-    uintptr_t code = (uintptr_t)op - FS_FIRST_PREDEFINED_OP;
-    return target && fs_dense_sizes[type] && code < FS_OPS && fs_kernel_for((unsigned)code, type) &&
-           fs_osc_try_element(target, displacement, type, (fs_op)code, origin, comparand, result);
+    element found;
+    if (!find_element(win, rank, datatype, op, &found)) return false;
+    // A type that allows a bitwise op allows compare-and-swap. The slow path judges the others.
+    if (comparand && !fs_kernel_for(FS_OP_BAND, (uint8_t)found.type)) return false;
+    if (FS_UNLIKELY(atomic_load_explicit(&found.target->word_bytes, memory_order_relaxed)))
+        return fs_osc_try_word(found.target, displacement, (uint8_t)found.type, found.op, origin,
+                               comparand, result);
+    if (!result) return try_locked(&found, found.bytes, displacement, origin, NULL, NULL);
+    if (FS_LIKELY(found.bytes == 8))
+        return try_locked(&found, 8, displacement, origin, comparand, result);
+    return found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
 }
 
 FS_ALWAYS_INLINE bool try_accumulate(ORIGIN(MPI_Count), TARGET(MPI_Count)) {
@@ -112,9 +152,7 @@ FS_API(Fetch_and_op, const void *origin_addr, void *result_addr, MPI_Datatype da
 
 FS_API(Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr,
        MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
-    // The types that allow a bitwise op are all comparable, and take a table lookup to recognise.
     if (origin_addr && compare_addr && result_addr &&
-        fs_kernel_for(FS_OP_BAND, fs_rma_type_index(datatype)) &&
         try_element(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp,
                     MPI_REPLACE, win))
         return MPI_SUCCESS;

@@ -8,35 +8,45 @@
     origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count,            \
         target_datatype, win
 
-// The mapped address of a transfer whose two sides are the same predefined elements, or NULL.
-FS_ALWAYS_INLINE char *mapped_address(PARAMETERS(const void *, MPI_Count), size_t *bytes) {
-    if (origin_datatype != target_datatype || origin_count != target_count || !origin_addr)
-        return NULL;
-    size_t offset;
-    const fs_osc_target *target = fs_osc_target_at(fs_handle_find(FS_KIND_WIN, win), target_rank);
-    if (!target ||
-        __builtin_mul_overflow((size_t)origin_count,
-                               fs_dense_sizes[fs_rma_type_index(origin_datatype)], bytes) ||
-        *bytes == 0 || !fs_osc_fits(target, &target->open_bytes, target_disp, *bytes, &offset))
-        return NULL;
-    return target->base + offset;
-}
-
-FS_ALWAYS_INLINE bool try_put(PARAMETERS(const void *, MPI_Count)) {
-    size_t bytes;
-    char *target = mapped_address(ARGUMENTS, &bytes);
-    if (FS_UNLIKELY(!target)) return false;
-    fs_osc_has_stored = true;
-    fs_osc_copy(target, origin_addr, bytes);
+// Whether both sides are the same elements of a predefined type, and then how many bytes (> 0).
+FS_ALWAYS_INLINE bool is_plain(const void *origin, MPI_Count origin_count, MPI_Datatype origin_type,
+                               MPI_Count target_count, MPI_Datatype target_type, size_t *bytes) {
+    size_t index, size;
+    if (FS_UNLIKELY(origin_type != target_type) || FS_UNLIKELY(origin_count != target_count) ||
+        FS_UNLIKELY(origin_count <= 0 || origin_count > INT32_MAX) ||
+        !fs_rma_is_plain(origin_type, &index, &size) || FS_UNLIKELY(!origin))
+        return false;
+    *bytes = (size_t)origin_count * size;
     return true;
 }
 
-FS_ALWAYS_INLINE bool try_get(PARAMETERS(void *, MPI_Count)) {
+// Out of line and last, so that the fast path needs no stack frame.
+static FS_NOINLINE int copy_bytes(void *to, const void *from, size_t bytes) {
+    bytes == 4 ? memmove(to, from, 4) : memmove(to, from, bytes);
+    return MPI_SUCCESS;
+}
+
+FS_ALWAYS_INLINE int copy_mapped(fs_osc_verb verb, const void *origin, char *target, size_t bytes) {
+    void *to = verb == FS_OSC_PUT ? target : (void *)origin;
+    const void *from = verb == FS_OSC_PUT ? origin : target;
+    if (verb == FS_OSC_PUT) fs_osc_thread.has_stored = true;
+    if (bytes != 8) return copy_bytes(to, from, bytes);
+    memmove(to, from, 8);
+    return MPI_SUCCESS;
+}
+
+// A small put on any other route, if that route can take it as it is.
+FS_ALWAYS_INLINE bool try_small_put(PARAMETERS(const void *, MPI_Count)) {
     size_t bytes;
-    const char *target = mapped_address(ARGUMENTS, &bytes);
-    if (FS_UNLIKELY(!target)) return false;
-    fs_osc_copy(origin_addr, target, bytes);
-    return true;
+    fs_osc_target *target;
+    if (!is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,
+                  &bytes) ||
+        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
+        return false;
+    fs_engine_enter();
+    bool done = fs_osc_try_small_put(target->peer, target_disp, origin_addr, bytes);
+    fs_engine_leave();
+    return done;
 }
 
 FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
@@ -59,18 +69,26 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
 }
 
 // The slow path has the entry point's own signature, so that reaching it is a jump.
-#define TRANSFER(name, verb, try_fast, Address, Count)                                             \
+#define TRANSFER(name, verb, Address, Count)                                                       \
     static FS_NOINLINE int slow_##name(PARAMETERS(Address, Count)) {                               \
+        if ((verb) == FS_OSC_PUT && try_small_put(ARGUMENTS)) return MPI_SUCCESS;                  \
         return transfer("MPI_" #name, verb, ARGUMENTS, false, NULL);                               \
     }                                                                                              \
     FS_API(name, PARAMETERS(Address, Count)) {                                                     \
-        return try_fast(ARGUMENTS) ? MPI_SUCCESS : slow_##name(ARGUMENTS);                         \
+        size_t bytes, offset;                                                                      \
+        fs_osc_target *target;                                                                     \
+        if (fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target) &&          \
+            is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,    \
+                     &bytes) &&                                                                    \
+            fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))                 \
+            return copy_mapped(verb, origin_addr, target->base + offset, bytes);                   \
+        return slow_##name(ARGUMENTS);                                                             \
     }
 
-TRANSFER(Put, FS_OSC_PUT, try_put, const void *, int)
-TRANSFER(Put_c, FS_OSC_PUT, try_put, const void *, MPI_Count)
-TRANSFER(Get, FS_OSC_GET, try_get, void *, int)
-TRANSFER(Get_c, FS_OSC_GET, try_get, void *, MPI_Count)
+TRANSFER(Put, FS_OSC_PUT, const void *, int)
+TRANSFER(Put_c, FS_OSC_PUT, const void *, MPI_Count)
+TRANSFER(Get, FS_OSC_GET, void *, int)
+TRANSFER(Get_c, FS_OSC_GET, void *, MPI_Count)
 
 FS_API(Rput, PARAMETERS(const void *, int), MPI_Request *request) {
     return transfer("MPI_Rput", FS_OSC_PUT, ARGUMENTS, true, request);

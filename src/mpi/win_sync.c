@@ -100,8 +100,10 @@ static FS_NOINLINE int flush_slowly(int rank, MPI_Win win, fs_win_completion com
 }
 
 FS_ALWAYS_INLINE int flush_quickly(int rank, MPI_Win win, fs_win_completion completion) {
-    const fs_osc_target *target = fs_osc_target_at(fs_handle_find(FS_KIND_WIN, win), rank);
-    if (FS_LIKELY(target && fs_osc_try_flush(target))) return MPI_SUCCESS;
+    fs_osc_target *target;
+    if (FS_LIKELY(fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), rank, &target) &&
+                  fs_osc_try_flush(target)))
+        return MPI_SUCCESS;
     return flush_slowly(rank, win, completion);
 }
 

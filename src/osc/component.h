@@ -41,6 +41,8 @@ typedef struct {
     void *result;
 } fs_osc_atomic;
 
+enum { FS_OSC_SMALL_BYTES = 1024 };
+
 // Only `issue` and `atomic` may wait, for room.
 typedef struct {
     fs_component base;
@@ -51,11 +53,15 @@ typedef struct {
     void (*withdraw)(void *exposure);
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional
-    // Optional. Atomic against the same from any rank, but not against a CPU; in order on a link.
+    // Optional. Atomic against the same from any rank, but not against a CPU, and in no order.
     int (*atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
 
     // A component with keys is given puts and gets only.
     int (*issue)(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation);
+    // Optional: a shortcut for a contiguous put of at most FS_OSC_SMALL_BYTES, which copies the
+    // data. It may decline for any reason.
+    bool (*try_put)(fs_osc_link *link, uintptr_t imported, uintptr_t address, const void *data,
+                    size_t bytes);
     // Sees to it that a ticket will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t ticket);
     bool (*is_complete)(fs_osc_link *link, uint64_t ticket);

@@ -1,13 +1,7 @@
 // Which epochs may coexist, which peers they open to access, and the fence.
-#include "osc/window.h"
+#include "osc/fast.h"
 
 #include "core/progress.h"
-
-int fs_check_assertions(int assertions, int allowed) {
-    if ((assertions & ~allowed) == 0) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_ASSERT, "assertion bits %#x mean nothing to this call",
-                    assertions & ~allowed);
-}
 
 // The open access epoch, by the call that began it; or NULL.
 static const char *access_epoch(const fs_win *win, bool counting_locks) {
@@ -41,20 +35,24 @@ void fs_osc_peer_publish(fs_osc_peer *peer) {
     fs_win *win = peer->win;
     peer->is_open = true;
     LIST_INSERT_HEAD(&win->open, peer, in_open);
-    if (!peer->is_local || !peer->memory.is_mapped || win->flavor == MPI_WIN_FLAVOR_DYNAMIC) return;
+    if (!peer->is_local || !peer->memory.is_mapped || win->flavor == MPI_WIN_FLAVOR_DYNAMIC ||
+        peer->card.unit > FS_OSC_FAST_UNIT_MAX)
+        return;
 
     fs_osc_target *target = &win->targets[peer->rank];
     const fs_osc_extent *memory = &peer->memory.extent;
     if (target->unit == 0) { // written once, so that a fast path never sees them change
         target->base = (char *)(memory->address + peer->memory.shift);
-        target->unit = peer->card.unit;
+        target->unit = (uint32_t)peer->card.unit;
         target->address = memory->address;
-        target->locks = peer->card.word_mode ? NULL : &fs_node.mailboxes[peer->owner];
+        target->locks = &fs_node.mailboxes[peer->owner];
     }
     bool by_cpu = !peer->card.word_mode || win->component == &fs_osc_sm;
     atomic_store_explicit(&target->open_bytes, memory->bytes, memory_order_release);
-    atomic_store_explicit(&target->accumulate_bytes, by_cpu ? memory->bytes : 0,
-                          memory_order_release);
+    if (by_cpu)
+        atomic_store_explicit(peer->card.word_mode ? &target->word_bytes
+                                                   : &target->accumulate_bytes,
+                              memory->bytes, memory_order_release);
     atomic_store_explicit(&target->flushes_by_fence, by_cpu && fs_win_is_passive(win),
                           memory_order_relaxed);
 }
@@ -64,6 +62,7 @@ void fs_osc_peer_close(fs_osc_peer *peer) {
     fs_osc_target *target = &peer->win->targets[peer->rank];
     atomic_store_explicit(&target->open_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->accumulate_bytes, 0, memory_order_relaxed);
+    atomic_store_explicit(&target->word_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->flushes_by_fence, false, memory_order_relaxed);
     peer->is_open = false;
     LIST_REMOVE(peer, in_open);

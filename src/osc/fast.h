@@ -6,80 +6,50 @@
 #include "osc/stripes.h"
 #include "osc/window.h"
 
-#include <string.h>
+extern FS_INTERNAL _Thread_local struct fs_osc_thread_state {
+    bool has_stored; // to mapped memory, since this thread's last fence
+    int spin_credit; // see fs_osc_spin_is_due
+} fs_osc_thread;
 
-// Whether this thread has stored to mapped memory since its last fence.
-extern FS_INTERNAL _Thread_local bool fs_osc_has_stored;
-// Flushes left before this thread looks after other things. See fs_osc_spin_is_due.
-extern FS_INTERNAL _Thread_local int fs_osc_spin_credit;
+// With a larger unit the fast paths stay shut. No memory has 2^48 bytes, so offsets cannot
+// overflow.
+enum { FS_OSC_FAST_UNIT_MAX = 1 << 15 };
 
-FS_ALWAYS_INLINE fs_osc_target *fs_osc_target_at(const fs_win *win, int rank) {
-    return win && (unsigned)rank < (unsigned)win->size ? &win->targets[(unsigned)rank] : NULL;
+FS_ALWAYS_INLINE bool fs_osc_find_target(const fs_win *win, int rank, fs_osc_target **out) {
+    if (FS_UNLIKELY(!win) || FS_UNLIKELY((unsigned)rank >= (unsigned)win->size)) return false;
+    *out = &win->targets[(unsigned)rank];
+    return true;
 }
 
-// Whether `bytes` (> 0) at a displacement lie within `limit`; then *offset is where.
+// Whether `bytes` (< 2^48) at a displacement lie within `limit`; then *offset is where.
 FS_ALWAYS_INLINE bool fs_osc_fits(const fs_osc_target *target, const _Atomic size_t *limit,
                                   ptrdiff_t displacement, size_t bytes, size_t *offset) {
     size_t room = atomic_load_explicit(limit, memory_order_acquire);
-    return !__builtin_sub_overflow(room, bytes, &room) &&
-           !__builtin_mul_overflow((size_t)displacement, target->unit, offset) && *offset <= room;
+    if (FS_UNLIKELY((size_t)displacement >= room)) return false;
+    *offset = (size_t)displacement * target->unit;
+    return FS_LIKELY(*offset + bytes <= room);
 }
 
-// The sizes of single elements become one move each.
-FS_ALWAYS_INLINE void fs_osc_copy(void *to, const void *from, size_t bytes) {
-    if (FS_LIKELY(bytes == 8))
-        memmove(to, from, 8);
-    else if (bytes == 4)
-        memmove(to, from, 4);
-    else
-        memmove(to, from, bytes);
-}
-
-// Applies an op to an aligned element of 1, 2, 4 or 8 bytes with the CPU's atomics. `comparand`
-// is NULL except in a compare-and-swap; `result` may be NULL.
-void fs_osc_word_apply(void *word, uint8_t type, fs_op op, const void *origin,
-                       const void *comparand, void *result);
-
-static inline bool fs_osc_is_word(uintptr_t address, size_t bytes) {
-    return bytes <= 8 && (bytes & (bytes - 1)) == 0 && (address & (bytes - 1)) == 0;
-}
-
-// One element of a dense predefined type, with an op that it allows.
-FS_ALWAYS_INLINE bool fs_osc_try_element(fs_osc_target *target, ptrdiff_t displacement,
-                                         uint8_t type, fs_op op, const void *origin,
-                                         const void *comparand, void *result) {
-    size_t bytes = fs_dense_sizes[type], offset;
+// The mapped address of an element whose stripe this has locked; *stripe is to be unlocked.
+FS_ALWAYS_INLINE bool fs_osc_lock_element(const fs_osc_target *target, ptrdiff_t displacement,
+                                          size_t bytes, char **element, atomic_bool **stripe) {
+    size_t offset;
     if (!fs_osc_fits(target, &target->accumulate_bytes, displacement, bytes, &offset)) return false;
-    char *element = target->base + offset;
-    if (FS_UNLIKELY(!target->locks)) {
-        if (!fs_osc_is_word(target->address + offset, bytes)) return false;
-        fs_osc_word_apply(element, type, op, origin, comparand, result);
-        return true;
-    }
-    // An operand may share its buffer with the result.
-    uint64_t old;
-    if (bytes > sizeof old) return false;
-    atomic_bool *stripe = fs_stripe_at(target->locks, target->address + offset);
-    if (!fs_stripe_try(stripe)) return false;
-    if (result) fs_osc_copy(&old, element, bytes);
-    bool stores = comparand
-                      ? (bytes == 8 ? !memcmp(&old, comparand, 8) : !memcmp(&old, comparand, bytes))
-                      : op != FS_OP_NO_OP;
-    if (stores) {
-        comparand ? fs_osc_copy(element, origin, bytes)
-                  : fs_kernel_for(op, type)(element, origin, 1);
-        fs_osc_has_stored = true;
-    }
-    fs_stripe_unlock(stripe);
-    if (result) fs_osc_copy(result, &old, bytes);
-    return true;
+    *element = target->base + offset;
+    *stripe = fs_stripe_at(target->locks, target->address + offset);
+    return FS_LIKELY(fs_stripe_try(*stripe));
 }
+
+// Applies an op to one element of a dense predefined type that allows it, in word mode.
+// `comparand` is NULL except in a compare-and-swap, and `result` may be NULL.
+bool fs_osc_try_word(const fs_osc_target *target, ptrdiff_t displacement, uint8_t type, fs_op op,
+                     const void *origin, const void *comparand, void *result);
 
 // Makes this thread's stores to mapped memory visible before anything that it does next. Loads and
 // stores are not reordered across it; only a store followed by a load needs an instruction on x86.
 FS_ALWAYS_INLINE void fs_osc_fence(void) {
-    if (fs_osc_has_stored) {
-        fs_osc_has_stored = false;
+    if (fs_osc_thread.has_stored) {
+        fs_osc_thread.has_stored = false;
         atomic_thread_fence(memory_order_seq_cst);
     } else {
         atomic_thread_fence(memory_order_acq_rel);
@@ -90,7 +60,7 @@ FS_ALWAYS_INLINE void fs_osc_fence(void) {
 // store is likelier to be such a spin, and counts for more.
 FS_ALWAYS_INLINE bool fs_osc_spin_is_due(void) {
     enum { AFTER_STORE = 1, AFTER_LOAD = 16 };
-    return (fs_osc_spin_credit -= fs_osc_has_stored ? AFTER_STORE : AFTER_LOAD) < 0;
+    return (fs_osc_thread.spin_credit -= fs_osc_thread.has_stored ? AFTER_STORE : AFTER_LOAD) < 0;
 }
 
 FS_ALWAYS_INLINE bool fs_osc_try_flush(const fs_osc_target *target) {

@@ -7,8 +7,7 @@
 
 enum { SPIN_CREDIT = 4096, CROWDED_SPIN_CREDIT = 256 };
 
-_Thread_local bool fs_osc_has_stored;
-_Thread_local int fs_osc_spin_credit;
+_Thread_local struct fs_osc_thread_state fs_osc_thread;
 
 typedef struct {
     uint64_t of[FS_LINKS];
@@ -95,7 +94,7 @@ int fs_win_drain(fs_win *win, fs_win_completion completion) {
 // The user may be spinning on a flag that a peer's request, or a peer on this core, would change.
 static void pause_if_due(void) {
     if (!fs_osc_spin_is_due()) return;
-    fs_osc_spin_credit = fs_progress_crowded() ? CROWDED_SPIN_CREDIT : SPIN_CREDIT;
+    fs_osc_thread.spin_credit = fs_progress_crowded() ? CROWDED_SPIN_CREDIT : SPIN_CREDIT;
     fs_progress_give_way();
 }
 

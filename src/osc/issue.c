@@ -46,7 +46,7 @@ static void apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
             position += step.bytes;
         }
     }
-    fs_osc_has_stored |= operation->verb != FS_OSC_GET && operation->op != FS_OP_NO_OP;
+    fs_osc_thread.has_stored |= operation->verb != FS_OSC_GET && operation->op != FS_OP_NO_OP;
 }
 
 static bool is_finely_scattered(const fs_osc_operation *operation) {
@@ -109,7 +109,7 @@ static int place(fs_osc_peer *peer, ptrdiff_t displacement, fs_buffer *target,
         first < 0 || (size_t)end > peer->card.memory.bytes)
         return out_of_range(peer, displacement, low, high);
     target->base = peer->card.memory.address + (uintptr_t)start;
-    *region = &peer->memory;
+    *region = peer->recent_region = &peer->memory;
     return MPI_SUCCESS;
 }
 
@@ -123,4 +123,31 @@ int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation
     if (peer->card.word_mode && fs_osc_verb_is_atomic(operation->verb))
         return fs_osc_issue_words(peer, operation);
     return fs_osc_route(peer, region, operation);
+}
+
+// A dynamic window's card has a unit of 1 and no address, so one sum serves both kinds.
+bool fs_osc_try_small_put(fs_osc_peer *peer, ptrdiff_t displacement, const void *data,
+                          size_t bytes) {
+    if (!peer || !peer->is_open || bytes > FS_OSC_SMALL_BYTES) return false;
+    const fs_osc_region *region = peer->recent_region;
+    uintptr_t address;
+    if (!region || displacement < 0 ||
+        __builtin_mul_overflow(displacement, peer->card.unit, &address))
+        return false;
+    address += peer->card.memory.address;
+    size_t offset = address - region->extent.address;
+    if (offset >= region->extent.bytes || bytes > region->extent.bytes - offset) return false;
+    if (peer->is_local && region->is_mapped) {
+        fs_osc_copy((void *)(address + region->shift), data, bytes);
+        return fs_osc_thread.has_stored = true;
+    }
+    fs_osc_link_kind kind = peer->is_local        ? FS_LINK_NODE
+                            : region->is_imported ? FS_LINK_NETWORK
+                                                  : FS_LINK_MESSAGES;
+    const fs_osc_component *carrier = fs_osc_carrier(peer->win, kind);
+    if (!carrier->try_put ||
+        !carrier->try_put(&peer->links[kind], region->imported, address, data, bytes))
+        return false;
+    fs_osc_peer_mark_dirty(peer);
+    return true;
 }

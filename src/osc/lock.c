@@ -20,12 +20,7 @@ static fs_lockword global_word(fs_win *win) {
 }
 
 static bool locks_by_message(const fs_osc_peer *peer) {
-    return !peer->win->component->atomic && !peer->is_local;
-}
-
-static fs_lockword word_of(fs_osc_peer *peer) {
-    if (peer->win->component->atomic) return (fs_lockword){.peer = peer};
-    return (fs_lockword){&fs_osc_seat_of(peer->win, peer->rank)->lock};
+    return !peer->lock_word && !peer->win->component->atomic;
 }
 
 typedef struct {
@@ -51,21 +46,35 @@ static void acquire_by_nic(attempt *next) {
     }
 }
 
-static int acquire(fs_osc_peer *peer, bool exclusive) {
-    fs_win *win = peer->win;
+static FS_NOINLINE int acquire_slowly(fs_osc_peer *peer, bool exclusive) {
     if (locks_by_message(peer)) {
         fs_osc_pt2pt_lock(&peer->links[FS_LINK_MESSAGES], exclusive);
         fs_osc_peer_mark_dirty(peer);
-    } else {
-        attempt next = {word_of(peer), .writer = exclusive};
-        if (exclusive && has_global_word(win)) next.global = global_word(win);
-        if (next.word.local) {
-            FS_POLL_UNTIL(try_both(&next));
-        } else {
-            FS_TRY(fs_osc_peer_describe(peer));
-            acquire_by_nic(&next);
-        }
+        return MPI_SUCCESS;
     }
+    attempt next = {{peer->lock_word, peer}, .writer = exclusive};
+    if (exclusive && has_global_word(peer->win)) next.global = global_word(peer->win);
+    if (peer->lock_word) {
+        FS_POLL_UNTIL(try_both(&next));
+    } else {
+        FS_TRY(fs_osc_peer_describe(peer));
+        acquire_by_nic(&next);
+    }
+    return MPI_SUCCESS;
+}
+
+FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool exclusive) {
+    if (!peer->lock_word) return false;
+    if (!exclusive) return fs_lockword_enter_among(peer->lock_word, FS_READER, FS_READERS);
+    _Atomic uint64_t *global = has_global_word(peer->win) ? &peer->win->table->global_lock : NULL;
+    if (global && !fs_lockword_enter_among(global, FS_WRITER, FS_WRITERS)) return false;
+    if (fs_lockword_enter_among(peer->lock_word, FS_WRITER, 0)) return true;
+    if (global) atomic_fetch_sub(global, FS_WRITER);
+    return false;
+}
+
+FS_ALWAYS_INLINE int acquire(fs_osc_peer *peer, bool exclusive) {
+    if (FS_UNLIKELY(!acquire_if_free(peer, exclusive))) FS_TRY(acquire_slowly(peer, exclusive));
     peer->hold = exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
     return MPI_SUCCESS;
 }
@@ -77,21 +86,29 @@ static bool unlocks_in_line(fs_osc_peer *peer) {
            !fs_osc_pt2pt_is_streaming(&peer->links[FS_LINK_MESSAGES]);
 }
 
-// Does not wait for the release itself to complete.
-static void release(fs_osc_peer *peer) {
-    if (peer->hold == FS_HOLD_NONE) return;
-    bool exclusive = peer->hold == FS_HOLD_EXCLUSIVE;
-    peer->hold = FS_HOLD_NONE;
+static FS_NOINLINE void release_remotely(fs_osc_peer *peer, bool exclusive) {
     if (locks_by_message(peer)) {
         fs_osc_pt2pt_ask(&peer->links[FS_LINK_MESSAGES], FS_WIRE_UNLOCK, exclusive, NULL, 0);
         fs_osc_peer_mark_dirty(peer);
+    } else {
+        fs_osc_fence(); // our stores to mapped memory go before the NIC's release
+        fs_lockword_leave(&(fs_lockword){.peer = peer}, exclusive);
+    }
+}
+
+// Does not wait for a remote release to complete.
+FS_ALWAYS_INLINE void release(fs_osc_peer *peer) {
+    if (peer->hold == FS_HOLD_NONE) return;
+    bool exclusive = peer->hold == FS_HOLD_EXCLUSIVE;
+    peer->hold = FS_HOLD_NONE;
+    if (!peer->lock_word) {
+        release_remotely(peer, exclusive);
         return;
     }
-    fs_lockword word = word_of(peer), global = global_word(peer->win);
-    if (!word.local) fs_osc_fence(); // our stores to mapped memory go before the NIC's release
-    fs_lockword_leave(&word, exclusive);
-    if (exclusive && has_global_word(peer->win)) fs_lockword_leave(&global, true);
-    if (word.local) fs_osc_has_stored = false; // that was a full fence
+    atomic_fetch_sub(peer->lock_word, exclusive ? FS_WRITER : FS_READER);
+    if (exclusive && has_global_word(peer->win))
+        atomic_fetch_sub(&peer->win->table->global_lock, FS_WRITER);
+    fs_osc_thread.has_stored = false; // that was a full fence
 }
 
 // Users avoid deadlock by locking in a fixed order, so a lock is granted before the next is asked.
@@ -114,7 +131,7 @@ int fs_win_lock(fs_win *win, int rank, bool exclusive, int assertions) {
     FS_TRY(fs_win_begin_access(win, true));
     peer->is_locked = true; // claimed before any wait, against other threads
     win->locked_peers++;
-    int status = fs_osc_peer_learn(peer);
+    int status = peer->is_known ? MPI_SUCCESS : fs_osc_peer_learn(peer);
     if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK)) {
         confirm_earlier_lock();
         status = acquire(peer, exclusive);
@@ -136,7 +153,7 @@ int fs_win_unlock(fs_win *win, int rank) {
     fs_osc_peer_close(peer);
     fs_osc_peer_forget_lock(peer);
     if (unlocks_in_line(peer)) release(peer);
-    int status = fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY);
+    int status = peer->is_dirty ? fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY) : MPI_SUCCESS;
     release(peer);
     fs_osc_fence();
     peer->is_locked = false;

@@ -1,11 +1,5 @@
 #include "osc/lockword.h"
 
-#define READER ((uint64_t)1)
-#define WRITER ((uint64_t)1 << 31)
-#define WANTED ((uint64_t)1 << 62) // a writer is waiting
-#define READERS (WRITER - READER)
-#define WRITERS (WANTED - WRITER)
-
 // How long a new reader gives way to a waiting writer. Giving way for ever would deadlock a reader
 // that holds the lock and waits for this one.
 enum { COURTESY_NS = 2000000 };
@@ -42,7 +36,7 @@ static uint64_t compare_swap(const fs_lockword *word, uint64_t expected, uint64_
 }
 
 void fs_lockword_leave(const fs_lockword *word, bool writer) {
-    uint64_t amount = -(writer ? WRITER : READER);
+    uint64_t amount = -(writer ? FS_WRITER : FS_READER);
     if (word->local)
         atomic_fetch_add(word->local, amount);
     else
@@ -50,24 +44,26 @@ void fs_lockword_leave(const fs_lockword *word, bool writer) {
 }
 
 static uint64_t obstacles(const fs_lockword *word, bool writer, uint64_t wanted_ns) {
-    if (writer) return word->writers_share ? READERS : READERS | WRITERS;
+    if (writer) return word->writers_share ? FS_READERS : FS_READERS | FS_WRITERS;
     bool courteous = wanted_ns == 0 || fs_now_ns() - wanted_ns < COURTESY_NS;
-    return courteous ? WRITERS | WANTED : WRITERS;
+    return courteous ? FS_WRITERS | FS_WANTED : FS_WRITERS;
 }
 
 // Other waiting writers raise the flag again at their next attempt.
 static void lower_wanted(const fs_lockword *word, uint64_t seen) {
-    for (uint64_t was; (seen & WANTED) && (was = compare_swap(word, seen, seen & ~WANTED)) != seen;)
+    for (uint64_t was;
+         (seen & FS_WANTED) && (was = compare_swap(word, seen, seen & ~FS_WANTED)) != seen;)
         seen = was;
 }
 
 // An attempt counts itself in, and out again if it finds an obstacle. That would obstruct others
 // in turn, so later attempts look first.
 bool fs_lockword_try(const fs_lockword *word, bool writer, uint64_t *wanted_ns) {
-    uint64_t blocking = obstacles(word, writer, *wanted_ns), unit = writer ? WRITER : READER;
+    uint64_t blocking = obstacles(word, writer, *wanted_ns), unit = writer ? FS_WRITER : FS_READER;
     if (*wanted_ns != 0) {
         uint64_t seen = fetch_add(word, 0);
-        if (writer && (seen & READERS) && !(seen & WANTED)) compare_swap(word, seen, seen | WANTED);
+        if (writer && (seen & FS_READERS) && !(seen & FS_WANTED))
+            compare_swap(word, seen, seen | FS_WANTED);
         if (seen & blocking) return false;
     }
     uint64_t old = fetch_add(word, unit);

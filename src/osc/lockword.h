@@ -5,6 +5,20 @@
 
 #include "osc/window.h"
 
+#define FS_READER ((uint64_t)1)
+#define FS_WRITER ((uint64_t)1 << 31)
+#define FS_WANTED ((uint64_t)1 << 62) // a writer is waiting
+#define FS_READERS (FS_WRITER - FS_READER)
+#define FS_WRITERS (FS_WANTED - FS_WRITER)
+
+// A CPU's shortcut: enters a word in which nobody is but `company`, or leaves it as it was.
+static inline bool fs_lockword_enter_among(_Atomic uint64_t *word, uint64_t unit,
+                                           uint64_t company) {
+    if (FS_LIKELY((atomic_fetch_add(word, unit) & ~company) == 0)) return true;
+    atomic_fetch_sub(word, unit);
+    return false;
+}
+
 typedef struct {
     _Atomic uint64_t *local; // for the CPU; or NULL, for the NIC to work the lock word of `peer`
     fs_osc_peer *peer;

@@ -5,6 +5,8 @@
 #include "core/node.h"
 #include "datatype/reduce.h"
 
+#include <string.h>
+
 typedef enum {
     FS_OSC_PUT,
     FS_OSC_GET,
@@ -35,6 +37,16 @@ typedef struct {
 enum { FS_OSC_STEP_RUNS = 128, FS_OSC_STEP_BYTES = 64 * 1024 };
 
 static inline bool fs_osc_verb_is_atomic(unsigned verb) { return verb >= FS_OSC_ACCUMULATE; }
+
+// The sizes of single elements become one move each.
+FS_ALWAYS_INLINE void fs_osc_copy(void *to, const void *from, size_t bytes) {
+    if (FS_LIKELY(bytes == 8))
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else
+        memmove(to, from, bytes);
+}
 
 // How many bytes a step carries to its target, and back.
 static inline size_t fs_osc_step_outbound(const fs_osc_step *step) {

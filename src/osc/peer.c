@@ -17,6 +17,8 @@ fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
     peer->is_local = rank == win->rank || (peer->owner >= 0 && !win->network_only);
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
         peer->links[kind] = (fs_osc_link){job_rank, win->comm->context, win->rank, rank};
+    if (peer->is_local && !win->component->atomic)
+        peer->lock_word = &fs_osc_seat_of(win, rank)->lock;
     STAILQ_INIT(&peer->held_up);
     LIST_INSERT_HEAD(&win->peers, peer, in_all);
     return peer;

@@ -63,8 +63,9 @@ typedef struct fs_osc_peer {
     fs_osc_card card;
     fs_osc_region memory;
     uintptr_t lock_key;
-    void *regions; // of a dynamic window: a search tree of those in use here
-    fs_osc_region *recent_region;
+    _Atomic uint64_t *lock_word;  // if this CPU works it
+    void *regions;                // of a dynamic window: a search tree of those in use here
+    fs_osc_region *recent_region; // of the last operation
     unsigned revocations;
 
     // Our operations on it.
@@ -72,6 +73,7 @@ typedef struct fs_osc_peer {
     uint64_t awaited[FS_LINKS]; // by a flush of the whole window
     bool is_dirty;              // listed: some operation may be incomplete
     LIST_ENTRY(fs_osc_peer) in_dirty;
+    bool last_atomic_commutes;
 
     // Our access epoch on it.
     bool is_open, is_opening; // operations may go ahead; listed
@@ -92,12 +94,13 @@ typedef struct fs_osc_peer {
 // limits are stored last, with release, and loaded first, with acquire.
 typedef struct {
     _Atomic size_t open_bytes;       // its size, while it is mapped and in an access epoch
-    _Atomic size_t accumulate_bytes; // the same, if this CPU may also apply accumulates
+    _Atomic size_t accumulate_bytes; // the same, if its accumulates take the lock
+    _Atomic size_t word_bytes;       // the same, if they are in word mode and this CPU's to apply
     char *base;
-    size_t unit;
-    uintptr_t address;            // the owner's name for `base`
-    fs_mailbox *locks;            // the owner's stripes; NULL in word mode
-    fs_osc_peer *peer;            // engine lock
+    uintptr_t address; // the owner's name for `base`
+    fs_mailbox *locks; // the owner's stripes
+    fs_osc_peer *peer; // engine lock
+    uint32_t unit;
     atomic_bool flushes_by_fence; // in a passive epoch, and every operation on it is a CPU's
 } fs_osc_target;
 
@@ -202,7 +205,11 @@ void fs_win_close_peers(fs_win *win);
 // Fails if an access epoch is open that the one about to begin cannot coexist with.
 int fs_win_begin_access(fs_win *win, bool by_lock);
 int fs_win_leave_fence(fs_win *win);
-int fs_check_assertions(int assertions, int allowed);
+static inline int fs_check_assertions(int assertions, int allowed) {
+    if (FS_LIKELY((assertions & ~allowed) == 0)) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_ASSERT, "assertion bits %#x mean nothing to this call",
+                    assertions & ~allowed);
+}
 static inline bool fs_win_is_passive(const fs_win *win) {
     return win->locked_all || win->locked_peers;
 }
@@ -233,7 +240,12 @@ fs_osc_region *fs_osc_region_find(void *const *tree, uintptr_t address, size_t b
 
 // ---- word.c
 int fs_osc_issue_words(fs_osc_peer *peer, const fs_osc_operation *operation);
-// ---- issue.c: the route for everything but word mode. `region` is NULL if there are several.
+// ---- issue.c
+// Under the engine lock. Declines unless the put is valid and its route is ready. `peer` may be
+// NULL.
+bool fs_osc_try_small_put(fs_osc_peer *peer, ptrdiff_t displacement, const void *data,
+                          size_t bytes);
+// The route for everything but word mode. `region` is NULL if there are several.
 int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, const fs_osc_operation *operation);
 
 // ---- service.c and validate.c: the target's side

@@ -2,6 +2,10 @@
 // element. Which mechanism an element gets depends only on its target, its type and its address.
 #include "osc/fast.h"
 
+static bool is_word(uintptr_t address, size_t bytes) {
+    return bytes <= 8 && (bytes & (bytes - 1)) == 0 && (address & (bytes - 1)) == 0;
+}
+
 // The element that `op` makes of `old`, in the low bytes of a little-endian word.
 static uint64_t combined(uint8_t type, fs_op op, uint64_t old, const void *origin) {
     fs_kernel_for(op, type)(&old, origin, 1);
@@ -32,8 +36,8 @@ APPLY_TO(64)
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "small elements are a word's first bytes");
 
-void fs_osc_word_apply(void *word, uint8_t type, fs_op op, const void *origin,
-                       const void *comparand, void *result) {
+static void apply_by_cpu(void *word, uint8_t type, fs_op op, const void *origin,
+                         const void *comparand, void *result) {
     size_t bytes = fs_dense_sizes[type];
     uint64_t operand = 0, expected = 0, old;
     if (op != FS_OP_NO_OP) fs_osc_copy(&operand, origin, bytes);
@@ -48,6 +52,16 @@ void fs_osc_word_apply(void *word, uint8_t type, fs_op op, const void *origin,
     if (result) fs_osc_copy(result, &old, bytes);
 }
 
+bool fs_osc_try_word(const fs_osc_target *target, ptrdiff_t displacement, uint8_t type, fs_op op,
+                     const void *origin, const void *comparand, void *result) {
+    size_t bytes = fs_dense_sizes[type], offset;
+    if (!fs_osc_fits(target, &target->word_bytes, displacement, bytes, &offset) ||
+        !is_word(target->address + offset, bytes))
+        return false;
+    apply_by_cpu(target->base + offset, type, op, origin, comparand, result);
+    return true;
+}
+
 // One element of an operation.
 typedef struct {
     fs_osc_peer *peer;
@@ -58,8 +72,13 @@ typedef struct {
     uint64_t old;
 } element;
 
+// A NIC may reorder atomics, so each waits for those before it, unless nobody could tell: additions
+// that fetch nothing commute. (A fenced work request would do too, but soft-RoCE can lose one.)
 static int by_nic(element *next, fs_osc_atomic atomic) {
     fs_osc_peer *peer = next->peer;
+    bool commutes = atomic.kind == FS_OSC_WORD_ADD && !atomic.result;
+    if (!commutes || !peer->last_atomic_commutes) fs_osc_link_drain(peer, FS_LINK_NETWORK);
+    peer->last_atomic_commutes = commutes;
     atomic.address = next->address;
     FS_TRY(peer->win->component->atomic(&peer->links[FS_LINK_NETWORK], peer->memory.imported,
                                         &atomic));
@@ -114,13 +133,13 @@ static int apply_element(fs_osc_peer *peer, const fs_osc_operation *operation, s
     if (outbound) fs_buffer_pack(&operation->origin, position, outbound, next.operands);
 
     bool fetches = fs_osc_step_inbound(&step) > 0;
-    if (!fs_osc_is_word(next.address, bytes)) {
+    if (!is_word(next.address, bytes)) {
         FS_TRY(apply_misaligned(&next));
     } else if (peer->win->component == &fs_osc_sm) {
         const char *comparand =
             operation->verb == FS_OSC_COMPARE_SWAP ? (char *)next.operands + bytes : NULL;
-        fs_osc_word_apply((void *)(next.address + peer->memory.shift), next.type->index,
-                          operation->op, next.operands, comparand, &next.old);
+        apply_by_cpu((void *)(next.address + peer->memory.shift), next.type->index, operation->op,
+                     next.operands, comparand, &next.old);
     } else if (fetches && fs_buffer_is_contiguous(&operation->result)) {
         return apply_by_nic(&next, fs_buffer_start(&operation->result) + position);
     } else {
@@ -133,7 +152,7 @@ static int apply_element(fs_osc_peer *peer, const fs_osc_operation *operation, s
 int fs_osc_issue_words(fs_osc_peer *peer, const fs_osc_operation *operation) {
     size_t bytes = fs_dense_sizes[operation->target.type->basic->index];
     bool by_cpu = peer->win->component == &fs_osc_sm;
-    if (by_cpu ? bytes == 0 || !fs_osc_is_word(0, bytes) : bytes != 8)
+    if (by_cpu ? bytes == 0 || !is_word(0, bytes) : bytes != 8)
         return route_in_order(peer, operation);
     if (!by_cpu) {
         FS_TRY(fs_osc_peer_describe(peer));

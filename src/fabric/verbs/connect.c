@@ -107,6 +107,9 @@ static int find_or_create(int peer, const fs_verbs_address *address, fs_verbs_co
     fs_verbs_connection *made = FS_NEW(fs_verbs_connection);
     made->peer = peer;
     made->address = *address;
+    for (struct fs_verbs_link *link = made->chain; link < made->chain + FS_VERBS_CHAIN; link++)
+        link->request = (struct ibv_send_wr){
+            .next = (void *)(link + 1), .sg_list = &link->segment, .num_sge = 1};
     struct ibv_ah_attr path = path_to(address);
     made->datagram_path = fs_ibv.ibv_create_ah(fs_nic.domain, &path);
     int status = made->datagram_path

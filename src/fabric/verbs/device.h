@@ -41,7 +41,6 @@ extern FS_INTERNAL fs_verbs_device fs_nic;
 
 // Every request that can be outstanding has a place in the completion queue, so it cannot overrun.
 enum {
-    FS_VERBS_OUTSTANDING = 2048,
     FS_VERBS_RECEIVES = 64,
     FS_VERBS_DATAGRAMS = 64, // in each direction
     FS_VERBS_COMPLETIONS = FS_VERBS_OUTSTANDING + FS_VERBS_RECEIVES + 2 * FS_VERBS_DATAGRAMS,

@@ -9,8 +9,7 @@ enum { COMPLETIONS_PER_POLL = 16 };
 // Marks the id of a receive. A send's id is its number on its connection.
 #define RECEIVE_ID ((uint64_t)1 << 63)
 
-static LIST_HEAD(, fs_verbs_connection) chained;
-static size_t outstanding; // queued and not yet complete, on all connections
+struct fs_verbs_queues fs_verbs_queues;
 
 static struct {
     struct ibv_mr *buffers;
@@ -18,15 +17,9 @@ static struct {
     void (*receive)(int peer, const char *data, size_t bytes);
 } inbound;
 
-bool fs_verbs_has_room(const fs_verbs_connection *connection) {
-    return connection->is_up &&
-           connection->queued - connection->completed + connection->is_reserved < FS_VERBS_DEPTH &&
-           outstanding < FS_VERBS_OUTSTANDING;
-}
-
 void fs_verbs_reserve(fs_verbs_connection *connection, bool reserved) {
     connection->is_reserved = reserved;
-    reserved ? outstanding++ : outstanding--;
+    reserved ? fs_verbs_queues.outstanding++ : fs_verbs_queues.outstanding--;
 }
 
 void fs_verbs_post(fs_verbs_connection *connection) {
@@ -35,29 +28,17 @@ void fs_verbs_post(fs_verbs_connection *connection) {
     struct ibv_send_wr *last = &connection->chain[length - 1].request, *refused;
     last->wr_id = connection->posted = connection->queued;
     last->send_flags |= IBV_SEND_SIGNALED;
+    struct ibv_send_wr *successor = last->next;
     last->next = NULL;
     LIST_REMOVE(connection, in_chained);
     if ((errno = ibv_post_send(connection->qp, &connection->chain[0].request, &refused)))
         fs_fatal("cannot post a work request to rank %d: %m", connection->peer);
-}
-
-static inline struct fs_verbs_link *append(fs_verbs_connection *connection, unsigned flags) {
-    if (FS_UNLIKELY(connection->queued - connection->posted == FS_VERBS_CHAIN))
-        fs_verbs_post(connection);
-    size_t length = connection->queued++ - connection->posted;
-    if (length == 0) LIST_INSERT_HEAD(&chained, connection, in_chained);
-    outstanding++;
-    struct fs_verbs_link *link = &connection->chain[length];
-    link->request.next = &link[1].request;
-    link->request.sg_list = &link->segment;
-    link->request.num_sge = 1;
-    link->request.send_flags = flags;
-    return link;
+    last->next = successor;
 }
 
 struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
                                    uint32_t local_key, const fs_verbs_cleanup *cleanup) {
-    struct fs_verbs_link *link = append(connection, 0);
+    struct fs_verbs_link *link = fs_verbs_append(connection, 0);
     link->segment = (struct ibv_sge){(uintptr_t)local, (uint32_t)bytes, local_key};
     if (cleanup) {
         connection->needs_cleanup[connection->queued % FS_VERBS_DEPTH] = true;
@@ -67,16 +48,8 @@ struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *
     return &link->request;
 }
 
-struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection, size_t bytes,
-                                          char **data) {
-    struct fs_verbs_link *link = append(connection, IBV_SEND_INLINE);
-    link->segment = (struct ibv_sge){(uintptr_t)link->inline_data, (uint32_t)bytes, 0};
-    *data = link->inline_data;
-    return &link->request;
-}
-
 static void retire(fs_verbs_connection *connection, uint64_t number, bool succeeded) {
-    for (; connection->completed < number; outstanding--) {
+    for (; connection->completed < number; fs_verbs_queues.outstanding--) {
         size_t at = ++connection->completed % FS_VERBS_DEPTH;
         if (!connection->needs_cleanup[at]) continue;
         connection->needs_cleanup[at] = false;
@@ -136,7 +109,8 @@ static void complete(const struct ibv_wc *completion) {
 }
 
 static bool poll_device(void) {
-    while (!LIST_EMPTY(&chained)) fs_verbs_post(LIST_FIRST(&chained));
+    while (!LIST_EMPTY(&fs_verbs_queues.chained))
+        fs_verbs_post(LIST_FIRST(&fs_verbs_queues.chained));
     fs_verbs_keep_calling();
     struct ibv_wc completions[COMPLETIONS_PER_POLL];
     int count = ibv_poll_cq(fs_nic.completions, COMPLETIONS_PER_POLL, completions);
@@ -153,7 +127,7 @@ static fs_rest arm_device(void) {
         fs_ibv.ibv_ack_cq_events(queue, 1);
     ibv_req_notify_cq(fs_nic.completions, true);
     if (poll_device()) return FS_REST_NONE; // the request covers only what arrives after it
-    return outstanding > 0 || fs_verbs_keep_calling() ? FS_REST_NAP : FS_REST_SLEEP;
+    return fs_verbs_queues.outstanding > 0 || fs_verbs_keep_calling() ? FS_REST_NAP : FS_REST_SLEEP;
 }
 
 static fs_source source = {.poll = poll_device, .arm = arm_device};

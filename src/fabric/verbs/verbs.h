@@ -44,7 +44,12 @@ uint32_t fs_verbs_bounce_key(void);
 
 // ---- Connections
 
-enum { FS_VERBS_DEPTH = 128, FS_VERBS_CHAIN = 32, FS_VERBS_INLINE_MAX = 128 };
+enum {
+    FS_VERBS_DEPTH = 128,
+    FS_VERBS_CHAIN = 32,
+    FS_VERBS_INLINE_MAX = 128,
+    FS_VERBS_OUTSTANDING = 2048
+};
 
 // What the completion of a work request has to see to. All of it is optional.
 typedef struct {
@@ -86,18 +91,47 @@ fs_verbs_connection *fs_verbs_find(int peer);
 // Begins to connect, unless that is done or under way. Does not wait.
 int fs_verbs_connect(int peer, const fs_verbs_address *address, fs_verbs_connection **out);
 
+extern FS_INTERNAL struct fs_verbs_queues {
+    LIST_HEAD(, fs_verbs_connection) chained;
+    size_t outstanding; // queued and not yet complete, on all connections
+} fs_verbs_queues;
+
 // Whether one more work request may be queued.
-bool fs_verbs_has_room(const fs_verbs_connection *connection);
+static inline bool fs_verbs_has_room(const fs_verbs_connection *connection) {
+    return connection->is_up &&
+           connection->queued - connection->completed + connection->is_reserved < FS_VERBS_DEPTH &&
+           fs_verbs_queues.outstanding < FS_VERBS_OUTSTANDING;
+}
+
 // Sets that room aside for the holder of an open packet, or hands it back just before its use.
 void fs_verbs_reserve(fs_verbs_connection *connection, bool reserved);
+
+// Rings the doorbell for the chain. A full chain, and any poll, do so too.
+void fs_verbs_post(fs_verbs_connection *connection);
+
+static inline struct fs_verbs_link *fs_verbs_append(fs_verbs_connection *connection,
+                                                    unsigned flags) {
+    if (FS_UNLIKELY(connection->queued - connection->posted == FS_VERBS_CHAIN))
+        fs_verbs_post(connection);
+    size_t length = connection->queued++ - connection->posted;
+    if (length == 0) LIST_INSERT_HEAD(&fs_verbs_queues.chained, connection, in_chained);
+    fs_verbs_queues.outstanding++;
+    connection->chain[length].request.send_flags = flags;
+    return &connection->chain[length];
+}
+
 // Each queues a request, whose opcode and remote side the caller fills in at once. An inline one
 // gives the room for its data.
 struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
                                    uint32_t local_key, const fs_verbs_cleanup *cleanup);
-struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection, size_t bytes,
-                                          char **data);
-// Rings the doorbell for the chain. A full chain, and any poll, do so too.
-void fs_verbs_post(fs_verbs_connection *connection);
+
+static inline struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection,
+                                                        size_t bytes, char **data) {
+    struct fs_verbs_link *link = fs_verbs_append(connection, IBV_SEND_INLINE);
+    link->segment = (struct ibv_sge){(uintptr_t)link->inline_data, (uint32_t)bytes, 0};
+    *data = link->inline_data;
+    return &link->request;
+}
 
 // Posts buffers for sends of up to `bytes`, which `receive` then gets in order.
 int fs_verbs_listen(size_t bytes, void (*receive)(int peer, const char *data, size_t bytes));

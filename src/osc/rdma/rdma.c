@@ -123,7 +123,6 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
     return MPI_SUCCESS;
 }
 
-// Without the fence, a NIC may let an atomic overtake an earlier one.
 static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     fs_verbs_connection *connection = link->state;
     size_t bytes = sizeof(uint64_t);
@@ -134,7 +133,6 @@ static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *wo
         fs_verbs_queue(connection, cleanup.bounce, bytes, fs_verbs_bounce_key(), &cleanup);
     bool adds = word->kind == FS_OSC_WORD_ADD;
     request->opcode = adds ? IBV_WR_ATOMIC_FETCH_AND_ADD : IBV_WR_ATOMIC_CMP_AND_SWP;
-    request->send_flags |= IBV_SEND_FENCE;
     request->wr.atomic.remote_addr = word->address;
     request->wr.atomic.compare_add = adds ? word->operand : word->comparand;
     request->wr.atomic.swap = word->operand;
@@ -142,6 +140,18 @@ static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *wo
     link->last = connection->queued;
     if (word->result) link->last_local = link->last;
     return MPI_SUCCESS;
+}
+
+static bool try_put(fs_osc_link *link, uintptr_t imported, uintptr_t address, const void *data,
+                    size_t bytes) {
+    fs_verbs_connection *connection = link->state;
+    if (bytes > connection->inline_bytes || !fs_verbs_has_room(connection)) return false;
+    char *room;
+    aim(fs_verbs_queue_inline(connection, bytes, &room), IBV_WR_RDMA_WRITE, address,
+        (uint32_t)imported);
+    link->last = connection->queued;
+    fs_osc_copy(room, data, bytes);
+    return true;
 }
 
 static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { fs_verbs_post(link->state); }
@@ -202,6 +212,7 @@ const fs_osc_component fs_osc_rdma = {
     .import = import,
     .atomic = atomic,
     .issue = issue,
+    .try_put = try_put,
     .flush = flush,
     .is_complete = is_complete,
     .open = open_rdma,

@@ -37,6 +37,8 @@ typedef struct courier {
     uint64_t number; // of the batch being filled or under way
     size_t used;     // of the batch: the target may be reading the shared copy
     fs_osc_step *last;
+    uintptr_t put_end; // where the last step ends, if it is a contiguous put
+    uint32_t put_bytes;
     bool was_claimed; // the last offer was
     uint64_t offered_ns;
     size_t result_count;
@@ -147,25 +149,29 @@ static bool has_room(const courier *to, size_t bytes) {
            to->result_count < MAX_RESULTS;
 }
 
-// A put that continues the one before it becomes part of it. Returns where its data goes, or NULL.
-static char *extend_last_put(courier *to, const fs_osc_step *step) {
-    fs_osc_step *last = to->last;
-    if (!to->used || step->verb != FS_OSC_PUT || last->verb != FS_OSC_PUT || step->runs ||
-        last->runs || last->address + last->bytes != step->address)
-        return NULL;
-    char *data = fs_batch_outbound(last) + last->bytes;
-    last->bytes += step->bytes;
-    to->used = (size_t)((char *)last - to->batch->entries) + fs_batch_entry_bytes(last);
-    return data;
+static bool continues_last_put(const courier *to, const fs_osc_step *step) {
+    return to->used && step->verb == FS_OSC_PUT && !step->runs && to->put_end == step->address;
 }
 
-static char *append(courier *to, const fs_osc_step *step, const fs_run *runs) {
-    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
-    fs_osc_step *entry = to->last = (fs_osc_step *)(to->batch->entries + to->used);
-    *entry = *step;
-    if (step->runs) memcpy(fs_batch_runs(entry), runs, step->runs * sizeof *runs);
-    to->used += fs_batch_entry_bytes(step);
-    return fs_batch_outbound(entry);
+// Returns where the step's data goes. A put that continues the one before it becomes part of it.
+// The target may be caching the batch's lines, so they are written here and never read.
+FS_ALWAYS_INLINE char *add_step(courier *to, const fs_osc_step *step, const fs_run *runs) {
+    char *data;
+    if (continues_last_put(to, step)) {
+        data = (char *)(to->last + 1) + to->put_bytes;
+        to->last->bytes = to->put_bytes += step->bytes;
+        to->used = fs_align_up((size_t)(data + step->bytes - to->batch->entries), 8);
+    } else {
+        if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
+        to->last = (fs_osc_step *)(to->batch->entries + to->used);
+        *to->last = *step;
+        if (step->runs) memcpy(fs_batch_runs(to->last), runs, step->runs * sizeof *runs);
+        data = (char *)(fs_batch_runs(to->last) + step->runs);
+        to->used += fs_batch_entry_bytes(step);
+        to->put_bytes = step->bytes;
+    }
+    to->put_end = step->verb == FS_OSC_PUT && !step->runs ? step->address + step->bytes : 0;
+    return data;
 }
 
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
@@ -175,8 +181,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     fs_osc_step step = fs_osc_step_cut(operation, position, limit, runs);
     FS_WAIT_UNTIL(has_room(to, fs_batch_entry_bytes(&step)));
 
-    char *data = extend_last_put(to, &step);
-    if (!data) data = append(to, &step, runs);
+    char *data = add_step(to, &step, runs);
     size_t outbound = fs_osc_step_outbound(&step);
     if (outbound) fs_buffer_pack(&operation->origin, position, outbound, data);
     link->last = to->number;
@@ -201,6 +206,16 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     for (size_t position = 0; position < operation->bytes;)
         position += issue_step(link, operation, position);
     return MPI_SUCCESS;
+}
+
+static bool try_put(fs_osc_link *link, FS_UNUSED uintptr_t key, uintptr_t address, const void *data,
+                    size_t bytes) {
+    courier *to = link->state;
+    fs_osc_step step = {FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes, .address = address};
+    if (!to || !has_room(to, fs_batch_entry_bytes(&step))) return false;
+    fs_osc_copy(add_step(to, &step, NULL), data, bytes);
+    link->last = to->number;
+    return true;
 }
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {
@@ -232,6 +247,7 @@ static void close_sm(void) {
 const fs_osc_component fs_osc_sm = {
     .base = {"sm", "shared memory and cross-memory attach; always used within a node", query},
     .issue = issue,
+    .try_put = try_put,
     .flush = flush,
     .is_complete = is_complete,
     .open = open_sm,

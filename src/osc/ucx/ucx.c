@@ -31,7 +31,6 @@ typedef struct {
     TAILQ_HEAD(, flight) flights;
     size_t flight_count;
     uint64_t first_unflushed_put; // 0 if there is none
-    uint64_t last_atomic;
 } channel;
 
 static bool is_open;
@@ -111,20 +110,12 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
     return MPI_SUCCESS;
 }
 
-static bool has_flight(const channel *state, uint64_t first, uint64_t last) {
-    const flight *each;
-    TAILQ_FOREACH (each, &state->flights, in_link)
-        if (each->ticket >= first && each->ticket <= last) return true;
-    return false;
-}
-
-// Atomics keep their order by going one at a time, and each fetches, so its end is its effect.
+// Each atomic fetches, so that it has taken effect when it ends.
 static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     channel *state = link->state;
-    FS_WAIT_UNTIL(!has_flight(state, state->last_atomic, state->last_atomic));
+    FS_WAIT_UNTIL(state->flight_count < MAX_IN_FLIGHT);
     ucp_request_param_t parameters;
-    flight *call =
-        take_off(link, state->last_atomic = ++link->last, 2 * sizeof(uint64_t), &parameters);
+    flight *call = take_off(link, ++link->last, 2 * sizeof(uint64_t), &parameters);
     // In a compare-and-swap the operand is the comparand, and the reply starts as the new value.
     bool adds = word->kind == FS_OSC_WORD_ADD;
     uint64_t reply_and_operand[] = {word->operand, adds ? word->operand : word->comparand};
@@ -159,7 +150,11 @@ static void flush(fs_osc_link *link, uint64_t ticket) {
 }
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {
-    return !needs_flush(link->state, ticket) && !has_flight(link->state, 0, ticket);
+    const channel *state = link->state;
+    const flight *each;
+    TAILQ_FOREACH (each, &state->flights, in_link)
+        if (each->ticket <= ticket) return false;
+    return !needs_flush(state, ticket);
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
