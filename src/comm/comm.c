@@ -47,8 +47,7 @@ void fs_comm_release(fs_comm *comm) {
     if (--comm->references > 0) return;
     if (comm->board) fs_board_leave(comm->board);
     if (comm->on_node && comm->on_node != comm) fs_comm_release(comm->on_node);
-    if (comm->topology && --comm->topology->references == 0)
-        comm->topology->destroy(comm->topology);
+    if (comm->topology && --comm->topology->references == 0) free(comm->topology);
     if (comm->remote_group) fs_group_release(comm->remote_group);
     fs_group_release(comm->group);
     fs_info_destroy(comm->hints);

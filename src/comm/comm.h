@@ -16,10 +16,18 @@ typedef enum {
     FS_LANES = 8,
 } fs_lane;
 
-// The first member of a process topology. It never changes, so duplicates share it.
-typedef struct fs_topology {
+typedef struct {
+    int count;
+    const int *ranks;   // MPI_PROC_NULL beyond the edge of a grid
+    const int *weights; // in a distributed graph only
+} fs_neighbours;
+
+// The head of a process topology, which is one allocation. It never changes, so duplicates share
+// it.
+typedef struct {
     unsigned references;
-    void (*destroy)(struct fs_topology *self);
+    int kind;                            // MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH
+    fs_neighbours sources, destinations; // of this rank
 } fs_topology;
 
 typedef struct fs_comm {

@@ -4,7 +4,9 @@
 #include "mpi/runtime.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
+#include "topo/topo.h"
 
 const fs_framework *const fs_frameworks[] = {
-    &fs_boot_framework, &fs_affinity_framework, &fs_mtl_framework, &fs_osc_framework, NULL,
+    &fs_boot_framework, &fs_affinity_framework, &fs_mtl_framework,
+    &fs_topo_framework, &fs_osc_framework,      NULL,
 };

@@ -3,6 +3,24 @@
 #include "comm/coll.h"
 #include "comm/coll/board.h"
 
+static int world_rank_of(const fs_team *team, int neighbour) {
+    return neighbour == MPI_PROC_NULL ? neighbour : fs_group_world_rank(team->group, neighbour);
+}
+
+// What goes down an axis of a grid arrives from above. In a ring of one or two, both neighbours are
+// the same rank and only their order tells the blocks apart, so each pair of receives is swapped.
+static void plan_neighbours(const fs_collective *call, const fs_team *team) {
+    const fs_topology *topology = call->comm->topology;
+    for (int i = 0; i < topology->sources.count; i++) {
+        int block = topology->kind == MPI_CART ? i ^ 1 : i;
+        fs_schedule_receive(team->schedule, world_rank_of(team, topology->sources.ranks[block]),
+                            fs_block(&call->input, block));
+    }
+    for (int i = 0; i < topology->destinations.count; i++)
+        fs_schedule_send(team->schedule, world_rank_of(team, topology->destinations.ranks[i]),
+                         fs_block(&call->output, call->kind == FS_NEIGHBOUR_ALLTOALL ? i : 0));
+}
+
 static void plan_intra(const fs_collective *call, const fs_team *team) {
     fs_buffer output = call->output.first, input = call->input.first;
     switch (call->kind) {
@@ -21,7 +39,9 @@ static void plan_intra(const fs_collective *call, const fs_team *team) {
     case FS_ALLREDUCE: fs_team_allreduce(team, output, input); break;
     case FS_REDUCE_SCATTER: fs_team_reduce_scatter(team, call->whole, &call->output, input); break;
     case FS_SCAN:
-    case FS_EXSCAN: fs_team_scan(team, output, input, call->kind == FS_SCAN);
+    case FS_EXSCAN: fs_team_scan(team, output, input, call->kind == FS_SCAN); break;
+    case FS_NEIGHBOUR_ALLGATHER:
+    case FS_NEIGHBOUR_ALLTOALL: plan_neighbours(call, team);
     }
 }
 

@@ -16,6 +16,8 @@ typedef enum {
     FS_REDUCE_SCATTER,
     FS_SCAN,
     FS_EXSCAN,
+    FS_NEIGHBOUR_ALLGATHER,
+    FS_NEIGHBOUR_ALLTOALL,
 } fs_collective_kind;
 
 // Valid arguments. A field that the kind, or this rank's role in it, has no use for is not read.

@@ -22,12 +22,12 @@ static inline int buffer_from(const fs_side *side, fs_buffer *out) {
 
 // `next` is the displacement at which the blocks so far end.
 static int block_from(const fs_side *side, int rank, MPI_Aint *next, fs_buffer *out) {
-    MPI_Count count =
-        side->large ? ((const MPI_Count *)side->counts)[rank] : ((const int *)side->counts)[rank];
+    MPI_Count count = side->large_counts ? ((const MPI_Count *)side->counts)[rank]
+                                         : ((const int *)side->counts)[rank];
     MPI_Aint displacement = *next;
     if (side->shape >= FS_SIDE_DISPLACEMENTS)
-        displacement = side->large ? ((const MPI_Aint *)side->displacements)[rank]
-                                   : ((const int *)side->displacements)[rank];
+        displacement = side->large_displacements ? ((const MPI_Aint *)side->displacements)[rank]
+                                                 : ((const int *)side->displacements)[rank];
     if (side->shape == FS_SIDE_TYPES) {
         // Programs pass MPI_DATATYPE_NULL for the ranks that they have nothing for.
         return fs_buffer_from((void *)((uintptr_t)side->base + (uintptr_t)displacement), count,
@@ -140,6 +140,15 @@ static int parse_reduce_scatter(const fs_collective_arguments *given, fs_collect
     return fs_reducer_from(given->op, call->whole.type, all.type, &call->reducer);
 }
 
+// A side that has no neighbours is not looked at.
+static int parse_neighbours(const fs_collective_arguments *given, fs_collective *call) {
+    const fs_topology *topology = call->comm->topology;
+    if (!topology) return fs_error(MPI_ERR_TOPOLOGY, "the communicator has no topology");
+    int sources = topology->sources.count, destinations = topology->destinations.count;
+    if (sources) FS_TRY(fs_blocks_from(given->receive, sources, &call->input));
+    return destinations ? fs_blocks_from(given->send, destinations, &call->output) : MPI_SUCCESS;
+}
+
 // Even after a failure, the caller frees the lists.
 static inline int parse(const fs_collective_arguments *given, MPI_Comm comm, fs_collective *call) {
     call->kind = given->kind;
@@ -163,6 +172,8 @@ static inline int parse(const fs_collective_arguments *given, MPI_Comm comm, fs_
     case FS_REDUCE: return parse_reduction(given, is_root(call), call);
     case FS_ALLREDUCE: return parse_reduction(given, true, call);
     case FS_REDUCE_SCATTER: return parse_reduce_scatter(given, call);
+    case FS_NEIGHBOUR_ALLGATHER:
+    case FS_NEIGHBOUR_ALLTOALL: return parse_neighbours(given, call);
     default: return parse_scan(given, call);
     }
 }

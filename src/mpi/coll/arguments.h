@@ -15,7 +15,7 @@ typedef struct {
         FS_SIDE_DISPLACEMENTS, // and these, in extents
         FS_SIDE_TYPES,         // and these, with displacements in bytes
     } shape;
-    bool large; // the arrays hold MPI_Count and MPI_Aint, not int
+    bool large_counts, large_displacements; // the arrays hold MPI_Count and MPI_Aint, not int
     const void *counts, *displacements;
     const MPI_Datatype *types;
 } fs_side;

@@ -51,17 +51,39 @@ FS_API(Barrier_init, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
 
 #define BUFFER(buffer, elements, of_type)                                                          \
     &(fs_side){.base = buffer, .count = elements, .type = of_type}
+#define IS_LARGE(array) (sizeof *array > sizeof(int))
 #define ARRAYS(buffer, array, ...)                                                                 \
-    &(fs_side){.base = buffer, .counts = array, .large = sizeof *array > sizeof(int), __VA_ARGS__}
+    &(fs_side){.base = buffer, .counts = array, .large_counts = IS_LARGE(array), __VA_ARGS__}
+#define DISPLACED(side, ...)                                                                       \
+    ARRAYS(side##buf, side##counts, .displacements = side##displs,                                 \
+           .large_displacements = IS_LARGE(side##displs), __VA_ARGS__)
 #define UNIFORM(side) BUFFER(side##buf, side##count, side##type)
-#define VARYING(side)                                                                              \
-    ARRAYS(side##buf, side##counts, .shape = FS_SIDE_DISPLACEMENTS,                                \
-           .displacements = side##displs, .type = side##type)
-#define TYPED(side)                                                                                \
-    ARRAYS(side##buf, side##counts, .shape = FS_SIDE_TYPES, .displacements = side##displs,         \
-           .types = side##types)
+#define VARYING(side) DISPLACED(side, .shape = FS_SIDE_DISPLACEMENTS, .type = side##type)
+#define TYPED(side) DISPLACED(side, .shape = FS_SIDE_TYPES, .types = side##types)
 #define REDUCTION                                                                                  \
     .send = BUFFER(sendbuf, count, datatype), .receive = BUFFER(recvbuf, count, datatype), .op = op
+
+// These two families come twice: among all ranks, and among neighbours.
+#define ALLGATHERS(name, nonblocking_name, which, suffix, Count, Displacement)                     \
+    FORMS(name, nonblocking_name, suffix,                                                          \
+          (const UNIFORM_PARAMETERS(send, Count), UNIFORM_PARAMETERS(recv, Count)),                \
+          .kind = which, .send = UNIFORM(send), .receive = UNIFORM(recv))                          \
+    FORMS(name##v, nonblocking_name##v, suffix,                                                    \
+          (const UNIFORM_PARAMETERS(send, Count), VARYING_PARAMETERS(recv, Count, Displacement),   \
+           MPI_Datatype recvtype),                                                                 \
+          .kind = which, .send = UNIFORM(send), .receive = VARYING(recv))
+#define ALLTOALLS(name, nonblocking_name, which, suffix, Count, Displacement, Bytes)               \
+    FORMS(name, nonblocking_name, suffix,                                                          \
+          (const UNIFORM_PARAMETERS(send, Count), UNIFORM_PARAMETERS(recv, Count)),                \
+          .kind = which, .send = UNIFORM(send), .receive = UNIFORM(recv))                          \
+    FORMS(name##v, nonblocking_name##v, suffix,                                                    \
+          (const VARYING_PARAMETERS(send, Count, Displacement), MPI_Datatype sendtype,             \
+           VARYING_PARAMETERS(recv, Count, Displacement), MPI_Datatype recvtype),                  \
+          .kind = which, .send = VARYING(send), .receive = VARYING(recv))                          \
+    FORMS(name##w, nonblocking_name##w, suffix,                                                    \
+          (const VARYING_PARAMETERS(send, Count, Bytes), const MPI_Datatype sendtypes[],           \
+           VARYING_PARAMETERS(recv, Count, Bytes), const MPI_Datatype recvtypes[]),                \
+          .kind = which, .send = TYPED(send), .receive = TYPED(recv))
 
 #define COLLECTIVES(suffix, Count, Displacement)                                                   \
     FORMS(Bcast, Ibcast, suffix, (UNIFORM_PARAMETERS(recv, Count), int root),                      \
@@ -80,24 +102,12 @@ FS_API(Barrier_init, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
           (const VARYING_PARAMETERS(send, Count, Displacement), MPI_Datatype sendtype,             \
            UNIFORM_PARAMETERS(recv, Count), int root),                                             \
           .kind = FS_SCATTER, .send = VARYING(send), .receive = UNIFORM(recv), .root = root)       \
-    FORMS(Allgather, Iallgather, suffix,                                                           \
-          (const UNIFORM_PARAMETERS(send, Count), UNIFORM_PARAMETERS(recv, Count)),                \
-          .kind = FS_ALLGATHER, .send = UNIFORM(send), .receive = UNIFORM(recv))                   \
-    FORMS(Allgatherv, Iallgatherv, suffix,                                                         \
-          (const UNIFORM_PARAMETERS(send, Count), VARYING_PARAMETERS(recv, Count, Displacement),   \
-           MPI_Datatype recvtype),                                                                 \
-          .kind = FS_ALLGATHER, .send = UNIFORM(send), .receive = VARYING(recv))                   \
-    FORMS(Alltoall, Ialltoall, suffix,                                                             \
-          (const UNIFORM_PARAMETERS(send, Count), UNIFORM_PARAMETERS(recv, Count)),                \
-          .kind = FS_ALLTOALL, .send = UNIFORM(send), .receive = UNIFORM(recv))                    \
-    FORMS(Alltoallv, Ialltoallv, suffix,                                                           \
-          (const VARYING_PARAMETERS(send, Count, Displacement), MPI_Datatype sendtype,             \
-           VARYING_PARAMETERS(recv, Count, Displacement), MPI_Datatype recvtype),                  \
-          .kind = FS_ALLTOALL, .send = VARYING(send), .receive = VARYING(recv))                    \
-    FORMS(Alltoallw, Ialltoallw, suffix,                                                           \
-          (const VARYING_PARAMETERS(send, Count, Displacement), const MPI_Datatype sendtypes[],    \
-           VARYING_PARAMETERS(recv, Count, Displacement), const MPI_Datatype recvtypes[]),         \
-          .kind = FS_ALLTOALL, .send = TYPED(send), .receive = TYPED(recv))                        \
+    ALLGATHERS(Allgather, Iallgather, FS_ALLGATHER, suffix, Count, Displacement)                   \
+    ALLGATHERS(Neighbor_allgather, Ineighbor_allgather, FS_NEIGHBOUR_ALLGATHER, suffix, Count,     \
+               Displacement)                                                                       \
+    ALLTOALLS(Alltoall, Ialltoall, FS_ALLTOALL, suffix, Count, Displacement, Displacement)         \
+    ALLTOALLS(Neighbor_alltoall, Ineighbor_alltoall, FS_NEIGHBOUR_ALLTOALL, suffix, Count,         \
+              Displacement, MPI_Aint)                                                              \
     FORMS(Reduce, Ireduce, suffix, (REDUCTION_PARAMETERS(Count count), int root),                  \
           .kind = FS_REDUCE, REDUCTION, .root = root)                                              \
     FORMS(Allreduce, Iallreduce, suffix, (REDUCTION_PARAMETERS(Count count)),                      \

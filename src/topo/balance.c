@@ -1,0 +1,58 @@
+// The most even factors of a number: those whose largest and smallest differ least, and of these
+// the ones that are smallest from the front. A pruned search over the divisors finds them.
+#include "topo/topo.h"
+
+#include <limits.h>
+#include <string.h>
+
+// No int has more divisors, or as many prime factors.
+enum { MOST_DIVISORS = 1600, MOST_FACTORS = 31 };
+
+typedef struct {
+    int divisors[MOST_DIVISORS]; // ascending, up to the number itself
+    int count;                   // of factors
+    int trial[MOST_FACTORS], *best;
+    int spread; // of the best
+} search;
+
+static void list_divisors(int number, int *divisors) {
+    int count = 0;
+    for (int divisor = 1; divisor <= number / divisor; divisor++)
+        if (number % divisor == 0) divisors[count++] = divisor;
+    for (int i = count - 1; i >= 0; i--)
+        if (number / divisors[i] != divisors[i]) divisors[count++] = number / divisors[i];
+}
+
+// Exact up to INT_MAX, and otherwise just larger than that.
+static int64_t power(int base, int exponent) {
+    int64_t result = 1;
+    while (exponent-- > 0 && result <= INT_MAX) result *= base;
+    return result;
+}
+
+// Tries each way to make `rest` of the factors from `position` on.
+static void extend(search *state, int position, int rest) {
+    int *trial = state->trial, left = state->count - position;
+    if (left == 0) {
+        state->spread = trial[0] - trial[position - 1];
+        memcpy(state->best, trial, (size_t)position * sizeof *trial);
+        return;
+    }
+    int largest = position > 0 ? FS_MIN(trial[position - 1], rest) : rest;
+    for (const int *divisor = state->divisors; *divisor <= largest; divisor++) {
+        if (rest % *divisor == 0 && power(*divisor, left) >= rest) {
+            trial[position] = *divisor;
+            int smallest = FS_MAX(trial[0] - state->spread + 1, 1); // that would beat the best
+            if (*divisor < smallest || power(smallest, left - 1) > rest / *divisor) return;
+            extend(state, position + 1, rest / *divisor);
+        }
+        if (*divisor == largest) return;
+    }
+}
+
+void fs_grid_balance(int product, int count, int *factors) {
+    for (int i = 0; i < count; i++) factors[i] = 1;
+    search state = {.count = FS_MIN(count, MOST_FACTORS), .best = factors, .spread = INT_MAX};
+    list_divisors(product, state.divisors);
+    if (count > 0) extend(&state, 0, product);
+}
