@@ -3,12 +3,11 @@
 #include "core/error.h"
 #include "core/node.h"
 #include "core/sleep.h"
+#include "core/thread.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
@@ -88,27 +87,17 @@ static void close_descriptors(void) {
     close(agent.alarm);
 }
 
-// The thread inherits a full signal mask, so the user's signals reach the user's threads.
-static int start_thread(void) {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int failure = pthread_create(&agent.thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return failure;
-}
-
 static int start(void) {
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     fs_engine_share();
-    if (agent.gate < 0 || agent.alarm < 0 || (errno = start_thread()) != 0) {
+    if (agent.gate < 0 || agent.alarm < 0 ||
+        (errno = fs_thread_start(&agent.thread, "farside-agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
         close_descriptors();
         return status;
     }
-    pthread_setname_np(agent.thread, "farside-agent");
     set_gate(EPOLL_CTL_ADD, 0);
     agent.started = true;
     return MPI_SUCCESS;

@@ -1,0 +1,20 @@
+// The library's own threads.
+#ifndef FS_CORE_THREAD_H
+#define FS_CORE_THREAD_H
+
+#include <pthread.h>
+#include <signal.h>
+
+// Returns 0 or an errno value. The thread inherits a full signal mask, so the user's signals reach
+// the user's threads.
+static inline int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int failure = pthread_create(thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (!failure) pthread_setname_np(*thread, name);
+    return failure;
+}
+
+#endif
