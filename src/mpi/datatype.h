@@ -8,6 +8,9 @@
 // Any live type, committed or not.
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out);
 
+// A derived type gets a new handle, which the user frees.
+MPI_Datatype fs_datatype_handle(fs_datatype *type);
+
 int fs_layout_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out);
 int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, fs_buffer *out);
 

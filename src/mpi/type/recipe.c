@@ -102,8 +102,7 @@ static void fill(output to, const void *values, size_t count, size_t size) {
     if (count) memcpy(to.array, values, count * size);
 }
 
-// A derived type gets a new handle, which the user frees.
-static MPI_Datatype handle_for(fs_datatype *type) {
+MPI_Datatype fs_datatype_handle(fs_datatype *type) {
     if (type->predefined) return (MPI_Datatype)((uintptr_t)FS_FIRST_PREDEFINED_TYPE + type->index);
     if (type->recipe->permanent) return type->recipe->permanent;
     fs_datatype_retain(type);
@@ -124,7 +123,7 @@ static int contents(MPI_Datatype handle, bool large, output ints, output address
     fill(addresses, recipe->addresses, recipe->address_count, sizeof(MPI_Aint));
     fill(larges, recipe->larges, recipe->large_count, sizeof(MPI_Count));
     for (size_t i = 0, count = recipe->type_count; i < count; i++)
-        ((MPI_Datatype *)types.array)[i] = handle_for(recipe->types[i]);
+        ((MPI_Datatype *)types.array)[i] = fs_datatype_handle(recipe->types[i]);
     return MPI_SUCCESS;
 }
 

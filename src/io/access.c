@@ -1,0 +1,173 @@
+// The life of a read or write: its place, its representation, its atomicity and its outcome.
+#include "io/access.h"
+
+#include "core/progress.h"
+#include "datatype/external.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+typedef struct {
+    fs_access access;
+    fs_request request; // `kind` is NULL in a blocking call
+    fs_buffer user;     // holds its type
+    void *converted;    // the data in external32, if the view has that
+    char *failed_path;  // a request may outlive its file
+} operation;
+
+static int claim(fs_file *file, const fs_file_call *call, MPI_Offset etypes, MPI_Offset *offset) {
+    if (call->routine.place == FS_AT_SHARED_POINTER)
+        return (call->routine.collective ? fs_file_claim_ordered
+                                         : fs_file_claim_shared)(file, etypes, offset);
+    *offset = call->routine.place == FS_AT_OFFSET ? call->offset : file->pointer;
+    return fs_file_check_seekable(file);
+}
+
+// Checks a call, finds its range of the view, and moves its pointer past that.
+static int place(fs_file *file, const fs_file_call *call, size_t *position, size_t *bytes) {
+    const fs_view *view = &file->view;
+    FS_TRY(fs_file_check_direction(file, call->routine.writes));
+    if (call->routine.collective) FS_TRY(fs_file_check_idle(file));
+    *bytes = call->data.count * fs_datarep_size(view->datarep, call->data.type);
+    if (*bytes % view->etype_bytes)
+        return fs_error(MPI_ERR_TYPE, "%zu bytes are not a whole number of etypes of %zu", *bytes,
+                        view->etype_bytes);
+    MPI_Offset offset, etypes = (MPI_Offset)(*bytes / view->etype_bytes);
+    FS_TRY(claim(file, call, etypes, &offset));
+    FS_TRY(fs_view_locate(view, offset, *bytes, position));
+    if (call->routine.place == FS_AT_OWN_POINTER) file->pointer += etypes;
+    return MPI_SUCCESS;
+}
+
+static int prepare(fs_file *file, const fs_file_call *call, operation *out) {
+    size_t position, bytes;
+    FS_TRY(place(file, call, &position, &bytes));
+    bool writes = call->routine.writes;
+    void *converted = NULL;
+    if (file->view.datarep == FS_DATAREP_EXTERNAL32 && bytes > 0) {
+        if (!(converted = malloc(bytes)))
+            return fs_error(MPI_ERR_NO_MEM, "no memory to convert %zu bytes to external32", bytes);
+        if (writes) fs_external_pack(&call->data, converted);
+    }
+    fs_buffer data = converted ? fs_buffer_of_bytes(converted, bytes) : call->data;
+    *out = (operation){{file, writes, true, position, bytes, data, .batch = {&file->bytes, writes}},
+                       .user = call->data,
+                       .converted = converted};
+    fs_datatype_retain(out->user.type);
+    file->accesses++;
+    file->is_dirty |= writes;
+    return MPI_SUCCESS;
+}
+
+// Leaves `moved` as a count of the user's bytes. Only whole elements are converted.
+void fs_access_finish(fs_access *access) {
+    operation *self = FS_CONTAINER(access, operation, access);
+    if (self->converted) {
+        self->user.count = access->moved / self->user.type->external_size;
+        if (!access->writes) fs_external_unpack(&self->user, self->converted);
+        access->moved = fs_buffer_bytes(&self->user);
+        free(self->converted);
+    }
+    if (access->batch.failure) self->failed_path = fs_duplicate(access->file->bytes.path);
+    fs_datatype_release(self->user.type);
+    fs_batch_destroy(&access->batch);
+    access->file->accesses--;
+    if (self->request.kind) fs_request_complete(&self->request);
+}
+
+// A lock on its range keeps other ranks out. Threads share their rank's locks, so they take turns.
+static int run_atomically(fs_access *access) {
+    fs_file *file = access->file;
+    off_t low = 0, length = 0; // to a lock, that is the whole file
+    if (fs_view_ascends(&file->view, access->position, access->bytes)) {
+        low = fs_view_offset(&file->view, access->position);
+        length = fs_view_offset(&file->view, access->position + access->bytes - 1) + 1 - low;
+    }
+    FS_WAIT_UNTIL(!file->is_locking);
+    file->is_locking = true;
+    int status = fs_fbtl_lock(&file->bytes, access->writes ? F_WRLCK : F_RDLCK, low, length);
+    if (status == MPI_SUCCESS) {
+        fs_access_directly(access);
+        status = fs_fbtl_lock(&file->bytes, F_UNLCK, low, length);
+    } else {
+        fs_access_finish(access);
+    }
+    file->is_locking = false;
+    return status;
+}
+
+// An atomic access always blocks: it must not hold its lock while the user computes.
+static int carry_out(fs_access *access, bool collective) {
+    const fs_file *file = access->file;
+    access->blocking |= file->is_atomic;
+    if (file->is_atomic && access->bytes > 0) return run_atomically(access);
+    if (collective && !file->is_atomic && file->hints.aggregates && file->comm->size > 1)
+        fs_access_collectively(access);
+    else
+        fs_access_directly(access);
+    return MPI_SUCCESS;
+}
+
+static int outcome(const operation *self, MPI_Status *status) {
+    const fs_access *access = &self->access;
+    fs_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, access->moved);
+    if (!self->failed_path) return MPI_SUCCESS;
+    return fs_fbtl_error(access->batch.failure, access->writes ? "write" : "read",
+                         self->failed_path);
+}
+
+int fs_file_access(fs_file *file, const fs_file_call *call, MPI_Status *status) {
+    operation self;
+    FS_TRY(prepare(file, call, &self));
+    int code = carry_out(&self.access, call->routine.collective);
+    if (code == MPI_SUCCESS) code = outcome(&self, status);
+    free(self.failed_path);
+    return code;
+}
+
+// ---- As a request
+
+static int report_request(fs_request *request, MPI_Status *status) {
+    return outcome(FS_CONTAINER(request, operation, request), status);
+}
+
+static void destroy_request(fs_request *request) {
+    operation *self = FS_CONTAINER(request, operation, request);
+    free(self->failed_path);
+    free(self);
+}
+
+int fs_file_start(fs_file *file, const fs_file_call *call, fs_request **out) {
+    static const fs_request_kind kind = {.report = report_request, .destroy = destroy_request};
+    operation *self = FS_NEW(operation);
+    int status = prepare(file, call, self);
+    if (status == MPI_SUCCESS) {
+        fs_request_init(&self->request, &kind);
+        self->access.blocking = false;
+        status = carry_out(&self->access, call->routine.collective);
+    }
+    if (status == MPI_SUCCESS)
+        *out = &self->request;
+    else
+        destroy_request(&self->request);
+    return status;
+}
+
+int fs_file_begin_split(fs_file *file, const fs_file_call *call) {
+    FS_TRY(fs_file_start(file, call, &file->split));
+    file->split_routine = call->routine;
+    return MPI_SUCCESS;
+}
+
+int fs_file_end_split(fs_file *file, fs_file_routine routine, MPI_Status *status) {
+    fs_request *request = file->split;
+    if (!request || routine.writes != file->split_routine.writes ||
+        routine.place != file->split_routine.place)
+        return fs_error(MPI_ERR_REQUEST, "no split collective of this kind has begun on %s",
+                        file->bytes.path);
+    fs_request_wait(request);
+    file->split = NULL;
+    int code = fs_request_report(request, status);
+    fs_request_free(request);
+    return code;
+}

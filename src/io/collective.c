@@ -1,0 +1,464 @@
+// Two-phase collective access. The file is cut into stripes of one buffer each, which are dealt to
+// the aggregators in turn. In each round, every rank sends each aggregator a parcel that lists its
+// blocks in that stripe. The aggregator serves the ranks one by one, so its memory does not grow
+// with their number, and moves the stripe to or from the file in one piece.
+//
+// It is a chain of steps, each of which starts something and names the next. A blocking call takes
+// them itself; for a request, the progress engine does.
+#include "io/access.h"
+
+#include "comm/coll/algorithms.h"
+#include "core/progress.h"
+#include "io/coverage.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    // Blocks of this size go to the file as fast without a detour.
+    LARGE_BLOCK = 64 * 1024,
+    // The rounds cover the whole span, which pays only if this fraction of it is data.
+    SPARSEST = 4,
+    SAMPLED_RUNS = 16,
+};
+
+typedef struct {
+    off_t low, high;
+} range;
+
+// What each rank tells all others about its access.
+typedef struct {
+    range span; // empty if it has no bytes
+    size_t bytes;
+    enum { LARGE_BLOCKS, SMALL_BLOCKS, UNORDERED_BLOCKS } shape;
+    int padding;
+} summary;
+
+// A rank's part of one stripe. It travels as its label, its runs and, one way, its data.
+typedef struct {
+    struct {
+        off_t origin; // of the runs' offsets
+        size_t runs, bytes;
+    } label;
+    fs_run *runs;
+    char *data;
+    size_t position; // in its owner's access
+    char *copy;      // `data`, unless that is the user's memory
+} parcel;
+
+typedef struct exchange exchange;
+typedef void step(exchange *self);
+
+struct exchange {
+    fs_access *access;
+    fs_comm *comm;
+    fs_file_hints hints;
+    int tag, reply_tag;
+    step *next;          // NULL after the last
+    fs_request *awaited; // by the next step, as is the access's batch
+    LIST_ENTRY(exchange) link;
+
+    summary mine, *summaries;
+    range span;
+    off_t round;                    // where its first stripe begins
+    parcel *parcels;                // this rank's, by aggregator
+    fs_request *posting, *fetching; // those, and the data that is read for them
+
+    // As an aggregator.
+    int index;    // among them, or -1
+    range stripe; // as far as it is in the span
+    char *buffer;
+    uint64_t *written; // which of its bytes
+    size_t stored;     // how far it has gone to the file
+    int client;        // the rank being served
+    parcel received;
+};
+
+static step begin_round, serve_next, await_posting;
+
+// ---- Geometry
+
+static bool is_empty(range part) { return part.low >= part.high; }
+
+static size_t length_of(range part) { return is_empty(part) ? 0 : (size_t)(part.high - part.low); }
+
+static range overlap(range a, range b) {
+    return (range){FS_MAX(a.low, b.low), FS_MIN(a.high, b.high)};
+}
+
+// The offset so many stripes into this round, or the end of the span.
+static off_t boundary(const exchange *self, int stripes) {
+    off_t distance = stripes * (off_t)self->hints.buffer_bytes;
+    return self->round + FS_MIN(distance, self->span.high - self->round);
+}
+
+static range stripe_of(const exchange *self, int index) {
+    return overlap((range){boundary(self, index), boundary(self, index + 1)}, self->span);
+}
+
+// Aggregators are spread evenly over the ranks, and so over the nodes.
+static int aggregator(const exchange *self, int index) {
+    return (int)((int64_t)index * self->comm->size / self->hints.aggregators);
+}
+
+// ---- Messages
+
+static fs_team team_for(const exchange *self, int tag) {
+    return fs_team_of(fs_schedule_create(self->comm->context + FS_LANE_COLLECTIVE, tag),
+                      self->comm->group);
+}
+
+static fs_request *launch(const fs_team *team) {
+    fs_request *request;
+    if (fs_schedule_request(team->schedule, &request) != MPI_SUCCESS)
+        fs_fatal("%s", fs_error_cause()); // it has only a few bytes of scratch space for each rank
+    return request;
+}
+
+static void await(exchange *self, const fs_team *team, step *next) {
+    self->awaited = launch(team);
+    self->next = next;
+}
+
+static fs_buffer label_of(parcel *part) {
+    return fs_buffer_of_bytes(&part->label, sizeof part->label);
+}
+
+static fs_buffer runs_of(const parcel *part) {
+    return fs_buffer_of_bytes(part->runs, part->label.runs * sizeof *part->runs);
+}
+
+static fs_buffer data_of(const parcel *part) {
+    return fs_buffer_of_bytes(part->data, part->label.bytes);
+}
+
+static void discard(parcel *part) {
+    free(part->runs);
+    free(part->copy);
+    *part = (parcel){0};
+}
+
+// ---- The end
+
+static void finish(exchange *self) {
+    self->next = NULL;
+    self->access->moved = self->access->batch.failure ? 0 : self->mine.bytes;
+    fs_access_finish(self->access);
+}
+
+// An aggregator's failure is everyone's. This also holds each rank until its data is in the file.
+static void share_failure(exchange *self) {
+    fs_buffer failure = {(uintptr_t)&self->access->batch.failure, 1, FS_TYPE(MPI_INT)};
+    fs_team team = team_for(self, self->tag);
+    *fs_schedule_reducer(team.schedule) = fs_reducer_of(FS_OP_MAX, failure.type);
+    fs_team_allreduce(&team, failure, failure);
+    await(self, &team, finish);
+}
+
+// ---- A round, as an aggregator
+
+// Writes only what some rank gave: filling the holes from the file could undo another's write.
+static void store_stripe(exchange *self) {
+    fs_batch *batch = &self->access->batch;
+    size_t end = length_of(self->stripe), from;
+    fs_batch_clear(batch);
+    while (!batch->failure &&
+           (from = fs_coverage_find(self->written, self->stored, end, true)) < end) {
+        size_t to = fs_coverage_find(self->written, from, end, false);
+        if (!fs_batch_add(batch, self->stripe.low + (off_t)from, self->buffer + from, to - from))
+            break;
+        self->stored = to;
+    }
+    if (batch->bytes > 0)
+        fs_batch_launch(batch, self->access->blocking);
+    else
+        self->next = await_posting;
+}
+
+static void apply(exchange *self, const parcel *part) {
+    ptrdiff_t origin = part->label.origin - self->stripe.low;
+    uintptr_t base = (uintptr_t)self->buffer + (uintptr_t)origin;
+    if (self->access->writes) {
+        fs_runs_scatter(base, part->runs, part->label.runs, part->data);
+        fs_coverage_mark(self->written, origin, part->runs, part->label.runs);
+    } else {
+        fs_runs_gather(part->data, base, part->runs, part->label.runs);
+    }
+}
+
+static void apply_received(exchange *self) {
+    apply(self, &self->received);
+    self->next = serve_next;
+    if (self->access->writes) return;
+    fs_team team = team_for(self, self->reply_tag);
+    fs_team_send(&team, self->client, data_of(&self->received));
+    await(self, &team, serve_next);
+}
+
+static void receive_contents(exchange *self) {
+    parcel *part = &self->received;
+    self->next = serve_next;
+    if (part->label.bytes == 0) return;
+    part->runs = fs_allocate(part->label.runs * sizeof *part->runs);
+    part->data = part->copy = fs_allocate(part->label.bytes);
+    fs_team team = team_for(self, self->tag);
+    fs_team_receive(&team, self->client, runs_of(part));
+    if (self->access->writes) fs_team_receive(&team, self->client, data_of(part));
+    await(self, &team, apply_received);
+}
+
+static void serve_next(exchange *self) {
+    discard(&self->received);
+    while (!is_empty(self->stripe) && ++self->client < self->comm->size) {
+        if (is_empty(overlap(self->summaries[self->client].span, self->stripe))) continue;
+        if (self->client == self->comm->rank) {
+            apply(self, &self->parcels[self->index]);
+            continue;
+        }
+        fs_team team = team_for(self, self->tag);
+        fs_team_receive(&team, self->client, label_of(&self->received));
+        await(self, &team, receive_contents);
+        return;
+    }
+    self->stored = 0;
+    self->next = self->access->writes ? store_stripe : await_posting;
+}
+
+// The spans end where the file did, so bytes are missing only after a failure or a truncation.
+static void serve_loaded(exchange *self) {
+    size_t missing = fs_batch_clear(&self->access->batch);
+    memset(self->buffer + length_of(self->stripe) - missing, 0, missing);
+    self->next = serve_next;
+}
+
+static void open_stripe(exchange *self) {
+    fs_access *access = self->access;
+    self->stripe = self->index < 0 ? (range){0} : stripe_of(self, self->index);
+    self->client = -1;
+    self->next = serve_next;
+    size_t bytes = length_of(self->stripe);
+    if (bytes == 0) return;
+    if (access->writes) {
+        memset(self->written, 0, fs_coverage_words(bytes) * sizeof *self->written);
+        return;
+    }
+    fs_batch_add(&access->batch, self->stripe.low, self->buffer, bytes);
+    fs_batch_launch(&access->batch, access->blocking);
+    self->next = serve_loaded;
+}
+
+// ---- A round, as a client
+
+static void list_runs(const fs_access *access, parcel *part) {
+    size_t capacity = 0;
+    for (size_t done = 0, bytes; done < part->label.bytes; done += bytes) {
+        capacity = 2 * capacity + SAMPLED_RUNS;
+        part->runs = fs_reallocate(part->runs, capacity, sizeof *part->runs);
+        bytes = part->label.bytes - done;
+        part->label.runs +=
+            fs_datatype_runs(access->file->view.tile, access->position + part->position + done,
+                             &bytes, part->runs + part->label.runs, capacity - part->label.runs);
+    }
+}
+
+static void wrap(const exchange *self, range stripe, parcel *part) {
+    const fs_access *access = self->access;
+    const fs_view *view = &access->file->view;
+    part->position = fs_view_bytes_before(view, access->position, self->mine.bytes, stripe.low);
+    part->label.origin = view->displacement;
+    part->label.bytes = fs_view_bytes_before(view, access->position + part->position,
+                                             self->mine.bytes - part->position, stripe.high);
+    list_runs(access, part);
+    if (fs_buffer_is_contiguous(&access->data)) {
+        part->data = fs_buffer_start(&access->data) + part->position;
+        return;
+    }
+    part->data = part->copy = fs_allocate(part->label.bytes);
+    if (access->writes)
+        fs_buffer_pack(&access->data, part->position, part->label.bytes, part->data);
+}
+
+static void begin_round(exchange *self) {
+    fs_team team = team_for(self, self->tag), replies = team_for(self, self->reply_tag);
+    for (int index = 0; index < self->hints.aggregators; index++) {
+        parcel *part = &self->parcels[index];
+        range stripe = stripe_of(self, index);
+        if (is_empty(overlap(self->mine.span, stripe))) continue;
+        wrap(self, stripe, part);
+        if (index == self->index) continue;
+        int rank = aggregator(self, index);
+        fs_team_send(&team, rank, label_of(part));
+        if (part->label.bytes == 0) continue;
+        fs_team_send(&team, rank, runs_of(part));
+        if (self->access->writes)
+            fs_team_send(&team, rank, data_of(part));
+        else
+            fs_team_receive(&replies, rank, data_of(part));
+    }
+    self->posting = launch(&team);
+    self->fetching = launch(&replies);
+    open_stripe(self);
+}
+
+static void end_round(exchange *self) {
+    const fs_access *access = self->access;
+    for (parcel *part = self->parcels; part < self->parcels + self->hints.aggregators; part++) {
+        if (part->copy && !access->writes)
+            fs_buffer_unpack(&access->data, part->position, part->label.bytes, part->copy);
+        discard(part);
+    }
+    self->round = boundary(self, self->hints.aggregators);
+    self->next = self->round < self->span.high ? begin_round : share_failure;
+}
+
+static void await_fetching(exchange *self) {
+    self->awaited = self->fetching;
+    self->next = end_round;
+}
+
+static void await_posting(exchange *self) {
+    self->awaited = self->posting;
+    self->next = await_fetching;
+}
+
+// ---- The beginning
+
+static bool has_small_blocks(const fs_access *access, size_t bytes) {
+    fs_run runs[SAMPLED_RUNS];
+    size_t blocks = 0, count = fs_datatype_runs(access->file->view.tile, access->position, &bytes,
+                                                runs, SAMPLED_RUNS);
+    while (count > 0) blocks += runs[--count].count;
+    return blocks > 1 && bytes / blocks < LARGE_BLOCK;
+}
+
+// A read is cut off at the end of the file here, so that no aggregator has to report it.
+static summary summarise(const fs_access *access) {
+    const fs_view *view = &access->file->view;
+    size_t position = access->position, bytes = access->bytes;
+    off_t size = INT64_MAX;
+    if (bytes > 0 && (!fs_view_ascends(view, position, bytes) ||
+                      (!access->writes && fs_fbtl_size(&access->file->bytes, &size))))
+        return (summary){.shape = UNORDERED_BLOCKS};
+    if (!access->writes) bytes = fs_view_bytes_before(view, position, bytes, size);
+    if (bytes == 0) return (summary){0};
+    return (summary){
+        {fs_view_offset(view, position), fs_view_offset(view, position + bytes - 1) + 1},
+        bytes,
+        has_small_blocks(access, bytes) ? SMALL_BLOCKS : LARGE_BLOCKS};
+}
+
+// Finds the whole span, and returns whether small blocks of different ranks interleave in it.
+static bool aggregation_pays(exchange *self) {
+    unsigned __int128 bytes = 0, spanned = 0;
+    unsigned shape = LARGE_BLOCKS;
+    self->span = (range){INT64_MAX, 0};
+    for (const summary *each = self->summaries; each < self->summaries + self->comm->size; each++) {
+        shape = FS_MAX(shape, each->shape);
+        if (each->bytes == 0) continue;
+        bytes += each->bytes;
+        spanned += length_of(each->span);
+        self->span.low = FS_MIN(self->span.low, each->span.low);
+        self->span.high = FS_MAX(self->span.high, each->span.high);
+    }
+    size_t length = length_of(self->span);
+    return shape == SMALL_BLOCKS && spanned > length && bytes * SPARSEST >= length;
+}
+
+static void plan(exchange *self) {
+    if (!aggregation_pays(self)) {
+        self->next = NULL;
+        fs_access_directly(self->access);
+        return;
+    }
+    for (int index = 0; index < self->hints.aggregators; index++)
+        if (aggregator(self, index) == self->comm->rank) self->index = index;
+    if (self->index >= 0) {
+        size_t bytes = FS_MIN(self->hints.buffer_bytes, length_of(self->span));
+        self->buffer = fs_allocate(bytes);
+        self->written = fs_allocate(fs_coverage_words(bytes) * sizeof *self->written);
+    }
+    self->parcels = fs_allocate_zeroed((size_t)self->hints.aggregators, sizeof *self->parcels);
+    self->access->batch.capacity = FS_BATCH_PIECES;
+    self->round = self->span.low - self->span.low % (off_t)self->hints.buffer_bytes;
+    self->next = begin_round;
+}
+
+static void survey(exchange *self) {
+    self->summaries = fs_allocate((size_t)self->comm->size * sizeof *self->summaries);
+    self->summaries[self->comm->rank] = self->mine = summarise(self->access);
+    fs_team team = team_for(self, self->tag);
+    fs_team_allgather(&team, &(fs_blocks){fs_buffer_of_bytes(self->summaries, sizeof(summary))});
+    await(self, &team, plan);
+}
+
+// ---- Taking the steps
+
+static bool is_ready(const exchange *self) {
+    return self->access->batch.in_flight == 0 &&
+           !(self->awaited && fs_request_is_active(self->awaited));
+}
+
+// Returns whether another step follows. If not, the access may be gone.
+static bool take_step(exchange *self) {
+    if (self->awaited) {
+        if (fs_request_report(self->awaited, NULL) != MPI_SUCCESS)
+            self->access->batch.failure = EFAULT;
+        fs_request_free(self->awaited);
+        self->awaited = NULL;
+    }
+    self->next(self);
+    return self->next != NULL;
+}
+
+static void destroy(exchange *self) {
+    free(self->summaries);
+    free(self->parcels);
+    free(self->buffer);
+    free(self->written);
+    free(self);
+}
+
+static LIST_HEAD(, exchange) in_background;
+
+static bool poll_background(void);
+
+static fs_rest arm_background(void) {
+    const exchange *each;
+    LIST_FOREACH (each, &in_background, link)
+        if (is_ready(each)) return FS_REST_NONE;
+    return FS_REST_SLEEP;
+}
+
+// Like the schedules that it waits for, it is left to the user's threads.
+static fs_source source = {.poll = poll_background, .arm = arm_background, .calls_user = true};
+
+static bool poll_background(void) {
+    bool worked = false;
+    for (exchange *each = LIST_FIRST(&in_background), *next; each; each = next) {
+        next = LIST_NEXT(each, link);
+        if (!is_ready(each)) continue;
+        worked = true;
+        if (take_step(each)) continue;
+        LIST_REMOVE(each, link);
+        destroy(each);
+    }
+    if (LIST_EMPTY(&in_background)) fs_progress_remove(&source);
+    return worked;
+}
+
+void fs_access_collectively(fs_access *access) {
+    fs_comm *comm = access->file->comm;
+    exchange *self = FS_NEW(exchange);
+    *self = (exchange){access, comm, access->file->hints, .index = -1};
+    self->tag = fs_comm_next_tag(comm);
+    self->reply_tag = fs_comm_next_tag(comm);
+    survey(self);
+    if (access->blocking) {
+        do FS_WAIT_UNTIL(is_ready(self));
+        while (take_step(self));
+        destroy(self);
+        return;
+    }
+    if (LIST_EMPTY(&in_background)) fs_progress_add(&source);
+    LIST_INSERT_HEAD(&in_background, self, link);
+}
