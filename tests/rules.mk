@@ -1,5 +1,5 @@
 # "make test" builds and runs the tests. TESTS, ROUTES and TIME_FACTOR choose; see tests/run.
-.PHONY: test test-programs
+.PHONY: test test-roce test-cluster test-programs
 
 test_programs = $(patsubst %.c,$(BUILD)/%,$(call sources,$1))
 UNIT_TESTS := $(call test_programs,tests/unit)
@@ -23,9 +23,10 @@ $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(VERBS_DOUBLE)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
-test: test-programs
-	@set -f; BUILD='$(BUILD)' ROUTES='$(ROUTES)' TIME_FACTOR='$(TIME_FACTOR)' tests/run $(TESTS)
+RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')
 
-.PHONY: test-roce
-test-roce: test-programs
-	@set -f; BUILD='$(BUILD)' ROUTES='$(ROUTES)' TIME_FACTOR='$(TIME_FACTOR)' tests/roce/run $(TESTS)
+test: test-programs
+	@$(RUN_TESTS) tests/run $(TESTS)
+
+test-roce test-cluster: test-%: test-programs
+	@$(RUN_TESTS) tests/$*/run $(TESTS)

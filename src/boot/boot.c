@@ -15,7 +15,9 @@ fs_job_state fs_job;
 const fs_framework fs_boot_framework = {
     .name = "boot",
     .setting = FS_SETTING_BOOT,
-    .components = {&fs_boot_pmi1.base, &fs_boot_singleton.base},
+    .components = {&fs_boot_pmi1.base,
+                   FS_COMPONENT_IF(FS_HAVE_PMIX, &fs_boot_pmix.base, "pmix", "PMIx"),
+                   &fs_boot_singleton.base},
 };
 
 static const fs_boot_component *launcher;
@@ -108,16 +110,14 @@ static int compare_host_names(fs_host_layout *layout) {
     FS_TRY(fs_boot_publish("host", mine, strlen(mine) + 1));
     FS_TRY(fs_boot_fence());
 
-    layout->count = (size_t)fs_job.size;
-    layout->blocks = fs_allocate_zeroed(layout->count, sizeof *layout->blocks);
-    host_name *names = fs_allocate_zeroed(layout->count, sizeof *names);
+    host_name *names = fs_allocate_zeroed((size_t)fs_job.size, sizeof *names);
     int status = MPI_SUCCESS;
     for (int rank = 0, hosts = 0; rank < fs_job.size && status == MPI_SUCCESS; rank++) {
         status = fs_boot_lookup(rank, "host", names[hosts], sizeof *names, NULL);
         int host = 0;
         while (strncmp(names[host], names[hosts], sizeof *names) != 0) host++;
         if (host == hosts) hosts++;
-        layout->blocks[rank] = (fs_host_block){host, 1, 1};
+        fs_host_layout_add(layout, host);
     }
     free(names);
     return status;
@@ -152,12 +152,19 @@ int fs_boot_init(void) {
     return status;
 }
 
+int fs_launcher_stated_size(void) {
+    static const char *const names[] = {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0, size; i < FS_LENGTH(names); i++) {
+        const char *text = getenv(names[i]);
+        if (text && fs_parse_number(text, &size) && size <= INT_MAX) return (int)size;
+    }
+    return 0;
+}
+
 int fs_job_expected_size(void) {
     if (fs_job.size) return fs_job.size;
     if (fs_component_query(&fs_boot_singleton.base, NULL) != FS_CANNOT_RUN) return 1;
-    const char *text = getenv("PMI_SIZE");
-    size_t size;
-    return text && fs_parse_number(text, &size) && size <= INT_MAX ? (int)size : 0;
+    return fs_launcher_stated_size();
 }
 
 void fs_boot_finalize(void) {

@@ -16,6 +16,9 @@ typedef struct {
     size_t count;          // 0 if the launcher does not say where the ranks run
 } fs_host_layout;
 
+// Says where the next rank runs.
+void fs_host_layout_add(fs_host_layout *layout, int host);
+
 typedef struct {
     int rank, size, application;
     fs_host_layout layout;
@@ -35,6 +38,9 @@ typedef struct {
     int (*get)(int rank, const char *key, void *value, size_t capacity, size_t *bytes);
 } fs_boot_component;
 
-extern const fs_boot_component fs_boot_pmi1, fs_boot_singleton;
+// The job's size according to any launcher's variables, or 0.
+int fs_launcher_stated_size(void);
+
+extern const fs_boot_component fs_boot_pmi1, fs_boot_pmix, fs_boot_singleton;
 
 #endif

@@ -27,6 +27,15 @@ static void extend_spans(int rank, int node) {
     spans[span_count++] = (span){rank, node, 1};
 }
 
+void fs_host_layout_add(fs_host_layout *layout, int host) {
+    if (layout->count > 0 && layout->blocks[layout->count - 1].first_host == host) {
+        layout->blocks[layout->count - 1].ranks_each++;
+        return;
+    }
+    layout->blocks = fs_reallocate(layout->blocks, layout->count + 1, sizeof *layout->blocks);
+    layout->blocks[layout->count++] = (fs_host_block){host, 1, 1};
+}
+
 // Deals out the ranks in order, telling each one's host.
 typedef struct {
     const fs_host_layout *layout;

@@ -49,12 +49,12 @@ void fs_abort_job(int exit_status) {
 
 // If the peer died, its launcher knows why and is about to end the job. Let it speak first.
 void fs_lose_peer(int peer, const char *cause) {
-    enum { LAUNCHER_GRACE_S = 2 };
+    enum { LAUNCHER_GRACE_S = 1 };
     if (peers_may_leave) return;
     sleep(LAUNCHER_GRACE_S);
-    fs_fatal("lost the connection to rank %d: %s", peer, cause);
+    fs_fatal("lost rank %d: %s", peer, cause);
 }
 
-void fs_expect_peers_to_leave(void) { peers_may_leave = true; }
+void fs_expect_peers_to_leave(bool expected) { peers_may_leave = expected; }
 
 void fs_on_abort(void (*abort_job)(int exit_status)) { abort_others = abort_job; }

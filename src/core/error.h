@@ -29,7 +29,7 @@ _Noreturn void fs_fatal(const char *format, ...) FS_PRINTF(1);
 _Noreturn void fs_abort_job(int exit_status);
 // Reports that a peer cannot be reached. That ends the job, unless the job is ending anyway.
 void fs_lose_peer(int peer, const char *cause);
-void fs_expect_peers_to_leave(void);
+void fs_expect_peers_to_leave(bool expected);
 // The boot layer registers how to take the other ranks down.
 void fs_on_abort(void (*abort_job)(int exit_status));
 

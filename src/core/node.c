@@ -42,7 +42,8 @@ static int open_doorbell(void) {
     doorbell = open_socket();
     if (doorbell < 0 || setsockopt(doorbell, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) ||
         bind(doorbell, (struct sockaddr *)&address, length))
-        return fs_error(MPI_ERR_OTHER, "cannot open this rank's doorbell socket: %m");
+        return fs_error(MPI_ERR_OTHER,
+                        "cannot open this rank's doorbell socket: %m (see ulimit -n)");
     return MPI_SUCCESS;
 }
 
@@ -72,7 +73,8 @@ static int create_file(void) {
     fs_node.file = memfd_create("farside", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fs_node.file < 0 || ftruncate(fs_node.file, bytes) ||
         fcntl(fs_node.file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
-        return fs_error(MPI_ERR_OTHER, "cannot create the node's shared memory: %m");
+        return fs_error(MPI_ERR_OTHER,
+                        "cannot create the node's shared memory: %m (see ulimit -n)");
     return MPI_SUCCESS;
 }
 
@@ -90,28 +92,36 @@ static int hand_out_file(void) {
     return MPI_SUCCESS;
 }
 
-// The file in the next datagram, if a process of our own user sent one; else -1.
+// Takes the file from the next datagram, if a process of our own user sent one.
 static int take_file(void) {
-    _Alignas(
-        struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int))];
+    enum { CONTROL_BYTES = CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int)) };
+    _Alignas(struct cmsghdr) char control[CONTROL_BYTES];
     struct msghdr message = {.msg_control = control, .msg_controllen = sizeof control};
-    if (recvmsg(doorbell, &message, MSG_CMSG_CLOEXEC) < 0) return -1;
+    if (recvmsg(doorbell, &message, MSG_CMSG_CLOEXEC) < 0) return MPI_SUCCESS;
     struct ucred sender = {.uid = (uid_t)-1};
     int file = -1;
     for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
         if (part->cmsg_type == SCM_CREDENTIALS) memcpy(&sender, CMSG_DATA(part), sizeof sender);
         if (part->cmsg_type == SCM_RIGHTS) memcpy(&file, CMSG_DATA(part), sizeof file);
     }
-    if (file < 0 || sender.uid == getuid()) return file;
-    close(file);
-    return -1;
+    if (sender.uid != getuid()) {
+        if (file >= 0) close(file);
+        return MPI_SUCCESS;
+    }
+    if (file < 0 && (message.msg_flags & MSG_CTRUNC))
+        return fs_error(MPI_ERR_OTHER, "no descriptor is left for the node's shared memory "
+                                       "(see ulimit -n)");
+    fs_node.file = file;
+    return MPI_SUCCESS;
 }
 
 static int receive_file(void) {
-    while ((fs_node.file = take_file()) < 0)
+    while (fs_node.file < 0) {
         if (poll(&(struct pollfd){doorbell, POLLIN, 0}, 1, ARRIVAL_LIMIT_S * 1000) == 0)
             return fs_error(MPI_ERR_OTHER, "the node's shared memory did not arrive in %d s",
                             ARRIVAL_LIMIT_S);
+        FS_TRY(take_file());
+    }
     return MPI_SUCCESS;
 }
 
@@ -125,12 +135,12 @@ static int map_mailboxes(void) {
     void *memory =
         mmap(NULL, mailboxes_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fs_node.file, 0);
     if (memory == MAP_FAILED)
-        return fs_error(MPI_ERR_NO_MEM, "cannot map the node's mailboxes: %m");
+        return fs_error(MPI_ERR_NO_MEM, "cannot map the node's mailboxes: %m (see ulimit -v)");
     fs_node.mailboxes = memory;
     return MPI_SUCCESS;
 }
 
-int fs_node_open(uint64_t name, int index, int size) {
+int fs_node_open(uint64_t name, int index, int size, int rank) {
     node_name = name;
     fs_node = (fs_node_state){.index = index, .size = size, .file = -1};
     FS_TRY(open_doorbell());
@@ -145,14 +155,35 @@ int fs_node_open(uint64_t name, int index, int size) {
     mine->pid = getpid();
     mine->probe_address = (uintptr_t)&probe;
     mine->probe_value = probe;
+    mine->rank = rank;
+    atomic_store_explicit(&mine->is_member, true, memory_order_release);
     return MPI_SUCCESS;
 }
 
 void fs_node_close(void) {
+    atomic_store(&fs_node_own_mailbox()->is_member, false); // before the doorbell goes
     munmap(fs_node.mailboxes, mailboxes_bytes());
     close(fs_node.file);
     close(doorbell);
     fs_node = (fs_node_state){.file = -1};
+}
+
+// A doorbell lasts exactly as long as its process. Connecting to it disturbs nobody.
+void fs_node_inspect(uint64_t now_ns, uint64_t next_ns) {
+    _Atomic uint64_t *due_ns = &fs_node.mailboxes[0].inspection_due_ns; // a hint, so relaxed
+    if (now_ns < atomic_load_explicit(due_ns, memory_order_relaxed)) return;
+    atomic_store_explicit(due_ns, next_ns, memory_order_relaxed);
+    int visitor = open_socket();
+    for (int index = 0; index < fs_node.size; index++) {
+        const fs_mailbox *mailbox = &fs_node.mailboxes[index];
+        struct sockaddr_un address;
+        socklen_t length = address_of(index, &address);
+        if (atomic_load(&mailbox->is_member) &&
+            connect(visitor, (struct sockaddr *)&address, length) != 0 && errno == ECONNREFUSED &&
+            atomic_load(&mailbox->is_member))
+            fs_lose_peer(mailbox->rank, "it ended without MPI_Finalize");
+    }
+    close(visitor);
 }
 
 // Whoever lowers the flag owes the ring. An unread datagram is charged to its sender, so a rank

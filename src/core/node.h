@@ -15,9 +15,11 @@ typedef enum {
 
 typedef struct {
     // Written by the owner before fs_node_open returns.
-    int pid;
+    int rank, pid;
     uint64_t probe_address, probe_value;
-    fs_heap_ref inbox; // written by the owner before the first barrier
+    fs_heap_ref inbox;     // written by the owner before the first barrier
+    atomic_bool is_member; // from fs_node_open to fs_node_close; its release publishes `rank`
+    _Atomic uint64_t inspection_due_ns; // only the first mailbox's is used
     // Peers read these at every message, so they change only around sleeps. See fs_node_ring.
     _Alignas(FS_CACHE_LINE) atomic_bool asleep;
     atomic_bool agent_asleep;
@@ -40,8 +42,12 @@ extern FS_INTERNAL fs_node_state fs_node;
 
 // Collective over the node. `name` is random, the same on all of its ranks, and unique to it.
 // A peer's mailbox is valid after the next barrier.
-int fs_node_open(uint64_t name, int index, int size);
+int fs_node_open(uint64_t name, int index, int size, int rank);
 void fs_node_close(void);
+
+// Ends the job if a rank of the node has gone without closing, which not every launcher would do.
+// One rank looks for all, and the next look is at `next_ns`.
+void fs_node_inspect(uint64_t now_ns, uint64_t next_ns);
 
 // Wakes a rank that sleeps in a wait. Call it after the store that the rank waits for.
 void fs_node_ring(int index);

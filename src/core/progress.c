@@ -83,6 +83,18 @@ fs_rest fs_progress_arm(atomic_bool *asleep) {
     return rest;
 }
 
+void fs_progress_inspect(uint64_t now_ns) {
+    static uint64_t due_ns;
+    if (now_ns < due_ns) return;
+    bool is_first = due_ns == 0; // a job that ends within a second never pays for it
+    due_ns = now_ns + FS_INSPECTION_INTERVAL_S * UINT64_C(1000000000);
+    if (is_first) return;
+    fs_node_inspect(now_ns, due_ns);
+    fs_source *source;
+    TAILQ_FOREACH (source, &sources, link)
+        if (source->inspect) source->inspect();
+}
+
 // Naps grow with the wait, so that they add at most an eighth to it.
 const struct timespec *fs_rest_limit(fs_rest rest, uint64_t idle_ns, struct timespec *storage) {
     enum { SHORTEST_NAP_NS = 20000, LONGEST_NAP_NS = 4000000 };

@@ -15,10 +15,11 @@ typedef enum {
 
 // Callbacks run under the engine lock and never wait.
 typedef struct fs_source {
-    bool (*poll)(void);   // returns whether it did anything
-    fs_rest (*arm)(void); // optional: called before a thread sleeps
-    bool calls_user;      // the agent leaves such a source alone
-    bool costly;          // a poll is a system call
+    bool (*poll)(void);    // returns whether it did anything
+    fs_rest (*arm)(void);  // optional: called before a thread sleeps
+    void (*inspect)(void); // optional: looks for lost peers, once a second while a thread waits
+    bool calls_user;       // the agent leaves such a source alone
+    bool costly;           // a poll is a system call
     TAILQ_ENTRY(fs_source) link;
 } fs_source;
 

@@ -3,7 +3,11 @@
 #include "core/log.h"
 #include "core/text.h"
 
+#include <limits.h>
 #include <stdio.h>
+#include <string.h>
+
+enum { REASON_BYTES = 256 };
 
 // One run of the selector. A candidate whose priority is FS_CANNOT_RUN has a reason.
 typedef struct {
@@ -11,7 +15,7 @@ typedef struct {
     const fs_selection *selection;
     size_t count;
     int priorities[FS_MAX_COMPONENTS];
-    char reasons[FS_MAX_COMPONENTS][256];
+    char reasons[FS_MAX_COMPONENTS][REASON_BYTES];
 } contest;
 
 enum { NOBODY = -1 };
@@ -90,19 +94,35 @@ static int highest_bidder(const contest *run) {
     return best;
 }
 
+// Every rank learns one failed rank's reason, since any of them may be the one to report it. The
+// others offer the largest value, so the minimum is that rank's text.
+static int spread_reason(contest *run, size_t index, bool speaks) {
+    int text[REASON_BYTES / sizeof(int)];
+    for (size_t i = 0; i < FS_LENGTH(text); i++) text[i] = INT_MAX;
+    if (speaks) memcpy(text, run->reasons[index], sizeof text);
+    FS_TRY(agree(run, text, FS_LENGTH(text)));
+    if (run->priorities[index] == FS_CANNOT_RUN) return MPI_SUCCESS;
+    fs_error_describe(MPI_ERR_OTHER, "on another rank, %.*s", REASON_BYTES, (const char *)text);
+    strike(run, index, fs_error_cause());
+    return MPI_SUCCESS;
+}
+
 // Starts a candidate on every rank, or on none and strikes it out.
 static int try_start(contest *run, size_t index) {
+    enum { STARTED = INT_MAX };
     const fs_selection *selection = run->selection;
     const fs_component *component = run->framework->components[index];
     if (!selection->start) return MPI_SUCCESS;
-    bool here = selection->start(component, selection->subject) == MPI_SUCCESS;
-    if (!here) strike(run, index, fs_error_cause());
-    int everywhere = here, status = agree(run, &everywhere, 1);
-    if (here && (!everywhere || status != MPI_SUCCESS)) {
-        if (selection->stop) selection->stop(component, selection->subject);
-        strike(run, index, "it failed to start on another rank");
+    int lot = STARTED; // ranks that fail draw lots for which of them gives the reason
+    if (selection->start(component, selection->subject) != MPI_SUCCESS) {
+        strike(run, index, fs_error_cause());
+        fs_random_bytes(&lot, sizeof lot);
+        lot /= 2;
     }
-    return status;
+    int lowest = lot, status = agree(run, &lowest, 1);
+    if (status == MPI_SUCCESS && lowest == STARTED) return MPI_SUCCESS;
+    if (lot == STARTED && selection->stop) selection->stop(component, selection->subject);
+    return status == MPI_SUCCESS ? spread_reason(run, index, lot == lowest) : status;
 }
 
 static void report(const contest *run, size_t winner) {
@@ -122,7 +142,7 @@ static int refuse(const contest *run, const fs_component *forced) {
     fs_text reasons = {0};
     for (size_t i = 0; i < run->count; i++) {
         const fs_component *component = run->framework->components[i];
-        if (component == forced)
+        if (forced && component == forced)
             return fs_error(MPI_ERR_OTHER, "%s forces %s, which cannot run: %s",
                             fs_settings[run->framework->setting].name, forced->name,
                             run->reasons[i]);

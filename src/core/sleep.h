@@ -16,6 +16,10 @@ bool fs_progress_poll_as_agent(void);
 // Raises `asleep`, a flag in this rank's mailbox, then asks the sources how long they can rest.
 fs_rest fs_progress_arm(atomic_bool *asleep);
 
+// For a thread that waits: looks for lost peers, if that is due.
+enum { FS_INSPECTION_INTERVAL_S = 1 };
+void fs_progress_inspect(uint64_t now_ns);
+
 // How long to rest after `idle_ns` without work: in `storage`, or NULL for no limit.
 const struct timespec *fs_rest_limit(fs_rest rest, uint64_t idle_ns, struct timespec *storage);
 

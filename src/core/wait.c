@@ -71,7 +71,9 @@ static void disarm(fs_waiter *waiter) {
 }
 
 static const struct timespec *limit_of(const fs_waiter *waiter, struct timespec *storage) {
+    static const struct timespec until_inspection = {.tv_sec = FS_INSPECTION_INTERVAL_S};
     fs_rest rest = waiter->unannounced ? FS_MAX(waiter->rest, FS_REST_NAP) : waiter->rest;
+    if (rest == FS_REST_SLEEP) return &until_inspection;
     return fs_rest_limit(rest, fs_now_ns() - waiter->idle_since_ns, storage);
 }
 
@@ -122,6 +124,7 @@ static void idle(fs_waiter *waiter) {
     }
     relieve_agent(waiter);
     uint64_t now = fs_now_ns();
+    fs_progress_inspect(now);
     if (waiter->idle_polls == spins + 1) waiter->idle_since_ns = now;
     if (now - waiter->idle_since_ns < (fs_progress_crowded() ? CROWDED_YIELD_NS : YIELD_NS)) {
         yield_core();
@@ -163,6 +166,7 @@ void fs_wait_end(fs_waiter *waiter) {
 
 void fs_progress_give_way(void) {
     fs_progress_poll();
+    fs_progress_inspect(fs_now_ns());
     fs_wait_notify();
     if (fs_progress_crowded() || fs_engine_shared()) yield_core();
 }
@@ -173,6 +177,7 @@ void fs_progress_poll_politely(void) {
         idle_polls = 0;
     } else if (++idle_polls >= spins_allowed() || fs_engine_wanted()) {
         idle_polls = 0;
+        fs_progress_inspect(fs_now_ns());
         fs_wait_notify();
         yield_core();
     }

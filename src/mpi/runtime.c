@@ -43,7 +43,8 @@ static int open_layers(void) {
     FS_TRY(fs_boot_init());
     if (fs_job.rank == 0) fs_settings_warn();
     FS_TRY(check_forced_components());
-    FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size));
+    FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size,
+                        fs_job.rank));
     FS_TRY(fs_progress_init(host_is_crowded()));
     FS_TRY(fs_affinity_init());
     FS_TRY(fs_mtl_init());

@@ -7,7 +7,9 @@
 
 static inline int fs_win_from(MPI_Win handle, fs_win **out) {
     *out = fs_handle_find(FS_KIND_WIN, handle);
-    return FS_LIKELY(*out) ? MPI_SUCCESS : fs_handle_invalid(FS_KIND_WIN, handle);
+    if (FS_LIKELY(*out)) return MPI_SUCCESS;
+    fs_handle_invalid(FS_KIND_WIN, handle);
+    return MPI_ERR_WIN;
 }
 
 // Accepts MPI_PROC_NULL.

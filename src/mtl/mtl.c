@@ -32,6 +32,7 @@ static int agree(int *values, size_t count, FS_UNUSED void *job) {
 }
 
 int fs_mtl_init(void) {
+    fs_expect_peers_to_leave(false);
     fs_mtl_sending_init();
     FS_TRY(fs_mtl_shm.open());
     const fs_component *winner;
@@ -54,7 +55,7 @@ static void await_other_nodes(void) {
 
 void fs_mtl_finalize(void) {
     FS_POLL_UNTIL(fs_mtl_sending_is_idle());
-    fs_expect_peers_to_leave();
+    fs_expect_peers_to_leave(true);
     if (fs_job.nodes > 1) await_other_nodes();
     stop(&between_nodes->base, NULL);
     fs_mtl_shm.close();

@@ -7,6 +7,7 @@
 #include "core/map.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static fs_map windows; // by name, for arriving messages
@@ -55,6 +56,16 @@ static bool may_attach_to_all(const fs_comm *node) {
     return true;
 }
 
+// A rank that failed too keeps its own error.
+static int spread_failure(fs_comm *comm, int culprit, int error_class, int own_status) {
+    char cause[MPI_MAX_ERROR_STRING] = "";
+    snprintf(cause, sizeof cause, "%s", fs_error_cause());
+    FS_TRY(fs_coll_bcast_bytes(comm, cause, sizeof cause, culprit));
+    if (own_status != MPI_SUCCESS) return own_status;
+    return fs_error(error_class, "rank %d could not create its part of the window: %s", culprit,
+                    cause);
+}
+
 // Spreads the lowest failing rank's error, and settles whether this rank needs its agent even
 // without a network: to tell peers about attached regions, or to act where they cannot attach.
 static int agree_on_memory(fs_win *win, int status) {
@@ -63,11 +74,9 @@ static int agree_on_memory(fs_win *win, int status) {
         [FAILURE] = status == MPI_SUCCESS ? INT64_MAX : (int64_t)win->rank << 32 | status,
         [ALL_ATTACH] = win->flavor != MPI_WIN_FLAVOR_CREATE || may_attach_to_all(win->node_comm)};
     FS_TRY(fs_coll_allreduce_basic(win->comm, values, VALUES, FS_TYPE(MPI_INT64_T), FS_OP_MIN));
-    if (status != MPI_SUCCESS) return status;
     if (values[FAILURE] != INT64_MAX)
-        return fs_error((int)(values[FAILURE] & INT_MAX),
-                        "rank %d could not create its part of the window",
-                        (int)(values[FAILURE] >> 32));
+        return spread_failure(win->comm, (int)(values[FAILURE] >> 32),
+                              (int)(values[FAILURE] & INT_MAX), status);
     bool is_unmapped = win->bytes > 0 && !win->seat->card.memory.shared.arena;
     win->needs_agent =
         win->flavor == MPI_WIN_FLAVOR_DYNAMIC || (is_unmapped && !values[ALL_ATTACH]);

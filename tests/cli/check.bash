@@ -5,6 +5,9 @@ PATH=$BUILD/bin:$BUILD/tests/cli:$PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 output=
+# The promised limit on the time from a rank's failure to the job's end.
+# shellcheck disable=SC2034
+FAILURE_SECONDS=$((5 * ${TIME_FACTOR:-1}))
 
 fail() {
     printf '%s:%s: %s\n%s\n' "$0" "${BASH_LINENO[-2]}" "$1" "$output"
@@ -31,4 +34,19 @@ eventually() { # COMMAND...
         sleep 0.05
     done
     fail "this never held: $*"
+}
+
+skip() { # REASON
+    echo "$1"
+    exit 77
+}
+
+# Starts this script again as root of its own namespaces, which unshare's options name.
+isolate() { # OPTION...
+    [[ -z ${TEST_IS_ISOLATED:-} ]] || return 0
+    local unshare=(unshare "$@")
+    ((EUID == 0)) || unshare+=(--map-root-user)
+    "${unshare[@]}" true 2>/dev/null || skip "this machine allows no private namespaces"
+    rm -rf "$scratch"
+    TEST_IS_ISOLATED=1 exec "${unshare[@]}" "$0"
 }

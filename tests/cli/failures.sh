@@ -4,7 +4,7 @@
 source tests/cli/check.bash
 
 verdict() { # STATUS PATTERN ARGUMENT...
-    expect "$1" mpiexec -n 3 "${@:3}"
+    expect "$1" timeout "$FAILURE_SECONDS" mpiexec -n 3 "${@:3}"
     lines 1 '^mpiexec: '
     lines 1 "^mpiexec: $2"
 }
@@ -12,6 +12,11 @@ verdict() { # STATUS PATTERN ARGUMENT...
 verdict 7 'rank 2 aborted the job with status 7' actor abort
 verdict 137 'rank 2 was killed by signal 9' actor die
 FARSIDE_NODES=3 verdict 137 'rank 2 was killed by signal 9' actor die
+ulimit -c 0
+verdict 134 'rank 2 was killed by signal 6' actor crash
+for nodes in 1 2 3; do
+    FARSIDE_NODES=$nodes verdict 137 'rank 2 was killed by signal 9' actor die-locked
+done
 verdict 1 'rank 2 exited with status 0 without calling MPI_Finalize' actor leave
 verdict 1 'rank 3 exited while others wait' actor : true
 verdict 127 'cannot run no-such-program' no-such-program

@@ -19,7 +19,7 @@ lines 2 'osc: not rdma: no usable RDMA port: double0 port 1 is not active'
 lines 1 '^(pt2pt|ucx)$'
 FARSIDE_NODES=2 FARSIDE_VERBOSE=1 DOUBLE_MEMLOCK=4000000 expect 0 with_double probe 3000000
 lines 1 '^farside\[1\] osc: not rdma: cannot register 3000000 bytes.*ulimit -l'
-lines 1 '^farside\[0\] osc: not rdma: it failed to start on another rank'
+lines 1 '^farside\[0\] osc: not rdma: on another rank, cannot register 3000000 bytes.*ulimit -l'
 lines 1 '^(pt2pt|ucx)$'
 
 FARSIDE_NODES=2 FARSIDE_OSC=sm expect 16 probe 100

@@ -15,6 +15,8 @@ FARSIDE_BOOT=pmi1 expect 16 actor
 lines 1 'cannot run: neither PMI_FD nor PMI_PORT is set'
 PMI_FD=200 PMI_RANK=0 PMI_SIZE=2 expect 16 actor
 lines 1 'descriptor 200, which is not open'
+PMIX_RANK=0 PMIX_NAMESPACE=gone expect 16 actor
+lines 1 'pmix: (cannot reach the launcher|built without)'
 SLURM_STEP_NUM_TASKS=4 expect 16 actor
 lines 1 'a launcher started 4 processes'
 SLURM_STEP_NUM_TASKS=4 FARSIDE_BOOT=singleton expect 0 actor

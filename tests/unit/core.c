@@ -29,7 +29,7 @@ static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
     } blocks[BLOCKS] = {0};
     uint64_t seed = 2, name;
     fs_random_bytes(&name, sizeof name);
-    assert_int_equal(fs_node_open(name, 0, 1), MPI_SUCCESS);
+    assert_int_equal(fs_node_open(name, 0, 1, 0), MPI_SUCCESS);
     for (int step = 0; step < 2000; step++) {
         size_t i = test_random(&seed) % BLOCKS, alignment = (size_t)1 << test_random(&seed) % 23;
         fs_heap_ref ref;

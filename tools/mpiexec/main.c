@@ -1,5 +1,6 @@
 // mpiexec: starts the ranks of a job on this host, and serves them PMI-1.
 #include "binding.h"
+#include "handover.h"
 #include "job.h"
 #include "options.h"
 
@@ -15,6 +16,7 @@ static void open_standard_streams(void) {
 int main(int count, char **words) {
     open_standard_streams();
     options_parse(count, words);
+    if (!hosts_are_all_here(&options.hosts)) hand_over();
     binding_plan();
     return job_run();
 }

@@ -8,29 +8,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2, RANKS_MAX = 1 << 20 };
-
 command_line options;
 
 static const char usage[] =
     "Usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
-    "Runs an MPI job on this host.\n"
+    "Runs an MPI job on this host, or hands it to Hydra or srun for other hosts.\n"
     "\n"
     "For one program:\n"
-    "  -n, -np N             start N ranks (default 1)\n"
+    "  -n, -np N             start N ranks (default 1, or one for each slot of the hosts)\n"
     "  -env NAME VALUE       set a variable\n"
     "  -wdir DIRECTORY       start in this directory\n"
     "For the whole job:\n"
     "  -genv NAME VALUE      set a variable\n"
     "  -x NAME[=VALUE]       the same; ranks inherit all other variables anyway\n"
     "  --bind-to core|none   by default, ranks get a core each if there are enough\n"
+    "  -hosts NAME[:SLOTS],...\n"
+    "  -hostfile FILE        run on these hosts; a file has one on each line\n"
     "  --tag-output          start each line of output with its rank\n"
     "  --oversubscribe, --allow-run-as-root\n"
     "                        accepted; neither is needed\n"
     "  -h, --help            print this text\n"
     "  --version             print the version\n";
 
-enum { RANKS = 256, ENV, WDIR, GENV, EXPORT, BIND_TO, TAG_OUTPUT, IGNORED, HELP, VERSION };
+enum {
+    RANKS = 256,
+    ENV,
+    WDIR,
+    GENV,
+    EXPORT,
+    HOSTS,
+    HOST_FILE,
+    BIND_TO,
+    TAG_OUTPUT,
+    IGNORED,
+    HELP,
+    VERSION
+};
 
 static const struct option known[] = {
     {"n", required_argument, NULL, RANKS},
@@ -39,6 +52,12 @@ static const struct option known[] = {
     {"wdir", required_argument, NULL, WDIR},
     {"genv", required_argument, NULL, GENV},
     {"x", required_argument, NULL, EXPORT},
+    {"H", required_argument, NULL, HOSTS},
+    {"host", required_argument, NULL, HOSTS},
+    {"hosts", required_argument, NULL, HOSTS},
+    {"f", required_argument, NULL, HOST_FILE},
+    {"hostfile", required_argument, NULL, HOST_FILE},
+    {"machinefile", required_argument, NULL, HOST_FILE},
     {"bind-to", required_argument, NULL, BIND_TO},
     {"tag-output", no_argument, NULL, TAG_OUTPUT},
     {"oversubscribe", no_argument, NULL, IGNORED},
@@ -80,6 +99,8 @@ static void take_option(int option, char **words, application *program) {
     case EXPORT:
         if (strchr(optarg, '=')) take_variable(options.environment, words);
         break;
+    case HOSTS: hosts_take_list(&options.hosts, optarg); break;
+    case HOST_FILE: hosts_take_file(&options.hosts, optarg); break;
     case BIND_TO: options.binding = binding_named(optarg); break;
     case TAG_OUTPUT: options.tag_output = true; break;
     case IGNORED: break;
@@ -92,7 +113,7 @@ static void take_option(int option, char **words, application *program) {
 
 // Reads from words[1], and returns the index of the colon or the NULL that ends the program.
 static int take_application(int count, char **words, application *program) {
-    *program = (application){.ranks = 1, .environment = fs_info_create()};
+    *program = (application){.environment = fs_info_create()};
     optind = 0;
     for (int option; (option = getopt_long_only(count, words, "+:", known, NULL)) != -1;)
         take_option(option, words, program);
@@ -104,13 +125,27 @@ static int take_application(int count, char **words, application *program) {
     return end;
 }
 
+// A lone program fills the hosts.
+static int default_ranks(bool is_last) {
+    if (!is_last || options.application_count > 1 || options.hosts.count == 0) return 1;
+    return (int)FS_MIN(hosts_slots(&options.hosts), RANKS_MAX + 1);
+}
+
 void options_parse(int count, char **words) {
     options.environment = fs_info_create();
     options.applications = fs_allocate_zeroed((size_t)count, sizeof *options.applications);
     for (int used = 0; used < count;) {
         application *program = &options.applications[options.application_count++];
         used += take_application(count - used, words + used, program);
+        if (program->ranks == 0) program->ranks = default_ranks(used >= count);
         options.ranks += program->ranks;
         if (options.ranks > RANKS_MAX) errx(EXIT_USAGE, "a job has at most %d ranks", RANKS_MAX);
+    }
+}
+
+void export_variables(const fs_info *variables) {
+    for (size_t i = 0; i < fs_info_count(variables); i++) {
+        const char *name = fs_info_key(variables, i);
+        setenv(name, fs_info_get(variables, name), true);
     }
 }

@@ -3,6 +3,9 @@
 #define MPIEXEC_OPTIONS_H
 
 #include "core/info.h"
+#include "hosts.h"
+
+enum { EXIT_USAGE = 2, RANKS_MAX = 1 << 20 };
 
 // One of the programs between the colons.
 typedef struct {
@@ -21,11 +24,15 @@ typedef struct {
     fs_info *environment; // for every application
     binding_policy binding;
     bool tag_output;
+    host_list hosts; // empty for this host
 } command_line;
 
 extern command_line options;
 
 // Exits after --help and --version, and on a mistake.
 void options_parse(int count, char **words);
+
+// Sets the variables in this process.
+void export_variables(const fs_info *variables);
 
 #endif

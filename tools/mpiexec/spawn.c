@@ -65,13 +65,6 @@ static void tie_to_launcher(int lifeline, pid_t address) {
     if (getppid() != launcher) _exit(EXIT_FAILURE);
 }
 
-static void export_all(const fs_info *variables) {
-    for (size_t i = 0; i < fs_info_count(variables); i++) {
-        const char *name = fs_info_key(variables, i);
-        setenv(name, fs_info_get(variables, name), true);
-    }
-}
-
 static void export_number(const char *name, int value) {
     char text[16];
     snprintf(text, sizeof text, "%d", value);
@@ -95,8 +88,8 @@ static _Noreturn void become(const process *rank, const channels *ends, bool own
     connect_streams(rank, ends);
     binding_apply(rank->rank);
 
-    export_all(options.environment);
-    export_all(program->environment);
+    export_variables(options.environment);
+    export_variables(program->environment);
     export_number("PMI_FD", ends->control[RANK_END]);
     export_number("PMI_RANK", rank->rank);
     export_number("PMI_SIZE", options.ranks);

@@ -17,23 +17,19 @@ static entry *entries;
 // Running as one of N unrelated jobs would give wrong answers in silence.
 static int query(FS_UNUSED const void *subject) {
     static const char *const signs[] = {"PMI_FD", "PMI_PORT", "PMI_RANK", "PMIX_RANK"};
-    static const char *const sizes[] = {"SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE"};
     if (fs_text_matches(fs_setting_text(FS_SETTING_BOOT), "singleton")) return 0;
     for (size_t i = 0; i < FS_LENGTH(signs); i++)
         if (getenv(signs[i]))
             return fs_decline("a launcher started this process (%s is set)", signs[i]);
-    for (size_t i = 0, size; i < FS_LENGTH(sizes); i++) {
-        const char *text = getenv(sizes[i]);
-        if (text && fs_parse_number(text, &size) && size > 1)
-            return fs_decline("a launcher started %zu processes (%s)", size, sizes[i]);
-    }
-    return 0;
+    int size = fs_launcher_stated_size();
+    if (size <= 1) return 0;
+    return fs_decline("a launcher started %d processes%s", size,
+                      getenv("SLURM_STEP_ID") ? "; give srun --mpi=pmix or --mpi=pmi2" : "");
 }
 
 static int open_job(fs_launch *out) {
-    fs_host_block *block = fs_allocate(sizeof *block);
-    *block = (fs_host_block){.hosts = 1, .ranks_each = 1};
-    *out = (fs_launch){.size = 1, .layout = {block, 1}};
+    *out = (fs_launch){.size = 1};
+    fs_host_layout_add(&out->layout, 0);
     return MPI_SUCCESS;
 }
 

@@ -6,6 +6,8 @@
 
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 enum {
     // Over TCP, our own batching is faster. Over RDMA, one queue pair for each peer is too, until
@@ -14,6 +16,7 @@ enum {
     OVER_RDMA = 40,
     AT_SCALE = 70,
     LARGE_JOB = 4096,
+    SPARE_DESCRIPTORS = 64,
     WATCHFUL_NS = 2000000000,
 };
 
@@ -58,8 +61,9 @@ int fs_ucx_priority(bool for_job) {
 static void restrict_transports(ucp_config_t *config) {
     bool rdma_only = fs_job.hosts == 1 && has_rdma_device();
     if (!getenv("UCX_TLS")) fs_ucp.ucp_config_modify(config, "TLS", rdma_only ? "ib" : "^sm,self");
-    if (!getenv("UCX_NET_DEVICES") && fs_job.hosts == 1 && !rdma_only)
-        fs_ucp.ucp_config_modify(config, "NET_DEVICES", "lo");
+    const char *interface = fs_job.hosts == 1 ? "lo" : fs_setting_text(FS_SETTING_TCP_INTERFACE);
+    if (!getenv("UCX_NET_DEVICES") && *interface && !has_rdma_device())
+        fs_ucp.ucp_config_modify(config, "NET_DEVICES", interface);
 }
 
 static int create_context(void) {
@@ -128,8 +132,18 @@ static fs_rest arm_worker(void) {
 
 static fs_source source = {.poll = poll_worker, .arm = arm_worker, .costly = true};
 
+// UCX aborts the process if it runs out of descriptors while it starts.
+static int check_descriptors(void) {
+    int spare[SPARE_DESCRIPTORS], count = 0;
+    while (count < SPARE_DESCRIPTORS && (spare[count] = eventfd(0, EFD_CLOEXEC)) >= 0) count++;
+    for (int i = 0; i < count; i++) close(spare[i]);
+    if (count == SPARE_DESCRIPTORS) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_OTHER, "only %d descriptors are left (see ulimit -n)", count);
+}
+
 int fs_ucx_open(void) {
     if (users == 0) {
+        FS_TRY(check_descriptors());
         FS_TRY(load());
         int status = create_context();
         if (status == MPI_SUCCESS) status = create_worker();

@@ -15,9 +15,7 @@ enum {
     ROUTING_HEADER_BYTES = 40, // precedes every received datagram
     SHORTEST_RECALL_NS = 20000000,
     LONGEST_RECALL_NS = 1000000000,
-    // 7 tries of half a second. A retry count of 7 means "for ever" to soft-RoCE.
-    ACK_TIMEOUT = 17,
-    RETRIES = 6,
+    RETRIES = 6, // 7 means "for ever" to soft-RoCE
     // A receiver without buffers is asked again after 0.64 ms, for as long as it takes.
     RECEIVER_PAUSE = 12,
     RETRY_FOR_EVER = 7,
@@ -125,6 +123,14 @@ static int find_or_create(int peer, const fs_verbs_address *address, fs_verbs_co
     return MPI_SUCCESS;
 }
 
+// Each try waits 4.096 us times 2 to this power; 0 waits for ever. A lost packet stalls its
+// connection for a whole try, so the tries take at most the link's limit, and at least half of it.
+static uint8_t ack_timeout(void) {
+    uint64_t limit_ns = (uint64_t)fs_setting_number(FS_SETTING_LINK_TIMEOUT) * 1000000000;
+    if (limit_ns == 0) return 0;
+    return (uint8_t)FS_MIN(63 - __builtin_clzl(limit_ns / (RETRIES + 1) / 4096), 31);
+}
+
 static int make_ready(fs_verbs_connection *connection, uint32_t peer_qp) {
     if (connection->is_ready) return MPI_SUCCESS;
     const fs_verbs_address *peer = &connection->address;
@@ -141,7 +147,7 @@ static int make_ready(fs_verbs_connection *connection, uint32_t peer_qp) {
                   (struct ibv_qp_attr){.qp_state = IBV_QPS_RTS,
                                        .max_rd_atomic = (uint8_t)FS_MIN(
                                            peer->reads, fs_nic.limits.max_qp_init_rd_atom),
-                                       .timeout = ACK_TIMEOUT,
+                                       .timeout = ack_timeout(),
                                        .retry_cnt = RETRIES,
                                        .rnr_retry = RETRY_FOR_EVER},
                   IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |

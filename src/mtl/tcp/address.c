@@ -70,17 +70,19 @@ static int choose_addresses(struct in6_addr *listen_on) {
     return MPI_SUCCESS;
 }
 
-int fs_tcp_listen(int *listener) {
+int fs_tcp_listen(uint64_t password, int *listener) {
     struct in6_addr listen_on;
     FS_TRY(choose_addresses(&listen_on));
+    own_card.password = password;
     socket_address address = socket_address_of(&listen_on, 0);
     socklen_t length = sizeof address;
     int made = open_socket(&address), status;
+    fs_tcp_probe_when_idle(made); // accepted sockets inherit it
     if (address.any.sa_family == AF_INET6)
         setsockopt(made, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     if (made < 0 || bind(made, &address.any, length) || listen(made, SOMAXCONN) ||
         getsockname(made, &address.any, &length)) {
-        status = fs_error(MPI_ERR_OTHER, "cannot listen on a TCP port: %m");
+        status = fs_error(MPI_ERR_OTHER, "cannot listen on a TCP port: %m (see ulimit -n)");
     } else {
         own_card.port = address.v4.sin_port; // at the same place in both families
         status = fs_boot_publish(CARD_KEY, &own_card, sizeof own_card);
@@ -122,8 +124,9 @@ int fs_tcp_dial(const fs_tcp_card *card, size_t which) {
     socket_address address = socket_address_of(&card->addresses[which], card->port);
     int made = open_socket(&address);
     if (made < 0) return -1;
-    // Three tries, a few seconds in all, and then the next address gets its turn.
-    setsockopt(made, IPPROTO_TCP, TCP_SYNCNT, &(int){2}, sizeof(int));
+    // Two tries, three seconds in all, and then the next address gets its turn.
+    setsockopt(made, IPPROTO_TCP, TCP_SYNCNT, &(int){1}, sizeof(int));
+    fs_tcp_probe_when_idle(made);
     if (connect(made, &address.any, sizeof address) == 0 || errno == EINPROGRESS) return made;
     int failure = errno;
     close(made);

@@ -1,5 +1,5 @@
-// Making connections. The caller sends a greeting with the job's key; the listener answers with one
-// byte. When two ranks call each other at once, the lower rank's call wins.
+// Making connections. The caller greets with the job's key, and the listener answers with the
+// password on its card. When two ranks call each other at once, the lower rank's call wins.
 #include "mtl/tcp/tcp.h"
 
 #include "boot/boot.h"
@@ -12,27 +12,37 @@
 #include <unistd.h>
 
 enum {
-    ROUNDS = 3,          // over all of a peer's addresses
+    ROUNDS = 3,          // over all of a peer's addresses, when they refuse
     MAX_STRANGERS = 256, // beyond this the oldest is dropped; a peer that is, calls again
+    GREETING_LIMIT_NS = 1000000000, // so is a caller that stays silent for this long
 };
-enum { WELCOME = 'Y', AWAIT_MY_CALL = 'W' };
 
 typedef struct {
     unsigned char key[FS_JOB_KEY_BYTES];
     int32_t caller, callee;
 } greeting;
 
+typedef struct {
+    uint64_t password;
+    uint64_t is_welcome; // if not, the caller awaits the listener's own call
+} response;
+
 typedef struct call {
     enum { DIALLING, GREETED, YIELDED, ESTABLISHED, INCOMING } state;
     int socket, peer;
     fs_tcp_card card; // outgoing
     size_t attempts;
-    greeting heard; // incoming
+    uint64_t began_ns, dialled_ns;
+    union {
+        greeting greeting;
+        response response;
+    } heard;
     size_t heard_bytes;
     TAILQ_ENTRY(call) link;
 } call;
 
 static int listener = -1, events = -1;
+static uint64_t password;
 static void (*on_established)(int peer, int socket);
 static fs_map calls; // by peer: our call to it, or just the mark that we are connected
 static TAILQ_HEAD(, call) strangers = TAILQ_HEAD_INITIALIZER(strangers);
@@ -54,9 +64,29 @@ static void hang_up(call *owner) {
     if (owner->socket >= 0) close(take_socket(owner));
 }
 
+// Every address gets a try. Silence is borne for as long as on any link, and refusal only briefly.
+static bool may_dial(const call *outgoing, int failure) {
+    if (outgoing->attempts < outgoing->card.count) return true;
+    if (fs_tcp_has_timed_out(fs_now_ns() - outgoing->began_ns)) return false;
+    return failure == ETIMEDOUT || outgoing->attempts < ROUNDS * (size_t)outgoing->card.count;
+}
+
+// A call that either end left lying while it computed is dropped as silent, and begins again.
+static void forgive_delay(call *outgoing, int failure) {
+    uint64_t now = fs_now_ns();
+    if ((failure != ECONNRESET && failure != EPIPE) ||
+        now - outgoing->dialled_ns < GREETING_LIMIT_NS)
+        return;
+    outgoing->attempts = 0;
+    outgoing->began_ns = now;
+}
+
 static void dial_next(call *outgoing, int failure) {
+    forgive_delay(outgoing, failure);
     hang_up(outgoing);
-    while (outgoing->attempts < ROUNDS * (size_t)outgoing->card.count) {
+    outgoing->heard_bytes = 0;
+    while (may_dial(outgoing, failure)) {
+        outgoing->dialled_ns = fs_now_ns();
         outgoing->socket =
             fs_tcp_dial(&outgoing->card, outgoing->attempts++ % outgoing->card.count);
         if (outgoing->socket >= 0) {
@@ -72,7 +102,7 @@ static void dial_next(call *outgoing, int failure) {
 
 static call *new_call(int peer) {
     call *made = FS_NEW(call);
-    *made = (call){.socket = -1, .peer = peer};
+    *made = (call){.socket = -1, .peer = peer, .began_ns = fs_now_ns()};
     fs_map_set(&calls, (uint64_t)peer, made);
     return made;
 }
@@ -97,17 +127,25 @@ static void greet(call *outgoing) {
     watch(EPOLL_CTL_MOD, outgoing->socket, EPOLLIN, outgoing);
 }
 
-static void hear_answer(call *outgoing) {
-    char answer = 0;
-    ssize_t got = recv(outgoing->socket, &answer, 1, 0);
-    if (answer == WELCOME) {
+// Reads no further than `bytes` in all. Returns 0 once they are there, or else an errno value.
+static int hear(call *owner, size_t bytes) {
+    ssize_t got = recv(owner->socket, (char *)&owner->heard + owner->heard_bytes,
+                       bytes - owner->heard_bytes, 0);
+    if (got <= 0) return got < 0 ? errno : ECONNRESET;
+    return (owner->heard_bytes += (size_t)got) < bytes ? EAGAIN : 0;
+}
+
+static void hear_response(call *outgoing) {
+    int failure = hear(outgoing, sizeof(response));
+    if (failure == EAGAIN) return;
+    if (failure || outgoing->heard.response.password != outgoing->card.password) {
+        dial_next(outgoing, failure ? failure : EPROTO);
+    } else if (outgoing->heard.response.is_welcome) {
         outgoing->state = ESTABLISHED;
         on_established(outgoing->peer, take_socket(outgoing));
-    } else if (answer == AWAIT_MY_CALL) {
+    } else {
         outgoing->state = YIELDED;
         hang_up(outgoing);
-    } else if (got >= 0 || errno != EAGAIN) {
-        dial_next(outgoing, got < 0 ? errno : ECONNRESET);
     }
 }
 
@@ -123,12 +161,13 @@ static bool is_from_job(const greeting *heard) {
            heard->caller < fs_job.size && heard->caller != fs_job.rank;
 }
 
-static void answer(call *incoming) {
-    int peer = incoming->heard.caller;
+static void respond(call *incoming) {
+    int peer = incoming->heard.greeting.caller;
     call *ours = fs_map_find(&calls, (uint64_t)peer);
     bool welcome = !ours || (ours->state != ESTABLISHED && peer < fs_job.rank);
-    char reply = welcome ? WELCOME : AWAIT_MY_CALL;
-    if (send(incoming->socket, &reply, 1, MSG_NOSIGNAL) != 1 || !welcome) return;
+    response reply = {password, welcome};
+    if (send(incoming->socket, &reply, sizeof reply, MSG_NOSIGNAL) != sizeof reply || !welcome)
+        return;
     if (!ours) ours = new_call(peer);
     hang_up(ours);
     ours->state = ESTABLISHED;
@@ -136,11 +175,9 @@ static void answer(call *incoming) {
 }
 
 static void hear_greeting(call *incoming) {
-    ssize_t got = recv(incoming->socket, (char *)&incoming->heard + incoming->heard_bytes,
-                       sizeof incoming->heard - incoming->heard_bytes, 0);
-    if (got < 0 && errno == EAGAIN) return;
-    if (got > 0 && (incoming->heard_bytes += (size_t)got) < sizeof incoming->heard) return;
-    if (got > 0 && is_from_job(&incoming->heard)) answer(incoming);
+    int failure = hear(incoming, sizeof(greeting));
+    if (failure == EAGAIN) return;
+    if (!failure && is_from_job(&incoming->heard.greeting)) respond(incoming);
     dismiss(incoming);
 }
 
@@ -151,7 +188,7 @@ static void accept_call(void) {
     if (exhausted || stranger_count == MAX_STRANGERS) dismiss(TAILQ_FIRST(&strangers));
     if (socket < 0) return;
     call *incoming = FS_NEW(call);
-    *incoming = (call){.state = INCOMING, .socket = socket};
+    *incoming = (call){.state = INCOMING, .socket = socket, .began_ns = fs_now_ns()};
     TAILQ_INSERT_TAIL(&strangers, incoming, link);
     stranger_count++;
     watch(EPOLL_CTL_ADD, socket, EPOLLIN, incoming);
@@ -167,16 +204,25 @@ void fs_tcp_handshake_poll(void) {
     else if (ready->state == DIALLING)
         greet(ready);
     else if (ready->state == GREETED)
-        hear_answer(ready);
+        hear_response(ready);
     else
         hear_greeting(ready);
+}
+
+void fs_tcp_handshake_inspect(void) {
+    uint64_t now = fs_now_ns();
+    for (call *each = TAILQ_FIRST(&strangers), *next; each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        if (now - each->began_ns > GREETING_LIMIT_NS) dismiss(each);
+    }
 }
 
 int fs_tcp_handshake_descriptor(void) { return events; }
 
 int fs_tcp_handshake_open(void (*established)(int peer, int socket)) {
     on_established = established;
-    FS_TRY(fs_tcp_listen(&listener));
+    fs_random_bytes(&password, sizeof password);
+    FS_TRY(fs_tcp_listen(password, &listener));
     events = epoll_create1(EPOLL_CLOEXEC);
     if (events < 0) {
         int status = fs_error(MPI_ERR_OTHER, "epoll_create1: %m (see ulimit -n)");

@@ -14,15 +14,15 @@ enum { PRIORITY = 20, BUFFER_BYTES = 80 * 1024, EVENTS_PER_POLL = 16 };
 
 typedef struct connection {
     int socket, peer;
-    size_t out_start, out_end;   // what the kernel has not taken yet
-    size_t in_start, in_end;     // a message's beginning; in_start is aligned as the stream is
-    LIST_ENTRY(connection) link; // in `stalled`, while out_start < out_end
+    size_t out_start, out_end; // what the kernel has not taken yet
+    size_t in_start, in_end;   // a message's beginning; in_start is aligned as the stream is
+    LIST_ENTRY(connection) in_all, in_stalled; // the latter while out_start < out_end
     _Alignas(8) char out[BUFFER_BYTES], in[BUFFER_BYTES];
 } connection;
 
 static int events = -1;
 static fs_map connections; // by peer
-static LIST_HEAD(, connection) stalled;
+static LIST_HEAD(, connection) all, stalled;
 
 static connection *connection_to(int peer) { return fs_map_find(&connections, (uint64_t)peer); }
 
@@ -45,11 +45,11 @@ static size_t transmit(connection *link, const void *data, size_t bytes) {
 static bool resume_stalled(void) {
     bool worked = false;
     for (connection *link = LIST_FIRST(&stalled), *next; link; link = next) {
-        next = LIST_NEXT(link, link);
+        next = LIST_NEXT(link, in_stalled);
         size_t sent = transmit(link, link->out + link->out_start, link->out_end - link->out_start);
         link->out_start += sent;
         worked |= sent > 0;
-        if (!is_stalled(link)) LIST_REMOVE(link, link);
+        if (!is_stalled(link)) LIST_REMOVE(link, in_stalled);
     }
     return worked;
 }
@@ -91,7 +91,15 @@ static bool poll_sockets(void) {
 
 static fs_rest arm_sockets(void) { return LIST_EMPTY(&stalled) ? FS_REST_SLEEP : FS_REST_NAP; }
 
-static fs_source source = {.poll = poll_sockets, .arm = arm_sockets, .costly = true};
+static void inspect_sockets(void) {
+    fs_tcp_handshake_inspect();
+    connection *link;
+    LIST_FOREACH (link, &all, in_all)
+        if (fs_tcp_is_cut(link->socket)) lose(link, strerror(ETIMEDOUT));
+}
+
+static fs_source source = {
+    .poll = poll_sockets, .arm = arm_sockets, .inspect = inspect_sockets, .costly = true};
 
 static void watch(int descriptor, connection *link) {
     if (epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = link}}))
@@ -105,6 +113,7 @@ static void adopt(int peer, int socket) {
     link->peer = peer;
     link->out_start = link->out_end = link->in_start = link->in_end = 0;
     fs_map_set(&connections, (uint64_t)peer, link);
+    LIST_INSERT_HEAD(&all, link, in_all);
     watch(socket, link);
 }
 
@@ -133,6 +142,7 @@ static void close_tcp(void) {
     fs_progress_remove(&source);
     fs_progress_unwatch(events);
     fs_map_clear(&connections, disconnect);
+    LIST_INIT(&all);
     LIST_INIT(&stalled);
     fs_tcp_handshake_close();
     close(events);
@@ -151,7 +161,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     link->out_start = transmit(link, link->out, bytes);
     link->out_end = bytes;
     if (!is_stalled(link)) return;
-    LIST_INSERT_HEAD(&stalled, link, link);
+    LIST_INSERT_HEAD(&stalled, link, in_stalled);
     fs_progress_attend();
 }
 

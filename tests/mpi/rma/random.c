@@ -133,8 +133,9 @@ static void use_slot(const window *w, bool is_passive, int target, int slot) {
         operate(w, is_passive, each, target, slot, ACCUMULATE, MPI_SUM);
     for (int length = use == 3 ? 1 + below(5) : 0; length > 0; length--) {
         verb what = ACCUMULATE + below(3);
-        MPI_Op op = what == COMPARE_AND_SWAP ? MPI_REPLACE
-                                             : ops[below((int)LENGTH(ops) - (what == ACCUMULATE))];
+        MPI_Op op = what == COMPARE_AND_SWAP
+                        ? MPI_REPLACE
+                        : ops[below((int)(sizeof ops / sizeof(MPI_Op)) - (what == ACCUMULATE))];
         operate(w, is_passive, origin, target, slot, what, op);
     }
 }

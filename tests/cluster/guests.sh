@@ -1,0 +1,54 @@
+#!/bin/bash
+# osc/rdma between two kernels: two guests with soft-RoCE, on a virtual cable. Hydra runs in the
+# first. This script is also what each guest runs.
+# seconds: 600
+set -uo pipefail
+
+join_cable() { # NUMBER
+    hostname "guest$1"
+    ip address add "10.0.0.$1/24" dev eth0 && ip link set eth0 up &&
+        rdma link add cable type rxe netdev eth0 || exit
+}
+
+case ${1:-} in
+on-guest) # on-guest HOST COMMAND...: Hydra's way to start its proxies
+    [[ $2 == 10.0.0.1 ]] && exec sh -c "${*:3}"
+    until exec 3<>"/dev/tcp/$2/22"; do sleep 1; done 2>/dev/null
+    echo "${*:3}; exit" >&3
+    exec cat <&3
+    ;;
+second)
+    join_cable 2
+    exec busybox nc -ll -p 22 -e /bin/sh
+    ;;
+first)
+    join_cable 1
+    printf '#!/bin/sh\nexec %q on-guest "$@"\n' "$PWD/$0" >/run/on-guest
+    chmod +x /run/on-guest
+    export FARSIDE_RDMA_DEVICE=cable FARSIDE_MTL=verbs FARSIDE_OSC=rdma HYDRA_LAUNCHER=rsh \
+        HYDRA_LAUNCHER_EXEC=/run/on-guest
+    LAUNCHER='mpiexec.hydra -localhost 10.0.0.1 -hosts 10.0.0.1,10.0.0.2' FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
+        tests/run rma/{active_target,dynamic,locks,passive} || exit
+    received=$(</sys/class/infiniband/cable/ports/1/hw_counters/rcvd_pkts)
+    echo "$received RoCE packets reached the first guest"
+    ((received > 1000))
+    exit
+    ;;
+esac
+
+source tests/cli/check.bash
+# The guests' kernel is fetched, if need be, before the network goes.
+[[ -n ${TEST_IS_ISOLATED:-} ]] || scripts/softroce-run --prepare || exit
+isolate --net --pid --fork --kill-child --mount-proc
+ip link set lo up
+
+boot() { # ROLE OWN-NUMBER OTHER-NUMBER
+    SOFTROCE_CPUS=1 SOFTROCE_MEM=1024 SOFTROCE_QEMU_ARGS="-device virtio-net-pci,netdev=cable,romfile=,mac=52:54:00:00:00:0$2 \
+        -netdev socket,id=cable,localaddr=127.0.0.1:500$2,udp=127.0.0.1:500$3" \
+        scripts/softroce-run env BUILD="$BUILD" "$0" "$1"
+}
+boot second 2 1 &
+boot first 1 2
+status=$?
+kill $!
+exit $status

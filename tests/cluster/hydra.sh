@@ -1,0 +1,18 @@
+#!/bin/bash
+# MPICH's launcher, through PMI-1; and our mpiexec's hand-over to it.
+# seconds: 300
+source tests/cluster/hosts.bash
+
+check_launcher pmi1 mpiexec.hydra -hosts host1,host2,host3
+
+expect 0 timeout 60 mpiexec.hydra -pmi-port -hosts host1,host2 -n 3 "$BUILD/tests/cli/actor"
+lines 3 'of 3'
+
+printf 'host2 slots=2\nhost3\n' >"$scratch/file"
+# shellcheck disable=SC2016 # the ranks' shells expand these
+expect 0 timeout 60 mpiexec --hostfile "$scratch/file" -x A='1 2' -wdir / --bind-to core --tag-output \
+    sh -c 'echo "$(hostname) $A $PWD"'
+lines 2 '^\[[01]\] host2 1 2 /$'
+lines 1 '^\[2\] host3 1 2 /$'
+expect 0 timeout 60 mpiexec -hosts host1,host2 actor : -n 2 actor
+lines 2 'of 3 in application 1'

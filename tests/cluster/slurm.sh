@@ -1,0 +1,54 @@
+#!/bin/bash
+# A real Slurm, through PMIx and through PMI-1; and our mpiexec's hand-over to it.
+# seconds: 300
+source tests/cluster/hosts.bash
+[[ $(</proc/self/uid_map) == *4294967295* ]] || skip "Slurm's daemons need root"
+
+export SLURM_CONF=$scratch/slurm.conf
+cat >"$SLURM_CONF" <<END
+ClusterName=test
+SlurmctldHost=head
+SlurmUser=root
+AuthInfo=socket=/run/munge.socket
+StateSaveLocation=$scratch
+SlurmdSpoolDir=$scratch/%n
+SlurmdPidFile=/run/%n.pid
+SlurmctldPidFile=/run/head.pid
+SlurmdLogFile=$scratch/%n.log
+SlurmctldLogFile=$scratch/head.log
+ProctrackType=proctrack/linuxproc
+SlurmdParameters=config_overrides
+KillWait=1
+ReturnToService=2
+NodeName=host[1-3] CPUs=4
+PartitionName=all Nodes=ALL Default=YES
+END
+# Version 2 would want the real machine's cgroups; version 1 touches none unless asked to.
+echo CgroupPlugin=cgroup/v1 >"$scratch/cgroup.conf"
+mkdir "$scratch"/host{1,2,3}
+expect 0 mungekey --keyfile=/run/munge.key
+expect 0 munged --force --syslog --key-file=/run/munge.key --socket=/run/munge.socket \
+    --pid-file=/run/munge.pid --seed-file=/run/munge.seed
+expect 0 slurmctld -c
+for host in "${hosts[@]}"; do expect 0 on-host "$host" slurmd; done
+all_idle() { [[ $(sinfo -h -t idle -o %D) == 3 ]]; }
+eventually all_idle
+
+# Steps in one allocation start sooner than jobs do.
+expect 0 salloc --no-shell -N 3
+export SLURM_JOB_ID=${output##*allocation }
+SLURM_JOB_ID=${SLURM_JOB_ID%%[!0-9]*}
+
+check_launcher pmix srun --mpi=pmix --distribution=cyclic --overcommit
+check_launcher pmi1 srun --mpi=pmi2 --distribution=cyclic --overcommit
+
+expect 16 timeout 60 srun --mpi=none -n 2 actor
+lines 2 'a launcher started 2 processes; give srun --mpi='
+
+mkdir "$scratch/bin"
+ln -s "$(command -v srun)" "$scratch/bin"
+expect 0 timeout 60 env PATH="$scratch/bin" "$BUILD/bin/mpiexec" -hosts host3:2,host2 --tag-output \
+    --bind-to none /bin/sh -c "/bin/hostname && $BUILD/tests/cli/actor"
+lines 2 '^[01]: host3$'
+lines 1 '^2: host2$'
+lines 3 'of 3'
