@@ -658,12 +658,12 @@ FARSIDE_FUNCTION(int, Compare_and_swap,
                  (const void *, const void *, void *, MPI_Datatype, int, MPI_Aint, MPI_Win));
 FARSIDE_FUNCTION(int, Dims_create, (int, int, int[]));
 FARSIDE_FUNCTION(int, Dist_graph_create,
-                 (MPI_Comm, int, const int[], const int[], const int[], const int[], MPI_Info, int,
+                 (MPI_Comm, int, const int[], const int[], const int[], const int *, MPI_Info, int,
                   MPI_Comm *));
 FARSIDE_FUNCTION(int, Dist_graph_create_adjacent,
-                 (MPI_Comm, int, const int[], const int[], int, const int[], const int[], MPI_Info,
+                 (MPI_Comm, int, const int[], const int *, int, const int[], const int *, MPI_Info,
                   int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Dist_graph_neighbors, (MPI_Comm, int, int[], int[], int, int[], int[]));
+FARSIDE_FUNCTION(int, Dist_graph_neighbors, (MPI_Comm, int, int[], int *, int, int[], int *));
 FARSIDE_FUNCTION(int, Dist_graph_neighbors_count, (MPI_Comm, int *, int *, int *));
 FARSIDE_FUNCTION(int, Errhandler_free, (MPI_Errhandler *));
 FARSIDE_FUNCTION(MPI_Errhandler, Errhandler_fromint, (int));

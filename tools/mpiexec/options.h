@@ -15,7 +15,7 @@ typedef struct {
     fs_info *environment;
 } application;
 
-typedef enum { BIND_IF_RANKS_FIT, BIND_TO_CORE, BIND_TO_NONE } binding_policy;
+typedef enum { BIND_IF_RANKS_FIT, BIND_TO_CORE, BIND_TO_NUMA, BIND_TO_NONE } binding_policy;
 
 typedef struct {
     application *applications;
@@ -23,6 +23,7 @@ typedef struct {
     int ranks;
     fs_info *environment; // for every application
     binding_policy binding;
+    bool map_by_numa, report_bindings;
     bool tag_output;
     host_list hosts; // empty for this host
 } command_line;
