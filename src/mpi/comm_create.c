@@ -1,7 +1,5 @@
 // Making communicators.
-#include "boot/boot.h"
 #include "comm/coll/schedule.h"
-#include "core/settings.h"
 #include "mpi/annex.h"
 #include "mpi/comm.h"
 #include "mpi/group.h"
@@ -85,40 +83,15 @@ FS_API(Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI
 
 // ---- Parts
 
-static int split(MPI_Comm handle, int color, int key, const fs_info *hints, MPI_Comm *newcomm) {
+static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm) {
     fs_comm *comm, *part;
     FS_TRY(fs_comm_from(handle, &comm));
     FS_CHECK_POINTER(newcomm);
     if (color < 0 && color != MPI_UNDEFINED)
         return fs_error(MPI_ERR_ARG, "the color %d is negative", color);
     FS_TRY(fs_comm_split(comm, color, key, &part));
-    if (part) fs_comm_apply_hints(part, hints);
     *newcomm = fs_comm_handle(part, handle);
     return MPI_SUCCESS;
-}
-
-// The instance of the resource that this rank is confined to, or MPI_UNDEFINED if none is known.
-static int color_of_resource(int type, const fs_info *hints, int *color) {
-    const char *resource = fs_info_get(hints, "mpi_hw_resource_type");
-    *color = MPI_UNDEFINED;
-    switch (type) {
-    case MPI_COMM_TYPE_SHARED: *color = fs_job.node; return MPI_SUCCESS;
-    case MPI_COMM_TYPE_HW_GUIDED:
-    case MPI_COMM_TYPE_RESOURCE_GUIDED:
-        if (resource && fs_text_matches(resource, "mpi_shared_memory")) *color = fs_job.node;
-        return MPI_SUCCESS;
-    case MPI_COMM_TYPE_HW_UNGUIDED:
-    case MPI_UNDEFINED: return MPI_SUCCESS;
-    default: return fs_error(MPI_ERR_ARG, "%d is not a type of split", type);
-    }
-}
-
-static int split_by_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *newcomm) {
-    const fs_info *hints;
-    int color;
-    FS_TRY(fs_info_from(info, &hints));
-    FS_TRY(color_of_resource(type, hints, &color));
-    return split(comm, color, key, hints, newcomm);
 }
 
 static int subgroup_from(const fs_comm *comm, MPI_Group handle, fs_group **out) {
@@ -153,11 +126,7 @@ static int create_group(MPI_Comm handle, MPI_Group members, int tag, MPI_Comm *n
 }
 
 FS_API(Comm_split, MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
-    return FS_CALL(comm, split(comm, color, key, NULL, newcomm));
-}
-
-FS_API(Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
-    return FS_CALL(comm, split_by_type(comm, split_type, key, info, newcomm));
+    return FS_CALL(comm, split(comm, color, key, newcomm));
 }
 
 FS_API(Comm_create, MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {

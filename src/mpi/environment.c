@@ -64,18 +64,6 @@ FS_API(Get_processor_name, char *name, int *resultlen) {
     return FS_CALL(FS_NO_OWNER, processor_name(name, resultlen));
 }
 
-// The keys would be the kinds of hardware that MPI_Comm_split_type can split by, below the node.
-static int hardware_resources(MPI_Info *hw_info) {
-    FS_TRY(fs_runtime_check());
-    FS_CHECK_POINTER(hw_info);
-    *hw_info = fs_info_handle(fs_info_create());
-    return MPI_SUCCESS;
-}
-
-FS_API(Get_hw_resource_info, MPI_Info *hw_info) {
-    return FS_CALL(FS_NO_OWNER, hardware_resources(hw_info));
-}
-
 // ---- Versions. Any thread may ask at any time, so only a failure enters the engine.
 
 static int report(const char *call, int status) {

@@ -2,9 +2,12 @@
 
 #include "comm/coll.h"
 
-extern const fs_topo_component fs_topo_basic;
+extern const fs_topo_component fs_topo_hwloc, fs_topo_basic;
 
-const fs_framework fs_topo_framework = {"topo", FS_SETTING_TOPO, {&fs_topo_basic.base}};
+const fs_framework fs_topo_framework = {
+    "topo",
+    FS_SETTING_TOPO,
+    {FS_COMPONENT_IF(FS_HAVE_HWLOC, &fs_topo_hwloc.base, "hwloc", "hwloc"), &fs_topo_basic.base}};
 
 static int agree(int *values, size_t count, void *subject) {
     const fs_pattern *pattern = subject;

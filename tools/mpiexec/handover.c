@@ -12,7 +12,9 @@
 
 static const struct {
     const char *hydra, *srun;
-} bindings[] = {[BIND_TO_CORE] = {"core", "cores"}, [BIND_TO_NONE] = {"none", "none"}};
+} bindings[] = {[BIND_TO_CORE] = {"core", "cores"},
+                [BIND_TO_NUMA] = {"numa", "ldoms"},
+                [BIND_TO_NONE] = {"none", "none"}};
 
 typedef struct {
     char **words; // ends with NULL
@@ -120,6 +122,8 @@ static void try_srun(void) {
 }
 
 void hand_over(void) {
+    if (options.map_by_numa || options.report_bindings)
+        warnx("--map-by and --report-bindings have no effect on a job for other hosts");
     try_hydra();
     if (options.application_count == 1) try_srun();
     errx(EXIT_FAILURE,

@@ -42,6 +42,8 @@ enum {
     HOSTS,
     HOST_FILE,
     BIND_TO,
+    MAP_BY,
+    REPORT_BINDINGS,
     TAG_OUTPUT,
     IGNORED,
     HELP,
@@ -62,6 +64,8 @@ static const struct option known[] = {
     {"hostfile", required_argument, NULL, HOST_FILE},
     {"machinefile", required_argument, NULL, HOST_FILE},
     {"bind-to", required_argument, NULL, BIND_TO},
+    {"map-by", required_argument, NULL, MAP_BY},
+    {"report-bindings", no_argument, NULL, REPORT_BINDINGS},
     {"tag-output", no_argument, NULL, TAG_OUTPUT},
     {"oversubscribe", no_argument, NULL, IGNORED},
     {"allow-run-as-root", no_argument, NULL, IGNORED},
@@ -80,8 +84,15 @@ static int rank_count(const char *text) {
 
 static binding_policy binding_named(const char *name) {
     if (fs_text_matches(name, "core")) return BIND_TO_CORE;
+    if (fs_text_matches(name, "numa")) return BIND_TO_NUMA;
     if (fs_text_matches(name, "none")) return BIND_TO_NONE;
-    errx(EXIT_USAGE, "--bind-to takes core or none, not \"%s\"", name);
+    errx(EXIT_USAGE, "--bind-to takes core, numa or none, not \"%s\"", name);
+}
+
+static bool maps_by_numa(const char *name) {
+    if (fs_text_matches(name, "core")) return false;
+    if (fs_text_matches(name, "numa")) return true;
+    errx(EXIT_USAGE, "--map-by takes core or numa, not \"%s\"", name);
 }
 
 // NAME=VALUE, or NAME with the value in the next word.
@@ -105,6 +116,8 @@ static void take_option(int option, char **words, application *program) {
     case HOSTS: hosts_take_list(&options.hosts, optarg); break;
     case HOST_FILE: hosts_take_file(&options.hosts, optarg); break;
     case BIND_TO: options.binding = binding_named(optarg); break;
+    case MAP_BY: options.map_by_numa = maps_by_numa(optarg); break;
+    case REPORT_BINDINGS: options.report_bindings = true; break;
     case TAG_OUTPUT: options.tag_output = true; break;
     case IGNORED: break;
     case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);
