@@ -2,27 +2,40 @@
 
 #include "core/error.h"
 
-// Takes time for the type's description, not for its blocks.
-static bool ascends(const fs_datatype *type) {
-    ptrdiff_t end = PTRDIFF_MIN;
+static ptrdiff_t last_displacement(const fs_datatype *type) {
+    if (type->part_count == 0) return 0;
+    const fs_part *last = &type->parts[type->part_count - 1];
+    return last->offset + (ptrdiff_t)(last->count - 1) * last->stride +
+           last_displacement(last->type);
+}
+
+// Whether each element lies beyond the end of the one before or, if they may overlap, not before
+// its start. Takes time for the type's description, not for its blocks.
+static bool is_in_order(const fs_datatype *type, bool may_overlap) {
+    ptrdiff_t earliest = PTRDIFF_MIN;
     for (size_t i = 0; i < type->part_count; i++) {
         const fs_part *part = &type->parts[i];
         const fs_datatype *child = part->type;
         ptrdiff_t start = part->offset + child->true_lb;
-        if (start < end || (part->count > 1 && part->stride < child->true_extent)) return false;
-        if ((i == 0 || child != part[-1].type) && !ascends(child)) return false;
-        end = start + (ptrdiff_t)(part->count - 1) * part->stride + child->true_extent;
+        ptrdiff_t reach =
+            may_overlap ? last_displacement(child) - child->true_lb : child->true_extent;
+        if (start < earliest || (part->count > 1 && part->stride < reach)) return false;
+        if ((i == 0 || child != part[-1].type) && !is_in_order(child, may_overlap)) return false;
+        earliest = start + (ptrdiff_t)(part->count - 1) * part->stride + reach;
     }
     return true;
 }
 
+// The type is valid in itself, so the class is the one that other libraries give.
 static int check_tile(const fs_view *view, bool writable) {
     if (view->tile->true_lb < 0)
-        return fs_error(MPI_ERR_TYPE, "the filetype has the negative displacement %td",
+        return fs_error(MPI_ERR_IO, "the filetype has the negative displacement %td",
                         view->tile->true_lb);
-    if (writable && !view->ascends)
-        return fs_error(MPI_ERR_TYPE, "the filetype's blocks overlap or go backwards, and the "
-                                      "file is open for writing");
+    if (view->ascends) return MPI_SUCCESS;
+    if (!is_in_order(view->tile, true))
+        return fs_error(MPI_ERR_IO, "the filetype's displacements decrease");
+    if (writable)
+        return fs_error(MPI_ERR_IO, "the filetype overlaps itself, and the file can be written");
     return MPI_SUCCESS;
 }
 
@@ -37,7 +50,7 @@ int fs_view_build(fs_view *view, bool writable) {
     fs_datatype_retain(view->etype);
     fs_datatype_retain(view->filetype);
     view->etype_bytes = fs_datarep_size(view->datarep, view->etype);
-    view->ascends = ascends(view->tile);
+    view->ascends = is_in_order(view->tile, false);
     int status = check_tile(view, writable);
     if (status != MPI_SUCCESS) fs_view_destroy(view);
     return status;

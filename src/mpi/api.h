@@ -11,10 +11,11 @@
 #include "mpi/handle.h"
 
 // Defines PMPI_name, and MPI_name as a weak alias that a profiling library can replace.
-#define FS_API_RETURNING(result, name, ...)                                                        \
-    __attribute__((visibility("default"), weak, alias("PMPI_" #name)))                             \
-    result MPI_##name(__VA_ARGS__);                                                                \
-    __attribute__((visibility("default"))) result PMPI_##name(__VA_ARGS__)
+#define FS_EXPORT(result, symbol, ...)                                                             \
+    __attribute__((visibility("default"), weak, alias("P" #symbol))) result symbol(__VA_ARGS__);   \
+    __attribute__((visibility("default"))) result P##symbol(__VA_ARGS__)
+#define FS_API_RETURNING(result, name, ...) FS_EXPORT(result, MPI_##name, __VA_ARGS__)
+#define FS_EXTENSION(name, ...) FS_EXPORT(int, MPIX_##name, __VA_ARGS__)
 #define FS_API(name, ...) FS_API_RETURNING(int, name, __VA_ARGS__)
 
 // Evaluates `work` under the engine lock, and raises its failure on the error handler of `owner`:
