@@ -30,3 +30,24 @@ test: test-programs
 
 test-roce test-cluster: test-%: test-programs
 	@$(RUN_TESTS) tests/$*/run $(TESTS)
+
+# "make test-fuzz" gives each parser a short seeded run. The targets need a build of their own.
+FUZZ_RUNS ?= 20000
+FUZZ_SEED ?= 1
+FUZZERS := $(call test_programs,tests/fuzz)
+.PHONY: test-fuzz fuzz
+
+test-fuzz:
+	@scripts/install-deps fuzz
+	@$(MAKE) --no-print-directory fuzz BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' \
+	    SANITIZE=fuzzer-no-link,address,undefined
+
+$(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer $^ $(LDLIBS) -o $@
+
+fuzz: $(FUZZERS:=.run)
+$(BUILD)/tests/fuzz/%.run: $(BUILD)/tests/fuzz/% FORCE
+	@$< -seed=$(FUZZ_SEED) -runs=$(FUZZ_RUNS) -timeout=30 -max_len=8192 -artifact_prefix=$<- \
+	    $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) >$<.log 2>&1 || { tail -n 60 $<.log; false; }
+	@echo "pass  fuzz/$*: $$(grep -o 'DONE.* ft: [0-9]*' $<.log)"

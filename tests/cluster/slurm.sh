@@ -12,6 +12,7 @@ SlurmUser=root
 AuthInfo=socket=/run/munge.socket
 StateSaveLocation=$scratch
 SlurmdSpoolDir=$scratch/%n
+TmpFS=$scratch/%n
 SlurmdPidFile=/run/%n.pid
 SlurmctldPidFile=/run/head.pid
 SlurmdLogFile=$scratch/%n.log

@@ -74,6 +74,7 @@ static void try_hydra(void) {
     if (options.tag_output) add(&line, "-prepend-rank");
     if (options.binding != BIND_IF_RANKS_FIT)
         add(&line, "-bind-to=%s", bindings[options.binding].hydra);
+    if (options.map_by_numa) add(&line, "-map-by=numa");
     add_hydra_variables(&line, "-genv", options.environment);
     for (int index = 0; index < options.application_count; index++) {
         const application *program = &options.applications[index];

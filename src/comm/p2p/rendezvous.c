@@ -4,6 +4,7 @@
 
 #include "boot/boot.h"
 #include "core/cma.h"
+#include "core/map.h"
 #include "core/node.h"
 #include "core/progress.h"
 
@@ -13,6 +14,34 @@ enum {
     // From here on, two cores that copy half each repay the extra message.
     SMALLEST_SHARE = 64 * 1024,
 };
+
+// The transfers that await a step from a peer, by ticket. No address is taken from the wire: a
+// ticket holds its side and that peer, and serves until its last step.
+static fs_map awaiting;
+
+typedef enum { SENDER, RECEIVER } side;
+
+static uint64_t ticket_suffix(side role, int peer) { return (uint64_t)peer << 1 | role; }
+
+enum { SUFFIX_BITS = 25 };
+
+static uint64_t issue_ticket(fs_transfer *transfer, side role, int peer) {
+    static uint64_t issued;
+    uint64_t ticket = ++issued << SUFFIX_BITS | ticket_suffix(role, peer);
+    fs_map_set(&awaiting, ticket, transfer);
+    return ticket;
+}
+
+static fs_transfer *holder_of(uint64_t ticket, side role, int peer) {
+    bool fits = ticket % (1U << SUFFIX_BITS) == ticket_suffix(role, peer);
+    return fits ? fs_map_find(&awaiting, ticket) : NULL;
+}
+
+uint64_t fs_rendezvous_expect_answer(fs_transfer *send, int peer) {
+    return issue_ticket(send, SENDER, peer);
+}
+
+void fs_rendezvous_finalize(void) { fs_map_clear(&awaiting, NULL); }
 
 static void send_step(int peer, fs_wire_kind kind, fs_wire_step step, const fs_buffer *payload,
                       fs_completion *sent) {
@@ -30,10 +59,11 @@ static bool sender_can_help(int index, size_t bytes) {
 static void read_directly(fs_transfer *receive, int source, const fs_offer *offer, size_t bytes) {
     int index = fs_job_node_index_of(source);
     char *start = fs_buffer_start(&receive->buffer);
-    fs_wire_step step = {.send = offer->send, .receive = (uintptr_t)receive};
+    fs_wire_step step = {.send = offer->send};
     size_t mine = bytes;
     if (sender_can_help(index, bytes)) {
         mine = fs_align_up(bytes / 2, FS_CACHE_LINE);
+        step.receive = issue_ticket(receive, RECEIVER, source);
         step.position = mine;
         step.bytes = bytes - mine;
         step.address = (uintptr_t)(start + mine);
@@ -48,10 +78,12 @@ static void read_directly(fs_transfer *receive, int source, const fs_offer *offe
 
 void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offer) {
     size_t bytes = FS_MIN(offer->bytes, fs_buffer_bytes(&receive->buffer));
-    fs_wire_step step = {.send = offer->send, .receive = (uintptr_t)receive};
+    fs_wire_step step = {.send = offer->send};
     if (source == fs_job.rank || bytes == 0) {
-        if (bytes)
-            fs_buffer_copy(&receive->buffer, &((fs_transfer *)offer->send)->buffer, 0, bytes);
+        const fs_transfer *own = bytes ? holder_of(offer->send, SENDER, source) : NULL;
+        if (own)
+            fs_buffer_copy(&receive->buffer, &own->buffer, 0,
+                           FS_MIN(bytes, fs_buffer_bytes(&own->buffer)));
         send_step(source, FS_WIRE_TAKEN, step, NULL, NULL);
         fs_transfer_finish_part(receive);
     } else if (bytes >= SMALLEST_ATTACH && offer->address &&
@@ -59,6 +91,7 @@ void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offe
                can_attach(fs_job_node_index_of(source))) {
         read_directly(receive, source, offer, bytes);
     } else {
+        step.receive = issue_ticket(receive, RECEIVER, source);
         send_step(source, FS_WIRE_PULL, step, NULL, NULL);
     }
 }
@@ -81,24 +114,47 @@ static void deliver_share(fs_transfer *send, int peer, const fs_wire_step *step)
     }
 }
 
-static void handle_answer(fs_transfer *send, int peer, const fs_wire_step *step) {
-    send->offered = false;
+static bool is_share_of(const fs_transfer *send, const fs_wire_step *step) {
+    size_t bytes = fs_buffer_bytes(&send->buffer);
+    return send->offer && fs_buffer_is_contiguous(&send->buffer) && step->position <= bytes &&
+           step->bytes <= bytes - step->position;
+}
+
+static bool handle_answer(int peer, const fs_wire_step *step) {
+    fs_transfer *send = holder_of(step->send, SENDER, peer);
+    if (!send || (step->lead.kind == FS_WIRE_SHARE && !is_share_of(send, step))) return false;
+    send->offer = 0;
+    if (step->lead.kind != FS_WIRE_SHARE) fs_map_remove(&awaiting, step->send);
     switch (step->lead.kind) {
     case FS_WIRE_PULL: send_step(peer, FS_WIRE_DATA, *step, &send->buffer, &send->part); break;
     case FS_WIRE_SHARE: deliver_share(send, peer, step); break;
     case FS_WIRE_RETRACTED: send->fate = FS_TRANSFER_CANCELLED; // fall through
     default: fs_transfer_finish_part(send);
     }
+    return true;
 }
 
-void fs_rendezvous_handle(const fs_mtl_message *message) {
-    const fs_wire_step *step = message->header;
-    fs_transfer *receive = (fs_transfer *)step->receive;
-    switch (step->lead.kind) {
-    case FS_WIRE_DATA:
+static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *step) {
+    fs_transfer *receive = holder_of(step->receive, RECEIVER, message->source);
+    if (!receive || step->position > fs_buffer_bytes(&receive->buffer)) return false;
+    fs_map_remove(&awaiting, step->receive);
+    if (step->lead.kind == FS_WIRE_DATA)
         fs_mtl_land(message, &receive->buffer, step->position, &receive->part);
-        break;
-    case FS_WIRE_WRITTEN: fs_transfer_finish_part(receive); break;
-    default: handle_answer((fs_transfer *)step->send, message->source, step);
+    else
+        fs_transfer_finish_part(receive);
+    return true;
+}
+
+bool fs_rendezvous_handle(const fs_mtl_message *message) {
+    const fs_wire_step *step = message->header;
+    if (message->header_bytes != sizeof *step) return false;
+    switch (step->lead.kind) {
+    case FS_WIRE_PULL:
+    case FS_WIRE_SHARE:
+    case FS_WIRE_TAKEN:
+    case FS_WIRE_RETRACTED: return handle_answer(message->source, step);
+    case FS_WIRE_DATA:
+    case FS_WIRE_WRITTEN: return handle_delivery(message, step);
+    default: return false;
     }
 }

@@ -18,7 +18,7 @@ static void begin(fs_transfer *transfer) {
     transfer->part.done = part_done;
     transfer->posting.order = 0;
     transfer->fate = FS_TRANSFER_SOUND;
-    transfer->offered = false;
+    transfer->offer = 0;
 }
 
 static fs_wire_envelope wire_envelope(fs_transfer *send, fs_wire_kind kind) {
@@ -30,7 +30,7 @@ static void send_offer(fs_transfer *send, fs_wire_kind kind) {
     const fs_buffer *buffer = &send->buffer;
     fs_wire_offer header = {
         wire_envelope(send, kind),
-        {fs_buffer_bytes(buffer), (uintptr_t)send,
+        {fs_buffer_bytes(buffer), send->offer,
          fs_buffer_is_contiguous(buffer) ? (uintptr_t)fs_buffer_start(buffer) : 0}};
     fs_mtl_send(fs_transfer_envelope(send)->peer, FS_CHANNEL_MESSAGE, &header, sizeof header, NULL,
                 NULL);
@@ -45,7 +45,7 @@ void fs_transfer_send(fs_transfer *send, bool synchronous) {
         fs_wire_envelope header = wire_envelope(send, FS_WIRE_EAGER);
         fs_mtl_send(peer, FS_CHANNEL_MESSAGE, &header, sizeof header, &send->buffer, &send->part);
     } else {
-        send->offered = true;
+        send->offer = fs_rendezvous_expect_answer(send, peer);
         send_offer(send, FS_WIRE_OFFER);
     }
 }
@@ -104,13 +104,23 @@ static void retract(const fs_envelope *from, const fs_offer *offer) {
     fs_rendezvous_decline(from->peer, offer);
 }
 
+static bool is_envelope(const fs_mtl_message *message) {
+    const fs_wire_offer *header = message->header;
+    if (message->header_bytes == sizeof(fs_wire_envelope))
+        return header->envelope.lead.kind == FS_WIRE_EAGER && message->payload;
+    return message->header_bytes == sizeof *header && header->offer.send &&
+           (header->envelope.lead.kind == FS_WIRE_OFFER ||
+            header->envelope.lead.kind == FS_WIRE_RETRACT);
+}
+
 static void handle(const fs_mtl_message *message) {
-    const fs_wire_envelope *header = message->header;
-    fs_wire_kind kind = header->lead.kind;
-    if (kind > FS_WIRE_RETRACT) {
-        fs_rendezvous_handle(message);
+    if (FS_UNLIKELY(!is_envelope(message))) {
+        if (!fs_rendezvous_handle(message))
+            fs_lose_peer(message->source, "it sent a malformed message");
         return;
     }
+    const fs_wire_envelope *header = message->header;
+    fs_wire_kind kind = header->lead.kind;
     fs_envelope from = {header->context, message->source, header->tag};
     fs_offer offer = kind == FS_WIRE_EAGER ? (fs_offer){.bytes = message->payload_bytes}
                                            : ((const fs_wire_offer *)header)->offer;
@@ -127,7 +137,7 @@ static void handle(const fs_mtl_message *message) {
 }
 
 void fs_transfer_cancel_send(fs_transfer *send) {
-    if (send->offered) send_offer(send, FS_WIRE_RETRACT);
+    if (send->offer) send_offer(send, FS_WIRE_RETRACT);
 }
 
 void fs_transfer_cancel_receive(fs_transfer *receive) {
@@ -153,4 +163,7 @@ int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
 
 void fs_transfers_init(void) { fs_mtl_listen(FS_CHANNEL_MESSAGE, handle); }
 
-void fs_transfers_finalize(void) { fs_match_finalize(); }
+void fs_transfers_finalize(void) {
+    fs_match_finalize();
+    fs_rendezvous_finalize();
+}

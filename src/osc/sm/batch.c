@@ -50,7 +50,8 @@ void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach) {
 // then the claim fails, or takes a later offer, which is as good.
 void fs_batch_take_offer(const fs_mtl_message *message) {
     int origin = fs_job_node_index_of(message->source);
-    if (origin < 0 || message->header_bytes != sizeof(fs_heap_ref)) return;
+    if (origin < 0 || origin == fs_node.index || message->header_bytes != sizeof(fs_heap_ref))
+        return;
     fs_batch *batch = fs_map_find(&origins, (uint64_t)origin);
     if (!batch) {
         void *memory;
