@@ -1,34 +1,129 @@
 #include "affinity/affinity.h"
 
 #include "core/heap.h"
+#include "core/log.h"
 
-extern const fs_affinity_component fs_affinity_first_touch;
+#include <errno.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE (2 * FS_MIB)
+
+enum { FEW_PAGES = 4 };
+
+extern const fs_affinity_component fs_affinity_first_touch, fs_affinity_hwloc;
 
 const fs_framework fs_affinity_framework = {
-    "affinity", FS_SETTING_AFFINITY, {&fs_affinity_first_touch.base}};
+    "affinity",
+    FS_SETTING_AFFINITY,
+    {&fs_affinity_first_touch.base,
+     FS_COMPONENT_IF(FS_HAVE_HWLOC, &fs_affinity_hwloc.base, "hwloc", "hwloc")}};
 
-static const fs_affinity_component *chosen;
+// ---- Two selections: one at start-up, and one when an info key first asks for something.
 
-int fs_affinity_init(void) {
-    const fs_component *winner;
-    FS_TRY(fs_select(&fs_affinity_framework, &(fs_selection){0}, &winner));
-    chosen = FS_CONTAINER(winner, fs_affinity_component, base);
+static const fs_affinity_component *by_default, *on_request;
+
+static int start(const fs_component *component, FS_UNUSED void *subject) {
+    const fs_affinity_component *candidate = FS_CONTAINER(component, fs_affinity_component, base);
+    return candidate->start ? candidate->start() : MPI_SUCCESS;
+}
+
+static int component_for(fs_placement where, const fs_affinity_component **out) {
+    const fs_affinity_component **chosen = where == FS_PLACE_DEFAULT ? &by_default : &on_request;
+    if (!*chosen) {
+        const fs_component *winner;
+        FS_TRY(fs_select(&fs_affinity_framework, &(fs_selection){&where, .start = start}, &winner));
+        *chosen = FS_CONTAINER(winner, fs_affinity_component, base);
+    }
+    *out = *chosen;
     return MPI_SUCCESS;
 }
 
-int fs_affinity_place(void *address, size_t bytes) {
-    if (bytes == 0) return MPI_SUCCESS;
-    size_t page = fs_page_size(), lead = (uintptr_t)address % page;
-    return chosen->place((char *)address - lead, fs_align_up(lead + bytes, page));
+int fs_affinity_init(void) {
+    by_default = on_request = NULL;
+    return component_for(FS_PLACE_DEFAULT, &by_default);
 }
 
-int fs_affinity_allocate(size_t bytes, size_t alignment, void **out) {
+// ---- Placing
+
+typedef struct {
+    char *start;
+    size_t bytes;
+} pages;
+
+static pages pages_between(uintptr_t from, uintptr_t to, size_t page) {
+    from = fs_align_up(from, page);
+    to -= to % page;
+    return (pages){(char *)from, to > from ? to - from : 0};
+}
+
+static pages pages_touching(const void *address, size_t bytes) {
+    uintptr_t from = (uintptr_t)address;
+    size_t page = fs_page_size();
+    return bytes ? pages_between(from - from % page, from + bytes + page - 1, page) : (pages){0};
+}
+
+// Pages that cannot be bound are still usable, wherever they land.
+static int bind(pages range, fs_placement where) {
+    const fs_affinity_component *component;
+    FS_TRY(component_for(where, &component));
+    if (range.bytes && component->bind(range.start, range.bytes, where) != MPI_SUCCESS)
+        fs_verbose("affinity", "%zu bytes are placed by first touch: %s", range.bytes,
+                   fs_error_cause());
+    return MPI_SUCCESS;
+}
+
+// Neighbouring blocks of a shared page may be in use, so the touch is an atomic that changes
+// nothing. The sanitizer would take it for a race with their plain accesses.
+__attribute__((no_sanitize("thread"))) static void touch(pages range) {
+    for (size_t at = 0; at < range.bytes; at += fs_page_size())
+        __atomic_fetch_or((volatile char *)range.start + at, 0, __ATOMIC_RELAXED);
+}
+
+// A huge page that reached beyond the range would take a neighbour's memory with it. For many
+// pages one call is faster than touching, and reports what a touch would die of; it needs
+// Linux 5.14.
+static int populate(pages range) {
+    pages huge =
+        pages_between((uintptr_t)range.start, (uintptr_t)range.start + range.bytes, HUGE_PAGE);
+    if (huge.bytes) madvise(huge.start, huge.bytes, MADV_HUGEPAGE);
+    if (range.bytes > FEW_PAGES * fs_page_size()) {
+        if (madvise(range.start, range.bytes, MADV_POPULATE_WRITE) == 0) return MPI_SUCCESS;
+        if (errno != EINVAL)
+            return fs_error(MPI_ERR_NO_MEM, "cannot back %zu bytes: %m", range.bytes);
+    }
+    touch(range);
+    return MPI_SUCCESS;
+}
+
+int fs_affinity_place(void *address, size_t bytes, fs_placement where) {
+    uintptr_t from = (uintptr_t)address;
+    pages range = pages_between(from, from + bytes + fs_page_size() - 1, fs_page_size());
+    FS_TRY(bind(range, where));
+    return populate(range);
+}
+
+// A pool's pages are shared and reused, and cannot be moved once a peer has mapped them.
+size_t fs_affinity_alignment(size_t alignment, fs_placement where) {
+    return where == FS_PLACE_DEFAULT ? alignment : FS_MAX(alignment, FS_HEAP_UNPOOLED);
+}
+
+int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, void **out) {
     void *block;
-    FS_TRY(fs_heap_allocate(bytes, alignment, &block));
-    int status = fs_affinity_place(block, bytes);
+    FS_TRY(fs_heap_allocate(bytes, fs_affinity_alignment(alignment, where), &block));
+    // Binding less than the whole arena would split its mapping at every block.
+    fs_heap_ref ref = fs_heap_ref_of(block);
+    int status = bind((pages){(char *)block - ref.offset, ref.arena_bytes}, where);
+    if (status == MPI_SUCCESS) status = populate(pages_touching(block, bytes));
     if (status == MPI_SUCCESS)
         *out = block;
     else
         fs_heap_release(block);
     return status;
+}
+
+// Never by touching: the memory may be read-only, or a device's.
+void fs_affinity_claim(void *address, size_t bytes) {
+    pages range = pages_touching(address, bytes);
+    if (range.bytes && madvise(range.start, range.bytes, MADV_POPULATE_WRITE) != 0)
+        fs_verbose("affinity", "cannot place the %zu bytes at %p: %m", bytes, address);
 }

@@ -11,6 +11,9 @@ typedef struct {
     uint64_t offset;      // within the arena
 } fs_heap_ref;
 
+// A block with this alignment has fresh pages of its own, which end with it.
+#define FS_HEAP_UNPOOLED (2 * FS_MIB)
+
 // The pages are neither touched nor, when a block is reused, zero. `alignment` is a power of two;
 // blocks never share a cache line. The caller holds the block's first reference.
 int fs_heap_allocate(size_t bytes, size_t alignment, void **out);

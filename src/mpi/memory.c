@@ -14,13 +14,15 @@ static fs_map blocks; // those that the user has not freed; a window may keep on
 static int allocate(MPI_Aint size, MPI_Info info_handle, void *baseptr) {
     const fs_info *info;
     size_t alignment;
+    fs_placement where;
     void *block;
     FS_TRY(fs_runtime_check());
     if (size < 0) return fs_error(MPI_ERR_ARG, "size %td is negative", size);
     FS_CHECK_POINTER(baseptr);
     FS_TRY(fs_info_from(info_handle, &info));
     FS_TRY(fs_hint_alignment(info, &alignment));
-    FS_TRY(fs_affinity_allocate((size_t)size, alignment, &block));
+    FS_TRY(fs_placement_from(info, &where));
+    FS_TRY(fs_affinity_allocate((size_t)size, alignment, where, &block));
     fs_map_set(&blocks, (uintptr_t)block, block);
     *(void **)baseptr = block;
     return MPI_SUCCESS;

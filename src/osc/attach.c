@@ -81,6 +81,7 @@ int fs_win_attach(fs_win *win, void *base, size_t bytes) {
     if (other)
         return fs_error(MPI_ERR_RMA_ATTACH, "%zu bytes at %p overlap the %zu attached at %p", bytes,
                         base, (size_t)other->extent.bytes, (void *)other->extent.address);
+    fs_win_place_user_memory(win, base, bytes);
     attachment *made = FS_NEW(attachment);
     made->region = (fs_osc_region){fs_osc_extent_of(base, bytes, &made->block), .is_mapped = true};
     expose(win, made, base, bytes);

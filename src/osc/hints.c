@@ -1,6 +1,7 @@
 // The info keys of windows. An unknown key, or a value that makes no sense, is ignored.
 #include "osc/window.h"
 
+#include "affinity/affinity.h"
 #include "core/log.h"
 
 #include <stdio.h>
@@ -51,6 +52,8 @@ static const struct hint {
     {"alloc_shared_noncontig", "false", as_bool},
     {"mpi_accumulate_granularity", "0", as_number, true},
     {ALIGNMENT_KEY, NULL, as_number, true},
+    {FS_PLACEMENT_KEY, NULL, as_text, true},
+    {FS_PLACE_USER_MEMORY_KEY, NULL, as_bool},
     {"mpi_assert_memory_alloc_kinds", NULL, as_text, true},
 };
 

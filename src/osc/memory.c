@@ -47,22 +47,29 @@ fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block) {
     return extent;
 }
 
+void fs_win_place_user_memory(const fs_win *win, void *base, size_t bytes) {
+    if (fs_info_get(win->hints, FS_PLACE_USER_MEMORY_KEY)
+            ? fs_win_hint_enabled(win, FS_PLACE_USER_MEMORY_KEY)
+            : fs_setting_enabled(FS_SETTING_PLACE_USER_MEMORY))
+        fs_affinity_claim(base, bytes);
+}
+
 // Ranks check their node's whole need, since each would otherwise count the same free memory.
-static int allocate_apart(fs_win *win, size_t alignment, fs_osc_extent *out) {
+static int allocate_apart(fs_win *win, size_t alignment, fs_placement where, fs_osc_extent *out) {
     uint64_t total = FS_MIN(win->bytes, IMPOSSIBLE_BYTES);
     FS_TRY(fs_coll_allreduce_basic(win->node_comm, &total, 1, FS_TYPE(MPI_UINT64_T), FS_OP_SUM));
     int status = fs_heap_check_room(FS_MAX(total, win->bytes));
     // Nobody may start to touch memory while another rank is still looking at how much is free.
     if (total >= FS_MIB) status = first_failure(status, fs_coll_barrier(win->node_comm));
     if (status != MPI_SUCCESS || win->bytes == 0) return status;
-    FS_TRY(fs_affinity_allocate(win->bytes, alignment, &win->memory_block));
+    FS_TRY(fs_affinity_allocate(win->bytes, alignment, where, &win->memory_block));
     *out = (fs_osc_extent){(uintptr_t)win->memory_block, win->bytes,
                            fs_heap_ref_of(win->memory_block)};
     return MPI_SUCCESS;
 }
 
 // Segments follow each other in rank order, unless every rank allows gaps.
-static int allocate_shared(fs_win *win, size_t alignment, fs_osc_extent *out) {
+static int allocate_shared(fs_win *win, size_t alignment, fs_placement where, fs_osc_extent *out) {
     fs_comm *node = win->node_comm;
     if (node->size != win->size)
         return fs_error(MPI_ERR_RMA_SHARED,
@@ -70,7 +77,7 @@ static int allocate_shared(fs_win *win, size_t alignment, fs_osc_extent *out) {
                         win->size);
     struct wish {
         size_t bytes, alignment, allows_gaps;
-    } mine = {FS_MIN(win->bytes, IMPOSSIBLE_BYTES), alignment,
+    } mine = {FS_MIN(win->bytes, IMPOSSIBLE_BYTES), fs_affinity_alignment(alignment, where),
               fs_win_hint_enabled(win, "alloc_shared_noncontig")},
       all = {0, 1, true}, *wishes = fs_allocate_zeroed((size_t)node->size, sizeof *wishes);
     int status = fs_coll_allgather_bytes(node, &mine, wishes, sizeof mine);
@@ -83,27 +90,32 @@ static int allocate_shared(fs_win *win, size_t alignment, fs_osc_extent *out) {
     }
     free(wishes);
     FS_TRY(status);
-    if (all.allows_gaps) return allocate_apart(win, alignment, out);
+    if (all.allows_gaps) return allocate_apart(win, alignment, where, out);
 
+    // In a pool, pages placed by other ranks would serve the first rank's later blocks.
+    if (all.bytes > fs_page_size()) all.alignment = FS_MAX(all.alignment, FS_HEAP_UNPOOLED);
     void *start;
     FS_TRY(share_block(node, all.bytes, all.alignment, false, &win->memory_block, &win->memory_ref,
                        &start));
     *out = (fs_osc_extent){(uintptr_t)start + offset, win->bytes, win->memory_ref};
     out->shared.offset += offset;
-    return fs_affinity_place((char *)start + offset, win->bytes);
+    return fs_affinity_place((char *)start + offset, win->bytes, where);
 }
 
 // Every collective here runs whatever has failed before it, so that no rank is left waiting.
 int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status) {
     fs_osc_extent memory = {0};
     size_t alignment = 1;
+    fs_placement where = FS_PLACE_DEFAULT;
     if (win->flavor == MPI_WIN_FLAVOR_CREATE) {
+        if (status == MPI_SUCCESS) fs_win_place_user_memory(win, plan->base, win->bytes);
         memory = fs_osc_extent_of(plan->base, win->bytes, &win->memory_block);
     } else if (win->flavor != MPI_WIN_FLAVOR_DYNAMIC) {
         if (status == MPI_SUCCESS) status = fs_hint_alignment(plan->info, &alignment);
+        if (status == MPI_SUCCESS) status = fs_placement_from(plan->info, &where);
         status = first_failure(status, win->flavor == MPI_WIN_FLAVOR_SHARED
-                                           ? allocate_shared(win, alignment, &memory)
-                                           : allocate_apart(win, alignment, &memory));
+                                           ? allocate_shared(win, alignment, where, &memory)
+                                           : allocate_apart(win, alignment, where, &memory));
     }
     FS_TRY(first_failure(status, share_table(win)));
     win->base = (void *)memory.address;

@@ -147,6 +147,8 @@ int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status);
 void fs_win_release_memory(fs_win *win);
 // Describes a range of this rank's. If it is in the heap, *block is set and holds a reference.
 fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block);
+// If the window or the setting asks for it. Call it before the memory is exposed.
+void fs_win_place_user_memory(const fs_win *win, void *base, size_t bytes);
 
 // ---- select.c: collective.
 int fs_win_choose_component(fs_win *win, const fs_info *info);

@@ -1,5 +1,5 @@
-// The most even factors of a number: those whose largest and smallest differ least, and of these
-// the ones that are smallest from the front. A pruned search over the divisors finds them.
+// The most even factors of a number: those whose largest and smallest differ least. A tie goes to
+// those that are larger, from the smallest up. A pruned search over the divisors finds them.
 #include "topo/topo.h"
 
 #include <limits.h>
@@ -30,19 +30,27 @@ static int64_t power(int base, int exponent) {
     return result;
 }
 
+static void keep_if_better(search *state) {
+    int last = state->count - 1, spread = state->trial[0] - state->trial[last];
+    while (last > 0 && state->trial[last] == state->best[last]) last--;
+    if (spread == state->spread ? state->trial[last] < state->best[last] : spread > state->spread)
+        return;
+    state->spread = spread;
+    memcpy(state->best, state->trial, (size_t)state->count * sizeof *state->best);
+}
+
 // Tries each way to make `rest` of the factors from `position` on.
 static void extend(search *state, int position, int rest) {
     int *trial = state->trial, left = state->count - position;
     if (left == 0) {
-        state->spread = trial[0] - trial[position - 1];
-        memcpy(state->best, trial, (size_t)position * sizeof *trial);
+        keep_if_better(state);
         return;
     }
     int largest = position > 0 ? FS_MIN(trial[position - 1], rest) : rest;
     for (const int *divisor = state->divisors; *divisor <= largest; divisor++) {
         if (rest % *divisor == 0 && power(*divisor, left) >= rest) {
             trial[position] = *divisor;
-            int smallest = FS_MAX(trial[0] - state->spread + 1, 1); // that would beat the best
+            int smallest = FS_MAX(trial[0] - state->spread, 1); // that could match the best
             if (*divisor < smallest || power(smallest, left - 1) > rest / *divisor) return;
             extend(state, position + 1, rest / *divisor);
         }

@@ -1,4 +1,5 @@
 // The device and the objects on it. DOUBLE_MEMLOCK=BYTES limits what rank 1 may register.
+// DOUBLE_SYSFS=FOLDER adds a second name for the device, and gives each name a folder in that one.
 #include "double.h"
 
 #include <errno.h>
@@ -10,7 +11,9 @@
 
 nic_state nic = {.lock = PTHREAD_MUTEX_INITIALIZER, .stalled = PTHREAD_COND_INITIALIZER};
 
-static struct ibv_device device = {.transport_type = IBV_TRANSPORT_IB, .name = "double0"};
+static struct ibv_device device = {.transport_type = IBV_TRANSPORT_IB, .name = "double0"},
+                         twin = {.transport_type = IBV_TRANSPORT_IB, .name = "double1"};
+static struct ibv_context twin_context;
 
 static void *create(size_t bytes) {
     nic.objects++;
@@ -53,16 +56,22 @@ card *card_of(identity owner) {
 }
 
 struct ibv_device **ibv_get_device_list(int *count) {
-    static struct ibv_device *list[] = {&device, NULL};
-    if (count) *count = 1;
+    static struct ibv_device *list[] = {&device, NULL, NULL};
+    const char *folder = getenv("DOUBLE_SYSFS");
+    if (folder) list[1] = &twin;
+    for (struct ibv_device **each = list; folder && *each; each++)
+        snprintf((*each)->ibdev_path, sizeof twin.ibdev_path, "%s/double%td", folder, each - list);
+    if (count) *count = folder ? 2 : 1;
     return list;
 }
 
 void ibv_free_device_list(struct ibv_device **list) { (void)list; }
 
 struct ibv_context *ibv_open_device(struct ibv_device *which) {
-    if (nic.users++ > 0) return &nic.base;
-    nic.base = (struct ibv_context){which, queue_operations};
+    struct ibv_context *context = which == &twin ? &twin_context : &nic.base;
+    if (nic.users++ > 0) return context;
+    nic.base = (struct ibv_context){&device, queue_operations};
+    twin_context = (struct ibv_context){&twin, queue_operations};
     nic.self = (identity){getpid(), memfd_create("verbs-double", MFD_CLOEXEC)};
     REQUIRE(ftruncate(nic.self.file, sizeof(card)) == 0, "cannot size the card: %m");
     nic.card = map_card(nic.self.file);
@@ -72,13 +81,13 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
     REQUIRE(bind(nic.socket, (struct sockaddr *)&name, length) == 0, "cannot bind: %m");
     nic.closing = false;
     pthread_create(&nic.retrier, NULL, retry_stalled_sends, NULL);
-    return &nic.base;
+    return context;
 }
 
 int ibv_close_device(struct ibv_context *context) {
     if (--nic.users > 0) return 0;
-    REQUIRE(context == &nic.base && nic.objects == 0, "%zu objects outlive the device",
-            nic.objects);
+    REQUIRE((context == &nic.base || context == &twin_context) && nic.objects == 0,
+            "%zu objects outlive the device", nic.objects);
     pthread_mutex_lock(&nic.lock);
     nic.closing = true;
     pthread_cond_signal(&nic.stalled);

@@ -74,7 +74,8 @@ static void allocate_surface(fs_board *board) {
     reap(false);
     size_t bytes = sizeof(surface) + (size_t)board->size * sizeof(slot[2]);
     void *memory;
-    if (fs_affinity_allocate(bytes, FS_CACHE_LINE, &memory) != MPI_SUCCESS) return;
+    if (fs_affinity_allocate(bytes, FS_CACHE_LINE, FS_PLACE_DEFAULT, &memory) != MPI_SUCCESS)
+        return;
     board->shared = memset(memory, 0, bytes);
     atomic_init(&board->shared->present, board->size);
     board->ref = fs_heap_ref_of(memory);

@@ -40,7 +40,7 @@ void fs_verbs_deregister(struct ibv_mr *registration) { fs_ibv.ibv_dereg_mr(regi
 int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
-    int status = fs_affinity_place(memory, bytes);
+    int status = fs_affinity_place(memory, bytes, FS_PLACE_DEFAULT);
     if (status == MPI_SUCCESS)
         status = fs_verbs_register(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
     if (status != MPI_SUCCESS) munmap(memory, bytes);

@@ -1,11 +1,13 @@
 // Finding the RDMA port to use, and its address.
 #include "fabric/verbs/device.h"
 
+#include "affinity/affinity.h"
 #include "core/log.h"
 #include "core/settings.h"
 
 #include <errno.h>
 #include <netinet/in.h>
+#include <string.h>
 
 enum { MAX_READS = 16 };
 
@@ -26,12 +28,12 @@ static int list_devices(struct ibv_device ***out) {
     return MPI_SUCCESS;
 }
 
-// Calls `visit` on each port until it returns true, and then leaves that port's device open.
+// Calls `visit` on each port. If it returns true, it has taken over that port's open device.
 static int visit_ports(bool (*visit)(fs_verbs_device *port, fs_text *notes), fs_text *notes) {
     struct ibv_device **devices;
     FS_TRY(list_devices(&devices));
-    bool taken = false;
-    for (struct ibv_device **device = devices; *device && !taken; device++) {
+    for (struct ibv_device **device = devices; *device; device++) {
+        bool taken = false;
         fs_verbs_device each = {.context = fs_ibv.ibv_open_device(*device)};
         if (!each.context || fs_ibv.ibv_query_device(each.context, &each.limits) != 0)
             fs_text_add(notes, "; ", "%s cannot be opened: %m", (*device)->name);
@@ -95,23 +97,43 @@ static bool note(fs_verbs_device *port, fs_text *notes) {
     return false;
 }
 
+// Ranks that choose different ports must still reach each other. So these must have one subnet
+// manager, one speed, and one prefix: of 16 bits in IPv4, and otherwise of 64.
+static bool share_a_network(const fs_verbs_device *a, const fs_verbs_device *b) {
+    const uint8_t *gid = a->address.gid.raw;
+    size_t prefix_bytes = IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)gid) ? 14 : 8;
+    return is_roce(a) == is_roce(b) && a->port.sm_lid == b->port.sm_lid &&
+           a->port.active_speed == b->port.active_speed &&
+           a->port.active_width == b->port.active_width &&
+           memcmp(gid, b->address.gid.raw, prefix_bytes) == 0;
+}
+
+static int distance_to(const fs_verbs_device *port) {
+    return fs_affinity_distance_to(port->context->device->ibdev_path);
+}
+
+// The first usable port names the network, and the nearest port on it wins.
 static bool adopt(fs_verbs_device *port, fs_text *notes) {
     if (objection_to(port)) return note(port, notes);
+    if (fs_nic.context) {
+        if (!share_a_network(port, &fs_nic) || distance_to(port) >= distance_to(&fs_nic))
+            return false;
+        fs_ibv.ibv_close_device(fs_nic.context);
+    }
     fs_nic = *port;
     fs_nic.address.lid = port->port.lid;
     fs_nic.address.mtu = (uint8_t)port->port.active_mtu;
     fs_nic.address.reads = (uint8_t)FS_MIN(port->limits.max_qp_rd_atom, MAX_READS);
-    fs_text chosen = {0};
-    note(port, &chosen);
-    fs_verbose("verbs", "using %s", chosen.chars);
     return true;
 }
 
 int fs_verbs_describe(fs_text *out) { return visit_ports(note, out); }
 
 int fs_verbs_open_port(void) {
-    fs_text notes = {0};
+    fs_text notes = {0}, chosen = {0};
     FS_TRY(visit_ports(adopt, &notes));
-    return fs_nic.context ? MPI_SUCCESS
-                          : fs_error(MPI_ERR_OTHER, "no usable RDMA port: %s", notes.chars);
+    if (!fs_nic.context) return fs_error(MPI_ERR_OTHER, "no usable RDMA port: %s", notes.chars);
+    note(&fs_nic, &chosen);
+    fs_verbose("verbs", "using %s", chosen.chars);
+    return MPI_SUCCESS;
 }

@@ -53,8 +53,9 @@ static int check_grid(MPI_Comm handle, const fs_grid *grid, fs_comm **comm) {
 
 static int create(MPI_Comm handle, const fs_grid *grid, bool reorder, MPI_Comm *comm_cart) {
     fs_comm *comm, *made;
-    FS_TRY(check_grid(handle, grid, &comm));
     FS_CHECK_POINTER(comm_cart);
+    *comm_cart = MPI_COMM_NULL; // programs look at it even after an error
+    FS_TRY(check_grid(handle, grid, &comm));
     FS_TRY(fs_grid_create(comm, grid, reorder, &made));
     *comm_cart = fs_comm_handle(made, handle);
     return MPI_SUCCESS;

@@ -76,7 +76,7 @@ static int query(const void *job) {
 
 static int open_inbox(void) {
     void *memory;
-    FS_TRY(fs_affinity_allocate(sizeof *own, _Alignof(inbox), &memory));
+    FS_TRY(fs_affinity_allocate(sizeof *own, _Alignof(inbox), FS_PLACE_DEFAULT, &memory));
     own = memory; // no block has been freed yet, so it is zero
     own_position = 0;
     fs_node_own_mailbox()->inbox = fs_heap_ref_of(own);
