@@ -1,8 +1,9 @@
 # The benchmarks are ordinary MPI programs.
-BENCHMARKS := $(BUILD)/bin/farside-bench $(BUILD)/bin/farside-bench-io
+BENCHMARKS := $(addprefix $(BUILD)/bin/,farside-bench farside-bench-io farside-bench-scale)
 
-$(BUILD)/bin/farside-bench: $(filter-out $(call objects,bench/io),$(call objects,bench))
+$(BUILD)/bin/farside-bench: $(call objects,bench/rma)
 $(BUILD)/bin/farside-bench-io: $(call objects,bench/io)
+$(BUILD)/bin/farside-bench-scale: $(call objects,bench/scale)
 $(BENCHMARKS): | $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "  LINK $@"

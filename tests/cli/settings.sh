@@ -20,3 +20,5 @@ lines 1 'pmix: (cannot reach the launcher|built without)'
 SLURM_STEP_NUM_TASKS=4 expect 16 actor
 lines 1 'a launcher started 4 processes'
 SLURM_STEP_NUM_TASKS=4 FARSIDE_BOOT=singleton expect 0 actor
+
+expect 0 diff <(scripts/settings-table) <(grep '^| .FARSIDE_' docs/settings.md)
