@@ -50,6 +50,12 @@ typedef struct fs_fbtl_transfer {
 void fs_fbtl_run(fs_fbtl_transfer *transfers, size_t count);
 // Starts `count` (> 0) of one file. They finish in any order, and not before this returns.
 void fs_fbtl_start(fs_fbtl_transfer *transfers, size_t count);
+// Describes the failure of a transfer that has ended, if it had one.
+static inline int fs_fbtl_outcome(const fs_fbtl_transfer *transfer) {
+    if (FS_LIKELY(!transfer->failure)) return MPI_SUCCESS;
+    return fs_fbtl_error(transfer->failure, transfer->writes ? "write" : "read",
+                         transfer->file->path);
+}
 
 // Blocking, for one piece of memory. Meeting the end of the file is an error.
 int fs_fbtl_read(const fs_fbtl_file *file, off_t offset, void *into, size_t bytes);

@@ -74,8 +74,7 @@ static int move_whole(const fs_fbtl_file *file, bool writes, off_t offset, struc
     fs_fbtl_transfer transfer = {file, writes, .offset = offset, .vectors = &memory, .count = 1};
     if (memory.iov_len == 0) return MPI_SUCCESS;
     fs_fbtl_run(&transfer, 1);
-    if (transfer.failure)
-        return fs_fbtl_error(transfer.failure, writes ? "write" : "read", file->path);
+    FS_TRY(fs_fbtl_outcome(&transfer));
     if (transfer.count == 0) return MPI_SUCCESS;
     return fs_error(MPI_ERR_IO, "%s ends early, at byte %jd", file->path,
                     (intmax_t)transfer.offset);

@@ -9,54 +9,65 @@
 
 typedef struct {
     fs_access access;
-    fs_request request; // `kind` is NULL in a blocking call
-    fs_buffer user;     // holds its type
-    void *converted;    // the data in external32, if the view has that
-    char *failed_path;  // a request may outlive its file
+    fs_request request;
+    fs_buffer user;    // holds its type
+    void *converted;   // the data in external32, if the view has that
+    char *failed_path; // a request may outlive its file
 } operation;
 
-static int claim(fs_file *file, const fs_file_call *call, MPI_Offset etypes, MPI_Offset *offset) {
-    if (call->routine.place == FS_AT_SHARED_POINTER)
-        return (call->routine.collective ? fs_file_claim_ordered
-                                         : fs_file_claim_shared)(file, etypes, offset);
-    *offset = call->routine.place == FS_AT_OFFSET ? call->offset : file->pointer;
-    return fs_file_check_seekable(file);
+static int measure(const fs_file *file, const fs_file_call *call, size_t *bytes) {
+    const fs_view *view = &file->view;
+    FS_TRY(call->status);
+    FS_TRY(fs_file_check_direction(file, call->routine.writes));
+    if (call->routine.place != FS_AT_SHARED_POINTER) FS_TRY(fs_file_check_seekable(file));
+    if (call->routine.collective) FS_TRY(fs_file_check_idle(file));
+    size_t size = call->data.count * fs_datarep_size(view->datarep, call->data.type);
+    if (size % view->etype_bytes)
+        return fs_error(MPI_ERR_TYPE, "%zu bytes are not a whole number of etypes of %zu", size,
+                        view->etype_bytes);
+    *bytes = size;
+    return MPI_SUCCESS;
 }
 
 // Checks a call, finds its range of the view, and moves its pointer past that.
 static int place(fs_file *file, const fs_file_call *call, size_t *position, size_t *bytes) {
-    const fs_view *view = &file->view;
-    FS_TRY(fs_file_check_direction(file, call->routine.writes));
-    if (call->routine.collective) FS_TRY(fs_file_check_idle(file));
-    *bytes = call->data.count * fs_datarep_size(view->datarep, call->data.type);
-    if (*bytes % view->etype_bytes)
-        return fs_error(MPI_ERR_TYPE, "%zu bytes are not a whole number of etypes of %zu", *bytes,
-                        view->etype_bytes);
-    MPI_Offset offset, etypes = (MPI_Offset)(*bytes / view->etype_bytes);
-    FS_TRY(claim(file, call, etypes, &offset));
-    FS_TRY(fs_view_locate(view, offset, *bytes, position));
+    size_t size = 0;
+    int status = measure(file, call, &size);
+    MPI_Offset etypes = (MPI_Offset)(size / file->view.etype_bytes);
+    MPI_Offset offset = call->routine.place == FS_AT_OFFSET ? call->offset : file->pointer;
+    if (call->routine.place == FS_AT_SHARED_POINTER)
+        FS_TRY((call->routine.collective ? fs_file_claim_ordered
+                                         : fs_file_claim_shared)(file, etypes, &offset));
+    FS_TRY(status);
+    FS_TRY(fs_view_locate(&file->view, offset, size, position));
     if (call->routine.place == FS_AT_OWN_POINTER) file->pointer += etypes;
+    file->is_dirty |= call->routine.writes;
+    *bytes = size;
     return MPI_SUCCESS;
 }
 
-static int prepare(fs_file *file, const fs_file_call *call, operation *out) {
-    size_t position, bytes;
-    FS_TRY(place(file, call, &position, &bytes));
-    bool writes = call->routine.writes;
-    void *converted = NULL;
-    if (file->view.datarep == FS_DATAREP_EXTERNAL32 && bytes > 0) {
-        if (!(converted = malloc(bytes)))
-            return fs_error(MPI_ERR_NO_MEM, "no memory to convert %zu bytes to external32", bytes);
-        if (writes) fs_external_pack(&call->data, converted);
+static int convert(operation *self) {
+    fs_access *access = &self->access;
+    size_t bytes = access->bytes;
+    if (!(self->converted = malloc(bytes))) {
+        access->bytes = 0;
+        return fs_error(MPI_ERR_NO_MEM, "no memory to convert %zu bytes to external32", bytes);
     }
-    fs_buffer data = converted ? fs_buffer_of_bytes(converted, bytes) : call->data;
-    *out = (operation){{file, writes, true, position, bytes, data, .batch = {&file->bytes, writes}},
-                       .user = call->data,
-                       .converted = converted};
-    fs_datatype_retain(out->user.type);
-    file->accesses++;
-    file->is_dirty |= writes;
+    if (access->writes) fs_external_pack(&self->user, self->converted);
+    access->data = fs_buffer_of_bytes(self->converted, bytes);
     return MPI_SUCCESS;
+}
+
+// A failure leaves an operation of no bytes, which must still be carried out: others may wait.
+static int prepare(fs_file *file, const fs_file_call *call, operation *self) {
+    bool writes = call->routine.writes;
+    *self = (operation){{file, writes, .data = call->data, .batch = {&file->bytes, writes}},
+                        .user = call->data};
+    fs_datatype_retain(self->user.type);
+    file->accesses++;
+    FS_TRY(place(file, call, &self->access.position, &self->access.bytes));
+    bool converts = file->view.datarep == FS_DATAREP_EXTERNAL32 && self->access.bytes > 0;
+    return converts ? convert(self) : MPI_SUCCESS;
 }
 
 // Leaves `moved` as a count of the user's bytes. Only whole elements are converted.
@@ -72,7 +83,7 @@ void fs_access_finish(fs_access *access) {
     fs_datatype_release(self->user.type);
     fs_batch_destroy(&access->batch);
     access->file->accesses--;
-    if (self->request.kind) fs_request_complete(&self->request);
+    fs_request_complete(&self->request);
 }
 
 // A lock on its range keeps other ranks out. Threads share their rank's locks, so they take turns.
@@ -96,16 +107,21 @@ static int run_atomically(fs_access *access) {
     return status;
 }
 
-// An atomic access always blocks: it must not hold its lock while the user computes.
-static int carry_out(fs_access *access, bool collective) {
-    const fs_file *file = access->file;
-    access->blocking |= file->is_atomic;
+// `kind` is NULL for a blocking call. An atomic access always blocks: it must not hold its lock
+// while the user computes.
+static int carry_out(fs_file *file, const fs_file_call *call, const fs_request_kind *kind,
+                     operation *self) {
+    int status = prepare(file, call, self);
+    fs_access *access = &self->access;
+    fs_request_init(&self->request, kind);
+    access->blocking = !kind || file->is_atomic;
     if (file->is_atomic && access->bytes > 0) return run_atomically(access);
-    if (collective && !file->is_atomic && file->hints.aggregates && file->comm->size > 1)
+    if (call->routine.collective && !file->is_atomic && file->hints.aggregates &&
+        file->comm->size > 1)
         fs_access_collectively(access);
     else
         fs_access_directly(access);
-    return MPI_SUCCESS;
+    return status;
 }
 
 static int outcome(const operation *self, MPI_Status *status) {
@@ -116,10 +132,28 @@ static int outcome(const operation *self, MPI_Status *status) {
                          self->failed_path);
 }
 
+static bool is_one_plain_transfer(const fs_file *file, const fs_file_call *call) {
+    return !call->routine.collective && !file->is_atomic && file->view.tile->dense &&
+           file->view.datarep != FS_DATAREP_EXTERNAL32 && call->data.type->dense &&
+           fs_buffer_bytes(&call->data) > 0;
+}
+
+// The short path, which must cost next to nothing beside its system call.
+static int transfer_plainly(fs_file *file, const fs_file_call *call, MPI_Status *status) {
+    size_t position;
+    struct iovec memory = {fs_buffer_start(&call->data)};
+    FS_TRY(place(file, call, &position, &memory.iov_len));
+    off_t offset = fs_view_offset(&file->view, position);
+    fs_fbtl_transfer transfer = {&file->bytes, call->routine.writes, 0, offset, &memory, 1};
+    fs_fbtl_run(&transfer, 1);
+    fs_status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, (size_t)(transfer.offset - offset));
+    return fs_fbtl_outcome(&transfer);
+}
+
 int fs_file_access(fs_file *file, const fs_file_call *call, MPI_Status *status) {
+    if (is_one_plain_transfer(file, call)) return transfer_plainly(file, call, status);
     operation self;
-    FS_TRY(prepare(file, call, &self));
-    int code = carry_out(&self.access, call->routine.collective);
+    int code = carry_out(file, call, NULL, &self);
     if (code == MPI_SUCCESS) code = outcome(&self, status);
     free(self.failed_path);
     return code;
@@ -140,16 +174,11 @@ static void destroy_request(fs_request *request) {
 int fs_file_start(fs_file *file, const fs_file_call *call, fs_request **out) {
     static const fs_request_kind kind = {.report = report_request, .destroy = destroy_request};
     operation *self = FS_NEW(operation);
-    int status = prepare(file, call, self);
-    if (status == MPI_SUCCESS) {
-        fs_request_init(&self->request, &kind);
-        self->access.blocking = false;
-        status = carry_out(&self->access, call->routine.collective);
-    }
+    int status = carry_out(file, call, &kind, self);
     if (status == MPI_SUCCESS)
         *out = &self->request;
     else
-        destroy_request(&self->request);
+        fs_request_free(&self->request);
     return status;
 }
 

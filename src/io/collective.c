@@ -2,37 +2,15 @@
 // the aggregators in turn. In each round, every rank sends each aggregator a parcel that lists its
 // blocks in that stripe. The aggregator serves the ranks one by one, so its memory does not grow
 // with their number, and moves the stripe to or from the file in one piece.
-//
-// It is a chain of steps, each of which starts something and names the next. A blocking call takes
-// them itself; for a request, the progress engine does.
-#include "io/access.h"
-
 #include "comm/coll/algorithms.h"
-#include "core/progress.h"
+#include "io/chain.h"
 #include "io/coverage.h"
+#include "io/survey.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-enum {
-    // Blocks of this size go to the file as fast without a detour.
-    LARGE_BLOCK = 64 * 1024,
-    // The rounds cover the whole span, which pays only if this fraction of it is data.
-    SPARSEST = 4,
-    SAMPLED_RUNS = 16,
-};
-
-typedef struct {
-    off_t low, high;
-} range;
-
-// What each rank tells all others about its access.
-typedef struct {
-    range span; // empty if it has no bytes
-    size_t bytes;
-    enum { LARGE_BLOCKS, SMALL_BLOCKS, UNORDERED_BLOCKS } shape;
-    int padding;
-} summary;
+enum { FIRST_RUNS = 16 };
 
 // A rank's part of one stripe. It travels as its label, its runs and, one way, its data.
 typedef struct {
@@ -47,26 +25,26 @@ typedef struct {
 } parcel;
 
 typedef struct exchange exchange;
-typedef void step(exchange *self);
+typedef void step(exchange *self); // starts something, and names the next step
 
 struct exchange {
+    fs_chain chain;
     fs_access *access;
     fs_comm *comm;
     fs_file_hints hints;
     int tag, reply_tag;
     step *next;          // NULL after the last
     fs_request *awaited; // by the next step, as is the access's batch
-    LIST_ENTRY(exchange) link;
 
-    summary mine, *summaries;
-    range span;
+    fs_survey_answer mine, *answers;
+    fs_range span;
     off_t round;                    // where its first stripe begins
     parcel *parcels;                // this rank's, by aggregator
     fs_request *posting, *fetching; // those, and the data that is read for them
 
     // As an aggregator.
-    int index;    // among them, or -1
-    range stripe; // as far as it is in the span
+    int index;       // among them, or -1
+    fs_range stripe; // as far as it is in the span
     char *buffer;
     uint64_t *written; // which of its bytes
     size_t stored;     // how far it has gone to the file
@@ -78,22 +56,15 @@ static step begin_round, serve_next, await_posting;
 
 // ---- Geometry
 
-static bool is_empty(range part) { return part.low >= part.high; }
-
-static size_t length_of(range part) { return is_empty(part) ? 0 : (size_t)(part.high - part.low); }
-
-static range overlap(range a, range b) {
-    return (range){FS_MAX(a.low, b.low), FS_MIN(a.high, b.high)};
-}
-
 // The offset so many stripes into this round, or the end of the span.
 static off_t boundary(const exchange *self, int stripes) {
     off_t distance = stripes * (off_t)self->hints.buffer_bytes;
     return self->round + FS_MIN(distance, self->span.high - self->round);
 }
 
-static range stripe_of(const exchange *self, int index) {
-    return overlap((range){boundary(self, index), boundary(self, index + 1)}, self->span);
+static fs_range stripe_of(const exchange *self, int index) {
+    return fs_range_overlap((fs_range){boundary(self, index), boundary(self, index + 1)},
+                            self->span);
 }
 
 // Aggregators are spread evenly over the ranks, and so over the nodes.
@@ -160,7 +131,7 @@ static void share_failure(exchange *self) {
 // Writes only what some rank gave: filling the holes from the file could undo another's write.
 static void store_stripe(exchange *self) {
     fs_batch *batch = &self->access->batch;
-    size_t end = length_of(self->stripe), from;
+    size_t end = fs_range_length(self->stripe), from;
     fs_batch_clear(batch);
     while (!batch->failure &&
            (from = fs_coverage_find(self->written, self->stored, end, true)) < end) {
@@ -209,8 +180,8 @@ static void receive_contents(exchange *self) {
 
 static void serve_next(exchange *self) {
     discard(&self->received);
-    while (!is_empty(self->stripe) && ++self->client < self->comm->size) {
-        if (is_empty(overlap(self->summaries[self->client].span, self->stripe))) continue;
+    while (fs_range_length(self->stripe) > 0 && ++self->client < self->comm->size) {
+        if (!fs_ranges_meet(self->answers[self->client].span, self->stripe)) continue;
         if (self->client == self->comm->rank) {
             apply(self, &self->parcels[self->index]);
             continue;
@@ -227,16 +198,16 @@ static void serve_next(exchange *self) {
 // The spans end where the file did, so bytes are missing only after a failure or a truncation.
 static void serve_loaded(exchange *self) {
     size_t missing = fs_batch_clear(&self->access->batch);
-    memset(self->buffer + length_of(self->stripe) - missing, 0, missing);
+    memset(self->buffer + fs_range_length(self->stripe) - missing, 0, missing);
     self->next = serve_next;
 }
 
 static void open_stripe(exchange *self) {
     fs_access *access = self->access;
-    self->stripe = self->index < 0 ? (range){0} : stripe_of(self, self->index);
+    self->stripe = self->index < 0 ? (fs_range){0} : stripe_of(self, self->index);
     self->client = -1;
     self->next = serve_next;
-    size_t bytes = length_of(self->stripe);
+    size_t bytes = fs_range_length(self->stripe);
     if (bytes == 0) return;
     if (access->writes) {
         memset(self->written, 0, fs_coverage_words(bytes) * sizeof *self->written);
@@ -252,7 +223,7 @@ static void open_stripe(exchange *self) {
 static void list_runs(const fs_access *access, parcel *part) {
     size_t capacity = 0;
     for (size_t done = 0, bytes; done < part->label.bytes; done += bytes) {
-        capacity = 2 * capacity + SAMPLED_RUNS;
+        capacity = 2 * capacity + FIRST_RUNS;
         part->runs = fs_reallocate(part->runs, capacity, sizeof *part->runs);
         bytes = part->label.bytes - done;
         part->label.runs +=
@@ -261,7 +232,7 @@ static void list_runs(const fs_access *access, parcel *part) {
     }
 }
 
-static void wrap(const exchange *self, range stripe, parcel *part) {
+static void wrap(const exchange *self, fs_range stripe, parcel *part) {
     const fs_access *access = self->access;
     const fs_view *view = &access->file->view;
     part->position = fs_view_bytes_before(view, access->position, self->mine.bytes, stripe.low);
@@ -282,8 +253,8 @@ static void begin_round(exchange *self) {
     fs_team team = team_for(self, self->tag), replies = team_for(self, self->reply_tag);
     for (int index = 0; index < self->hints.aggregators; index++) {
         parcel *part = &self->parcels[index];
-        range stripe = stripe_of(self, index);
-        if (is_empty(overlap(self->mine.span, stripe))) continue;
+        fs_range stripe = stripe_of(self, index);
+        if (!fs_ranges_meet(self->mine.span, stripe)) continue;
         wrap(self, stripe, part);
         if (index == self->index) continue;
         int rank = aggregator(self, index);
@@ -323,49 +294,8 @@ static void await_posting(exchange *self) {
 
 // ---- The beginning
 
-static bool has_small_blocks(const fs_access *access, size_t bytes) {
-    fs_run runs[SAMPLED_RUNS];
-    size_t blocks = 0, count = fs_datatype_runs(access->file->view.tile, access->position, &bytes,
-                                                runs, SAMPLED_RUNS);
-    while (count > 0) blocks += runs[--count].count;
-    return blocks > 1 && bytes / blocks < LARGE_BLOCK;
-}
-
-// A read is cut off at the end of the file here, so that no aggregator has to report it.
-static summary summarise(const fs_access *access) {
-    const fs_view *view = &access->file->view;
-    size_t position = access->position, bytes = access->bytes;
-    off_t size = INT64_MAX;
-    if (bytes > 0 && (!fs_view_ascends(view, position, bytes) ||
-                      (!access->writes && fs_fbtl_size(&access->file->bytes, &size))))
-        return (summary){.shape = UNORDERED_BLOCKS};
-    if (!access->writes) bytes = fs_view_bytes_before(view, position, bytes, size);
-    if (bytes == 0) return (summary){0};
-    return (summary){
-        {fs_view_offset(view, position), fs_view_offset(view, position + bytes - 1) + 1},
-        bytes,
-        has_small_blocks(access, bytes) ? SMALL_BLOCKS : LARGE_BLOCKS};
-}
-
-// Finds the whole span, and returns whether small blocks of different ranks interleave in it.
-static bool aggregation_pays(exchange *self) {
-    unsigned __int128 bytes = 0, spanned = 0;
-    unsigned shape = LARGE_BLOCKS;
-    self->span = (range){INT64_MAX, 0};
-    for (const summary *each = self->summaries; each < self->summaries + self->comm->size; each++) {
-        shape = FS_MAX(shape, each->shape);
-        if (each->bytes == 0) continue;
-        bytes += each->bytes;
-        spanned += length_of(each->span);
-        self->span.low = FS_MIN(self->span.low, each->span.low);
-        self->span.high = FS_MAX(self->span.high, each->span.high);
-    }
-    size_t length = length_of(self->span);
-    return shape == SMALL_BLOCKS && spanned > length && bytes * SPARSEST >= length;
-}
-
 static void plan(exchange *self) {
-    if (!aggregation_pays(self)) {
+    if (!fs_survey_favours_aggregation(self->answers, self->comm->size, &self->span)) {
         self->next = NULL;
         fs_access_directly(self->access);
         return;
@@ -373,7 +303,7 @@ static void plan(exchange *self) {
     for (int index = 0; index < self->hints.aggregators; index++)
         if (aggregator(self, index) == self->comm->rank) self->index = index;
     if (self->index >= 0) {
-        size_t bytes = FS_MIN(self->hints.buffer_bytes, length_of(self->span));
+        size_t bytes = FS_MIN(self->hints.buffer_bytes, fs_range_length(self->span));
         self->buffer = fs_allocate(bytes);
         self->written = fs_allocate(fs_coverage_words(bytes) * sizeof *self->written);
     }
@@ -384,81 +314,47 @@ static void plan(exchange *self) {
 }
 
 static void survey(exchange *self) {
-    self->summaries = fs_allocate((size_t)self->comm->size * sizeof *self->summaries);
-    self->summaries[self->comm->rank] = self->mine = summarise(self->access);
+    self->answers = fs_allocate((size_t)self->comm->size * sizeof *self->answers);
+    self->answers[self->comm->rank] = self->mine = fs_survey_answer_for(self->access);
     fs_team team = team_for(self, self->tag);
-    fs_team_allgather(&team, &(fs_blocks){fs_buffer_of_bytes(self->summaries, sizeof(summary))});
+    fs_team_allgather(&team, &(fs_blocks){fs_buffer_of_bytes(self->answers, sizeof self->mine)});
     await(self, &team, plan);
 }
 
 // ---- Taking the steps
 
-static bool is_ready(const exchange *self) {
+static bool is_ready(fs_chain *chain) {
+    const exchange *self = FS_CONTAINER(chain, exchange, chain);
     return self->access->batch.in_flight == 0 &&
            !(self->awaited && fs_request_is_active(self->awaited));
 }
 
-// Returns whether another step follows. If not, the access may be gone.
-static bool take_step(exchange *self) {
+// After the last step, the access may be gone.
+static bool take_step(fs_chain *chain) {
+    exchange *self = FS_CONTAINER(chain, exchange, chain);
     if (self->awaited) {
         if (fs_request_report(self->awaited, NULL) != MPI_SUCCESS)
-            self->access->batch.failure = EFAULT;
+            self->access->batch.failure = EFAULT; // some buffer is not all mapped
         fs_request_free(self->awaited);
         self->awaited = NULL;
     }
     self->next(self);
-    return self->next != NULL;
-}
-
-static void destroy(exchange *self) {
-    free(self->summaries);
+    if (self->next) return true;
+    free(self->answers);
     free(self->parcels);
     free(self->buffer);
     free(self->written);
     free(self);
+    return false;
 }
 
-static LIST_HEAD(, exchange) in_background;
-
-static bool poll_background(void);
-
-static fs_rest arm_background(void) {
-    const exchange *each;
-    LIST_FOREACH (each, &in_background, link)
-        if (is_ready(each)) return FS_REST_NONE;
-    return FS_REST_SLEEP;
-}
-
-// Like the schedules that it waits for, it is left to the user's threads.
-static fs_source source = {.poll = poll_background, .arm = arm_background, .calls_user = true};
-
-static bool poll_background(void) {
-    bool worked = false;
-    for (exchange *each = LIST_FIRST(&in_background), *next; each; each = next) {
-        next = LIST_NEXT(each, link);
-        if (!is_ready(each)) continue;
-        worked = true;
-        if (take_step(each)) continue;
-        LIST_REMOVE(each, link);
-        destroy(each);
-    }
-    if (LIST_EMPTY(&in_background)) fs_progress_remove(&source);
-    return worked;
-}
-
+// Its tags are taken now, so that exchanges that overlap in time keep their messages apart.
 void fs_access_collectively(fs_access *access) {
     fs_comm *comm = access->file->comm;
     exchange *self = FS_NEW(exchange);
-    *self = (exchange){access, comm, access->file->hints, .index = -1};
+    *self = (exchange){{is_ready, take_step}, access, comm, access->file->hints, .index = -1};
     self->tag = fs_comm_next_tag(comm);
     self->reply_tag = fs_comm_next_tag(comm);
     survey(self);
-    if (access->blocking) {
-        do FS_WAIT_UNTIL(is_ready(self));
-        while (take_step(self));
-        destroy(self);
-        return;
-    }
-    if (LIST_EMPTY(&in_background)) fs_progress_add(&source);
-    LIST_INSERT_HEAD(&in_background, self, link);
+    (access->blocking ? fs_chain_run : fs_chain_start)(&self->chain);
 }

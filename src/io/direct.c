@@ -4,7 +4,7 @@
 
 #include "core/agent.h"
 
-enum { RUNS_AT_ONCE = 32 };
+enum { RUNS_AT_ONCE = 32, MOST_IN_ONE_CALL = 0x7ffff000 }; // the second is Linux's limit
 
 // Walks the blocks of an array of some type.
 typedef struct {
@@ -74,33 +74,17 @@ static void continue_in_background(fs_completion *completion) {
     fs_access_finish(access);
 }
 
-// If one transfer does not do it all, the agent starts the next ones while the user computes.
+// If one system call does not do it all, the agent starts the next ones while the user computes.
 // Failing that, the user's own MPI calls do.
 static void start_in_background(fs_access *access) {
     fs_batch *batch = &access->batch;
     access->batch_landed.done = continue_in_background;
     batch->landed = &access->batch_landed;
     fill_batch(access);
-    access->has_agent = (batch->bytes < access->bytes || batch->transfer_count > 1) &&
-                        fs_agent_need() == MPI_SUCCESS;
+    bool is_one_call = batch->transfer_count == 1 && batch->bytes == access->bytes &&
+                       batch->bytes <= MOST_IN_ONE_CALL;
+    access->has_agent = !is_one_call && fs_agent_need() == MPI_SUCCESS;
     fs_batch_launch(batch, false);
-}
-
-static void run_in_one_piece(fs_access *access) {
-    struct iovec memory = {fs_buffer_start(&access->data), access->bytes};
-    off_t offset = fs_view_offset(&access->file->view, access->position);
-    fs_fbtl_transfer transfer = {&access->file->bytes, access->writes, .offset = offset,
-                                 .vectors = &memory, .count = 1};
-    fs_fbtl_run(&transfer, 1);
-    access->moved = (size_t)(transfer.offset - offset);
-    access->batch.failure = transfer.failure;
-}
-
-static void run_in_batches(fs_access *access) {
-    do {
-        fill_batch(access);
-        fs_batch_launch(&access->batch, true);
-    } while (take_batch(access));
 }
 
 void fs_access_directly(fs_access *access) {
@@ -110,6 +94,9 @@ void fs_access_directly(fs_access *access) {
         start_in_background(access);
         return;
     }
-    if (access->bytes > 0) (is_one_piece ? run_in_one_piece : run_in_batches)(access);
+    for (bool has_more = access->bytes > 0; has_more; has_more = take_batch(access)) {
+        fill_batch(access);
+        fs_batch_launch(&access->batch, true);
+    }
     fs_access_finish(access);
 }

@@ -89,6 +89,7 @@ typedef struct {
     fs_file_routine routine;
     MPI_Offset offset; // for FS_AT_OFFSET
     fs_buffer data;
+    int status; // of the caller's checks. A call that fails still takes part, with no data
 } fs_file_call;
 
 // `status` may be NULL.

@@ -123,6 +123,7 @@ MPI_Offset fs_view_end(const fs_view *view, off_t size) {
     const fs_datatype *tile = view->tile;
     if (size <= view->displacement || tile->size == 0) return 0;
     size_t tiles = tile->extent > 0 ? (size_t)((size - view->displacement) / tile->extent) + 1 : 1;
+    tiles = FS_MIN(tiles, PTRDIFF_MAX / tile->size);
     size_t bytes = fs_view_bytes_before(view, 0, tiles * tile->size, size);
     return (MPI_Offset)((bytes + view->etype_bytes - 1) / view->etype_bytes);
 }

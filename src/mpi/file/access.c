@@ -13,30 +13,29 @@ typedef struct {
     MPI_Datatype type;
 } arguments;
 
-static int call_from(const arguments *given, fs_file_call *out) {
-    *out = (fs_file_call){given->routine, given->offset};
-    return fs_buffer_from(given->buffer, given->count, given->type, &out->data);
+static fs_file_call call_from(const arguments *given) {
+    fs_file_call call = {given->routine, given->offset, fs_buffer_of_bytes(NULL, 0)};
+    call.status = fs_buffer_from(given->buffer, given->count, given->type, &call.data);
+    return call;
 }
 
 static int block(fs_file *file, const arguments *given, MPI_Status *status) {
-    fs_file_call call;
-    FS_TRY(call_from(given, &call));
+    fs_file_call call = call_from(given);
     return fs_file_access(file, &call, status);
 }
 
 static int start(fs_file *file, const arguments *given, MPI_File fh, MPI_Request *request) {
-    fs_file_call call;
+    fs_file_call call = call_from(given);
     fs_request *started;
-    FS_TRY(call_from(given, &call));
-    FS_CHECK_POINTER(request);
+    if (call.status == MPI_SUCCESS) call.status = fs_check_pointer(request, "request");
     FS_TRY(fs_file_start(file, &call, &started));
+    assert(request);
     *request = fs_request_handle(started, fh);
     return MPI_SUCCESS;
 }
 
 static int begin(fs_file *file, const arguments *given) {
-    fs_file_call call;
-    FS_TRY(call_from(given, &call));
+    fs_file_call call = call_from(given);
     return fs_file_begin_split(file, &call);
 }
 

@@ -1,3 +1,4 @@
+// ranks: 3
 // routes: files
 // Each failure has its own class and names the path, and one rank's failure hangs no other.
 #include "files.h"
@@ -111,6 +112,23 @@ static void misuse(void) {
     CHECK_ERROR(MPI_File_sync(stale), MPI_ERR_FILE);
 }
 
+// The rank with the bad argument is also an aggregator.
+static void one_rank_errs_in_a_collective(void) {
+    MPI_File file = open_scratch();
+    MPI_Request request = MPI_REQUEST_NULL;
+    int given[] = {1, 2, 3}, taken[3] = {0};
+    set_view(file, 4 * rank, MPI_INT, every(ranks, MPI_INT), "native");
+    CHECK_ERROR(MPI_File_write_at_all(file, rank ? 0 : -1, given, 3, MPI_INT, MPI_STATUS_IGNORE),
+                rank ? MPI_SUCCESS : MPI_ERR_ARG);
+    CHECK_ERROR(MPI_File_read_ordered(file, data, rank ? 1 : -1, MPI_INT, MPI_STATUS_IGNORE),
+                rank ? MPI_SUCCESS : MPI_ERR_COUNT);
+    CHECK_ERROR(MPI_File_iread_all(file, rank ? taken : NULL, 3, MPI_INT, &request),
+                rank ? MPI_SUCCESS : MPI_ERR_BUFFER);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(rank == 0 || memcmp(given, taken, sizeof given) == 0);
+    MPI_File_close(&file);
+}
+
 static MPI_File blamed;
 static void note_file(MPI_File *file, __attribute__((unused)) int *code, ...) { blamed = *file; }
 
@@ -136,6 +154,7 @@ int main(void) {
     a_full_disk();
     modes();
     misuse();
+    one_rank_errs_in_a_collective();
     handlers();
     return test_finish();
 }
