@@ -64,7 +64,8 @@ static void round_trip(const char *component, bool blocking) {
         print_message("%s\n", fs_error_cause());
         skip();
     }
-    for (size_t i = 0; i < sizeof given; i++) given[i] = i % STRIDE < PIECE ? 1 + i % 101 : 0;
+    for (size_t i = 0; i < sizeof given; i++)
+        given[i] = (char)(i % STRIDE < PIECE ? 1 + i % 101 : 0);
     memset(taken, 0, sizeof taken);
 
     assert_int_equal(move(&file, true, blocking, given), BYTES);

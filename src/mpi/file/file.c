@@ -35,6 +35,7 @@ FS_API(File_open, MPI_Comm comm, const char *filename, int amode, MPI_Info info,
 
 // If the sync fails the file stays open, so that its own error handler hears of that.
 static int close_file(fs_file *file, MPI_File *fh) {
+    assert(fh);
     FS_TRY(fs_file_prepare_close(file));
     FS_TRY(fs_annex_clear(*fh));
     fs_handle_destroy(*fh);

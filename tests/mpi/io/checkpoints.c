@@ -8,7 +8,7 @@
 enum { LARGE = 700000, SMALL = 11 };
 static unsigned char memory[LARGE];
 
-static MPI_Win expose(size_t bytes, MPI_Comm comm) {
+static MPI_Win expose(MPI_Aint bytes, MPI_Comm comm) {
     MPI_Win win;
     MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, comm, &win);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
@@ -92,7 +92,7 @@ static void other_windows_are_refused(void) {
 // The sample stands for the files that users keep: never write it again.
 static void version_1_still_loads(void) {
     const char *text = rank == 0 ? "one-sided" : "means one-sided";
-    MPI_Win win = expose(strlen(text), MPI_COMM_WORLD);
+    MPI_Win win = expose((MPI_Aint)strlen(text), MPI_COMM_WORLD);
     CHECK_ERROR(MPIX_Win_load(win, "tests/mpi/io/version-1.checkpoint"), MPI_SUCCESS);
     CHECK(memcmp(memory, text, strlen(text)) == 0);
     MPI_Win_free(&win);
