@@ -23,8 +23,7 @@ const fs_framework fs_affinity_framework = {
 static const fs_affinity_component *by_default, *on_request;
 
 static int start(const fs_component *component, FS_UNUSED void *subject) {
-    const fs_affinity_component *candidate = FS_CONTAINER(component, fs_affinity_component, base);
-    return candidate->start ? candidate->start() : MPI_SUCCESS;
+    return FS_CONTAINER(component, fs_affinity_component, base)->start();
 }
 
 static int component_for(fs_placement where, const fs_affinity_component **out) {

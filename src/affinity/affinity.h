@@ -20,7 +20,7 @@ enum {
 // The subject of its selection is an fs_placement.
 typedef struct {
     fs_component base;
-    int (*start)(void); // may be NULL
+    int (*start)(void);
     // Decides where untouched pages will go when the caller touches them.
     int (*bind)(void *pages, size_t bytes, fs_placement where);
 } fs_affinity_component;

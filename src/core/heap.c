@@ -8,10 +8,13 @@
 #include "core/node.h"
 
 #include <fcntl.h>
+#include <linux/mempolicy.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define POOLED_ARENA_BYTES (2 * FS_MIB)
 #define LARGEST_SLOT (256 * FS_KIB)
@@ -124,10 +127,18 @@ static void unmap_arena(void *record) {
     free(owner);
 }
 
+// The file would keep a range's memory policies for good. The kernel skips a change that this
+// mapping already has, so the first call covers those that peers set through theirs.
+static void forget_policies(const arena *owner) {
+    syscall(SYS_mbind, owner->base, owner->bytes, (long)MPOL_LOCAL, NULL, 0UL, 0UL);
+    syscall(SYS_mbind, owner->base, owner->bytes, (long)MPOL_DEFAULT, NULL, 0UL, 0UL);
+}
+
 static void destroy_arena(arena *owner) {
     off_t offset = (off_t)owner->file_offset, bytes = (off_t)owner->bytes;
     tdelete(owner, &arenas, by_address);
     fs_map_remove(&arenas_by_offset, owner->file_offset);
+    if (is_own(owner->file_offset)) forget_policies(owner);
     unmap_arena(owner);
     if (is_own((uint64_t)offset))
         fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, bytes);

@@ -9,18 +9,19 @@
 enum { MOST_DIVISORS = 1600, MOST_FACTORS = 31 };
 
 typedef struct {
-    int divisors[MOST_DIVISORS]; // ascending, up to the number itself
+    int divisors[MOST_DIVISORS], divisor_count; // ascending
     int count;                   // of factors
     int trial[MOST_FACTORS], *best;
     int spread; // of the best
 } search;
 
-static void list_divisors(int number, int *divisors) {
+static int list_divisors(int number, int *divisors) {
     int count = 0;
     for (int divisor = 1; divisor <= number / divisor; divisor++)
         if (number % divisor == 0) divisors[count++] = divisor;
     for (int i = count - 1; i >= 0; i--)
         if (number / divisors[i] != divisors[i]) divisors[count++] = number / divisors[i];
+    return count;
 }
 
 // Exact up to INT_MAX, and otherwise just larger than that.
@@ -47,20 +48,18 @@ static void extend(search *state, int position, int rest) {
         return;
     }
     int largest = position > 0 ? FS_MIN(trial[position - 1], rest) : rest;
-    for (const int *divisor = state->divisors; *divisor <= largest; divisor++) {
-        if (rest % *divisor == 0 && power(*divisor, left) >= rest) {
-            trial[position] = *divisor;
-            int smallest = FS_MAX(trial[0] - state->spread, 1); // that could match the best
-            if (*divisor < smallest || power(smallest, left - 1) > rest / *divisor) return;
-            extend(state, position + 1, rest / *divisor);
-        }
-        if (*divisor == largest) return;
+    for (int i = 0; i < state->divisor_count && state->divisors[i] <= largest; i++) {
+        int factor = trial[position] = state->divisors[i];
+        if (rest % factor != 0 || power(factor, left) < rest) continue;
+        int smallest = FS_MAX(trial[0] - state->spread, 1); // that could match the best
+        if (factor < smallest || power(smallest, left - 1) > rest / factor) return;
+        extend(state, position + 1, rest / factor);
     }
 }
 
 void fs_grid_balance(int product, int count, int *factors) {
     for (int i = 0; i < count; i++) factors[i] = 1;
     search state = {.count = FS_MIN(count, MOST_FACTORS), .best = factors, .spread = INT_MAX};
-    list_divisors(product, state.divisors);
+    state.divisor_count = list_divisors(product, state.divisors);
     if (count > 0) extend(&state, 0, product);
 }

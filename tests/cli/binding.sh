@@ -2,8 +2,7 @@
 # Where mpiexec binds ranks, on NUMA nodes that hwloc makes up.
 source tests/cli/check.bash
 
-taskset -c 0,1 true 2>/dev/null && [[ $(taskset -c 0,1 nproc) == 2 ]] ||
-    { echo 'this needs CPUs 0 and 1' && exit 77; }
+[[ $(taskset -c 0,1 nproc) == 2 ]] || { echo 'this needs CPUs 0 and 1' && exit 77; }
 
 # The kernel's view of each rank, and the report, must both give these CPUs.
 binds() { # 'CPUS...' OPTION...

@@ -12,7 +12,7 @@ lines 0 .
 export FARSIDE_VERBOSE=1
 TEST_FORBID_BINDING=1 expect 0 placement_probe interleaved
 lines 1 'affinity: not hwloc: the system refuses to bind memory: Operation not permitted'
-lines 1 'affinity: [0-9]+ bytes are placed by first touch'
+lines 1 'affinity: [0-9]+ bytes are placed by first touch: only hwloc'
 TEST_FORBID_BINDING=1 FARSIDE_AFFINITY=hwloc expect 16 placement_probe
 lines 1 'FARSIDE_AFFINITY forces hwloc, which cannot run: the system refuses'
 

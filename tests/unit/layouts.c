@@ -106,16 +106,17 @@ static void grids_are_cut_into_blocks(FS_UNUSED void **state) {
     check_grid(&(fs_grid){2, (int[]){2, 16}, closed}, false, 2, 32, (cut){{4, 2 * 2}});
 }
 
+static uint64_t seed;
+
+static int below(int limit) { return (int)(test_random(&seed) % (uint64_t)limit); }
+
 static void random_graphs_never_get_worse(FS_UNUSED void **state) {
-    uint64_t seed = (uint64_t)test_setting("TEST_SEED", 1);
+    seed = (uint64_t)test_setting("TEST_SEED", 1);
     for (int round = 0; round < 300; round++) {
-        int vertices = 1 + (int)(test_random(&seed) % (round % 2 ? 8 : MOST));
-        size_t count = test_random(&seed) % (4 * (size_t)vertices);
-        for (int i = 0; i < vertices; i++)
-            seats[i] = (fs_seat){i, {test_random(&seed) % 5, test_random(&seed) % 3}};
-        for (size_t i = 0; i < count; i++)
-            edges[i] = (fs_edge){test_random(&seed) % vertices, test_random(&seed) % vertices,
-                                 test_random(&seed) % (round % 3 ? 4 : INT_MAX)};
+        int vertices = 1 + below(round % 2 ? 8 : MOST), count = below(4 * vertices);
+        for (int i = 0; i < vertices; i++) seats[i] = (fs_seat){i, {below(5), below(3)}};
+        for (int i = 0; i < count; i++)
+            edges[i] = (fs_edge){below(vertices), below(vertices), below(round % 3 ? 4 : INT_MAX)};
         solve(&(fs_pattern){.vertices = vertices, .edges = {edges, count}}, count, &(cut){0});
     }
 }

@@ -101,17 +101,18 @@ static int split_at(fs_comm *on_node, fs_level level, int key, fs_comm **out) {
 // Of the levels at which the ranks differ, the one with the fewest parts; or NO_LEVEL.
 static int find_dividing_level(fs_comm *on_node, fs_level *out) {
     const fs_machine *host = machine();
-    struct { int highest, lowest_negated, parts; } levels[FS_LEVELS];
+    int highest[FS_LEVELS][3];
+    enum { PART, NEGATED_PART, PARTS };
     for (fs_level level = 0; level < FS_LEVELS; level++) {
-        levels[level].highest = own_part(host, level);
-        levels[level].lowest_negated = -levels[level].highest;
-        levels[level].parts = host->parts[level];
+        highest[level][PART] = own_part(host, level);
+        highest[level][NEGATED_PART] = -highest[level][PART];
+        highest[level][PARTS] = host->parts[level];
     }
-    FS_TRY(fs_coll_allreduce_basic(on_node, levels, sizeof levels / (sizeof(int)), FS_TYPE(MPI_INT), FS_OP_MAX));
+    FS_TRY(fs_coll_allreduce_basic(on_node, highest, FS_LEVELS * FS_LENGTH(*highest), FS_TYPE(MPI_INT), FS_OP_MAX));
     *out = NO_LEVEL;
     for (fs_level level = 0; level < FS_LEVELS; level++)
-        if (levels[level].highest != -levels[level].lowest_negated &&
-            (*out == NO_LEVEL || levels[level].parts < levels[*out].parts))
+        if (highest[level][PART] != -highest[level][NEGATED_PART] &&
+            (*out == NO_LEVEL || highest[level][PARTS] < highest[*out][PARTS]))
             *out = level;
     return MPI_SUCCESS;
 }

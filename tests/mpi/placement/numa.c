@@ -1,6 +1,8 @@
 // Every page sits where it was asked to, although a rank on another NUMA node writes it first.
+// hwloc's plugins have no part in this, and are slow to load in a guest.
 // ranks: 4
 // routes: mixed roce-mixed
+// env: HWLOC_PLUGINS_PATH=/nonexistent
 #include "../check.h"
 
 #include <sched.h>
@@ -10,7 +12,7 @@
 
 enum { PAGES = 24, ABSENT = -1, INTERLEAVED = -2 };
 
-static size_t page, bytes;
+static int page, bytes;
 static int homes[2], home, away; // NUMA nodes; even and odd ranks run on different ones
 
 // Settles on a CPU of the first or the second NUMA node. Fails if there is no second.
@@ -113,7 +115,7 @@ int main(void) {
     test_start();
     if (!has_numa) return test_skip("this machine has one NUMA node");
     if (!FS_HAVE_HWLOC) return test_skip("built without hwloc");
-    page = (size_t)getpagesize(), bytes = PAGES * page;
+    page = getpagesize(), bytes = PAGES * page;
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
 

@@ -10,7 +10,7 @@ enum { PAGES = 8 };
 
 int main(void) {
     test_start();
-    size_t page = (size_t)getpagesize(), bytes = PAGES * page;
+    MPI_Aint page = getpagesize(), bytes = PAGES * page;
     char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (madvise(memory, page, MADV_POPULATE_WRITE) != 0) return test_skip("this needs Linux 5.14");
     memset(memory, 7, page);
@@ -19,7 +19,7 @@ int main(void) {
     unsigned char resident[PAGES];
     CHECK_EQUAL(mincore(memory, bytes, resident), 0);
     for (int i = 0; i < PAGES; i++) CHECK_EQUAL(resident[i] & 1, i < PAGES - 1);
-    for (size_t i = 0; i < bytes; i++) CHECK_EQUAL(memory[i], i < page ? 7 : 0);
+    for (MPI_Aint i = 0; i < bytes; i++) CHECK_EQUAL(memory[i], i < page ? 7 : 0);
     MPI_Win_free(&win);
 
     mprotect(memory, bytes, PROT_READ);
