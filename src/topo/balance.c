@@ -10,7 +10,7 @@ enum { MOST_DIVISORS = 1600, MOST_FACTORS = 31 };
 
 typedef struct {
     int divisors[MOST_DIVISORS], divisor_count; // ascending
-    int count;                   // of factors
+    int count;                                  // of factors
     int trial[MOST_FACTORS], *best;
     int spread; // of the best
 } search;

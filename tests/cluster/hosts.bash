@@ -5,6 +5,7 @@
 source tests/cli/check.bash
 isolate --net --mount --uts --pid --fork --kill-child --mount-proc
 PATH=$PWD/tests/cluster:$PATH:/usr/sbin:/sbin
+# shellcheck disable=SC2034 # for the scripts that read this one
 hosts=(host1 host2 host3)
 
 add_host() { # NUMBER

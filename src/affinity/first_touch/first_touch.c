@@ -32,7 +32,8 @@ static int start(void) {
 static int bind(void *pages, size_t bytes, fs_placement where) {
     if (where != FS_PLACE_DEFAULT && where != FS_PLACE_LOCAL)
         return fs_error(MPI_ERR_OTHER, "only hwloc can follow " FS_PLACEMENT_KEY);
-    if (pages_would_wander && syscall(SYS_mbind, pages, bytes, (long)MPOL_LOCAL, NULL, 0UL, 0UL) != 0)
+    if (pages_would_wander &&
+        syscall(SYS_mbind, pages, bytes, (long)MPOL_LOCAL, NULL, 0UL, 0UL) != 0)
         return fs_error(MPI_ERR_OTHER, "NUMA balancing cannot be kept from moving them: %m");
     return MPI_SUCCESS;
 }

@@ -76,8 +76,10 @@ static int colour_of_process_set(const char *name) {
     return fs_text_matches(name, "mpi://SELF") ? fs_job.rank : MPI_UNDEFINED;
 }
 
-static int first_colour(const fs_comm *comm, int type, const fs_info *hints, fs_level *level, int *out) {
-    const char *resource = fs_info_get(hints, RESOURCE_KEY), *set = fs_info_get(hints, "mpi_pset_name");
+static int first_colour(const fs_comm *comm, int type, const fs_info *hints, fs_level *level,
+                        int *out) {
+    const char *resource = fs_info_get(hints, RESOURCE_KEY),
+               *set = fs_info_get(hints, "mpi_pset_name");
     switch (type) {
     case MPI_UNDEFINED: *out = MPI_UNDEFINED; break;
     case MPI_COMM_TYPE_SHARED: *out = fs_job.node; break;
@@ -108,7 +110,8 @@ static int find_dividing_level(fs_comm *on_node, fs_level *out) {
         highest[level][NEGATED_PART] = -highest[level][PART];
         highest[level][PARTS] = host->parts[level];
     }
-    FS_TRY(fs_coll_allreduce_basic(on_node, highest, FS_LEVELS * FS_LENGTH(*highest), FS_TYPE(MPI_INT), FS_OP_MAX));
+    FS_TRY(fs_coll_allreduce_basic(on_node, highest, FS_LEVELS * FS_LENGTH(*highest),
+                                   FS_TYPE(MPI_INT), FS_OP_MAX));
     *out = NO_LEVEL;
     for (fs_level level = 0; level < FS_LEVELS; level++)
         if (highest[level][PART] != -highest[level][NEGATED_PART] &&
@@ -145,7 +148,8 @@ static int split(MPI_Comm handle, int type, int key, MPI_Info info, MPI_Comm *ne
     FS_TRY(fs_comm_split(comm, colour, key, &part));
     if (part && (level != NO_LEVEL || type == MPI_COMM_TYPE_HW_UNGUIDED)) {
         fs_comm *whole = part;
-        int status = level == NO_LEVEL ? split_unguided(whole, key, info, &part) : split_at(whole, level, key, &part);
+        int status = level == NO_LEVEL ? split_unguided(whole, key, info, &part)
+                                       : split_at(whole, level, key, &part);
         fs_comm_release(whole);
         FS_TRY(status);
     }

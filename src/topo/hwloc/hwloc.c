@@ -69,7 +69,8 @@ static int cast(const fs_pattern *pattern, fs_group **out) {
     fs_seat *seats = fs_allocate_zeroed((size_t)pattern->comm->size, sizeof *seats);
     int *ranks = fs_allocate_zeroed((size_t)pattern->vertices, sizeof *ranks);
     int status = solve(pattern, seats, ranks);
-    if (status == MPI_SUCCESS) *out = fs_group_include(pattern->comm->group, ranks, pattern->vertices);
+    if (status == MPI_SUCCESS)
+        *out = fs_group_include(pattern->comm->group, ranks, pattern->vertices);
     free(ranks);
     free(seats);
     return status;

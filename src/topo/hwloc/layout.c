@@ -45,7 +45,8 @@ static int64_t cut_of(const fs_layout *layout, fs_row row, int tier) {
         for (size_t i = layout->starts[vertex]; i < layout->starts[vertex + 1]; i++) {
             const fs_edge *edge = &layout->edges[i];
             if (edge->to > vertex && fs_row_holds(layout, row, edge->to) &&
-                layout->seats[layout->seat_of[edge->to]].home[tier] != layout->seats[seat].home[tier])
+                layout->seats[layout->seat_of[edge->to]].home[tier] !=
+                    layout->seats[seat].home[tier])
                 weight += edge->weight;
         }
     }
@@ -140,7 +141,8 @@ static void improve(fs_layout *layout, fs_row row, int tier) {
     if (after == before) seat_vertices(layout, row, given);
     free(given);
     fs_verbose("topo", "the weight of the edges between %s goes from %jd to %jd",
-               tier == FS_TIER_NODE ? "nodes" : "one node's NUMA nodes", (intmax_t)before, (intmax_t)after);
+               tier == FS_TIER_NODE ? "nodes" : "one node's NUMA nodes", (intmax_t)before,
+               (intmax_t)after);
 }
 
 static void descend(fs_layout *layout, fs_row row, int tier) {
@@ -158,7 +160,7 @@ void fs_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
     fs_layout layout = {pattern->grid, .seats = seats,
                         .vertex_at = fs_allocate_zeroed(count, sizeof(int)),
                         .seat_of = fs_allocate_zeroed(count, sizeof(int)),
-.scores = fs_allocate_zeroed(count, sizeof(int64_t))};
+                        .scores = fs_allocate_zeroed(count, sizeof(int64_t))};
     index_edges(&layout, pattern);
     qsort(seats, count, sizeof *seats, by_home);
     for (size_t seat = 0; seat < count; seat++) layout.vertex_at[seat] = seats[seat].rank;

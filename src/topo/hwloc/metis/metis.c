@@ -31,7 +31,8 @@ static subgraph extract(const fs_layout *layout, fs_row row) {
     int64_t unit = total / (INT32_MAX / 4) + 1;
     idx_t *room = fs_allocate_zeroed(2 * (vertices + most) + 1, sizeof *room), count = 0;
     subgraph graph = {(idx_t)vertices, .starts = room, .sides = room + vertices + 1,
-                      .neighbours = room + 2 * vertices + 1, .weights = room + 2 * vertices + 1 + most};
+                      .neighbours = room + 2 * vertices + 1,
+                      .weights = room + 2 * vertices + 1 + most};
     for (idx_t own = 0; own < graph.vertices; graph.starts[++own] = count) {
         const size_t *start = &layout->starts[layout->vertex_at[row.first + own]];
         for (size_t i = start[0]; i < start[1]; i++) {
@@ -52,12 +53,14 @@ static int cut_in_two(subgraph *graph, int left) {
     options[METIS_OPTION_UFACTOR] = LEAST_IMBALANCE;
     real_t share = (real_t)left / (real_t)graph->vertices, shares[] = {share, 1 - share};
     int result = metis.METIS_PartGraphRecursive(&graph->vertices, &constraints, graph->starts,
-                                                graph->neighbours, NULL, NULL, graph->weights, &parts,
-                                                shares, NULL, options, &cut, graph->sides);
-    return result == METIS_OK ? MPI_SUCCESS : fs_error(MPI_ERR_OTHER, "METIS fails with %d", result);
+                                                graph->neighbours, NULL, NULL, graph->weights,
+                                                &parts, shares, NULL, options, &cut, graph->sides);
+    return result == METIS_OK ? MPI_SUCCESS
+                              : fs_error(MPI_ERR_OTHER, "METIS fails with %d", result);
 }
 
-// METIS seeds rand(), and puts two signal handlers back without their flags. The program's are kept.
+// METIS seeds rand(), and puts two signal handlers back without their flags. The program's are
+// kept.
 static int cut_without_trace(subgraph *graph, int left) {
     struct sigaction on_abort, on_termination;
     sigaction(SIGABRT, NULL, &on_abort);
@@ -76,7 +79,8 @@ static int cut_without_trace(subgraph *graph, int left) {
 static int64_t score_of(const subgraph *graph, idx_t vertex) {
     int64_t ties = INT32_MAX;
     for (idx_t i = graph->starts[vertex]; i < graph->starts[vertex + 1]; i++)
-        ties += graph->sides[graph->neighbours[i]] == graph->sides[vertex] ? graph->weights[i] : -graph->weights[i];
+        ties += graph->sides[graph->neighbours[i]] == graph->sides[vertex] ? graph->weights[i]
+                                                                           : -graph->weights[i];
     return graph->sides[vertex] ? ties : -ties;
 }
 
