@@ -5,7 +5,7 @@ CODE_FOLDERS := $(wildcard src tools bench examples tests)
 LINT_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(call sources,$(CODE_FOLDERS)))
 FORMATTED = $(shell find $(CODE_FOLDERS) include -name '*.[ch]')
 # Scripts are known by their first line.
-scripts_in = $(shell grep -rlIE '^\#!.*\b$1$$' $(CODE_FOLDERS) scripts .ci)
+scripts_in = $(shell grep -rlIE '^\#!.*\b$1$$' $(CODE_FOLDERS) packaging scripts .ci)
 
 lint: lint-format lint-layers lint-scripts $(LINT_STAMPS)
 

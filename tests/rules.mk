@@ -31,6 +31,11 @@ test: test-programs
 test-roce test-cluster: test-%: test-programs
 	@$(RUN_TESTS) tests/$*/run $(TESTS)
 
+.PHONY: test-package
+test-package: all
+	@scripts/install-deps package
+	@$(RUN_TESTS) FOLDERS=package tests/run $(TESTS)
+
 # "make test-fuzz" gives each parser a short seeded run. The targets need a build of their own.
 FUZZ_RUNS ?= 20000
 FUZZ_SEED ?= 1
