@@ -6,7 +6,9 @@ MPIS="NAME=PREFIX ..." lists. Run this file to see which are found.
 """
 import os
 import shutil
+import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,13 @@ PEER_SETTINGS = {
     "MPICH_CC": "cc", "OMPI_CC": "cc", "HYDRA_BINDING": "core", "HYDRA_IFACE": "lo",
     "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }
+TIMED_OUT = 124
+
+Outcome = subprocess.CompletedProcess[str]
+
+
+class BuildError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -32,16 +41,44 @@ class Mpi:
     def build(self, sources: list[Path], folder: Path) -> Path:
         program = folder / f"program-{self.name}"
         rpath = f"-Wl,-rpath,{self.mpicc.parent.parent}/lib"
-        subprocess.run([self.mpicc, "-O2", *sources, "-o", program, rpath, "-pthread", "-lm"],
-                       env=os.environ | PEER_SETTINGS, check=True)
+        command = [self.mpicc, "-O2", *sources, "-o", program, rpath, "-pthread", "-lm"]
+        try:
+            subprocess.run([*map(str, command)], env=os.environ | PEER_SETTINGS, capture_output=True,
+                           text=True, check=True)
+        except OSError as error:
+            raise BuildError(f"cannot run {self.mpicc}: {error.strerror}") from error
+        except subprocess.CalledProcessError as error:
+            raise BuildError(f"{self.mpicc} failed: {first_complaint(error.stderr)}") from error
         return program
 
+    def launch(self, ranks: int, command: list[str], seconds: int, prefix: list[str]) -> Outcome:
+        """Runs a job to its end or its time limit. `prefix` is a command that runs the launcher."""
+        launcher = [*ISOLATED, *prefix, "timeout", "-k", "2", str(seconds), str(self.mpiexec)]
+        return subprocess.run([*launcher, "-n", str(ranks), *command], env=os.environ | PEER_SETTINGS,
+                              stdin=subprocess.DEVNULL, capture_output=True, errors="replace",
+                              text=True, check=False)
+
     def run(self, ranks: int, command: list[str], seconds: int, prefix: list[str]) -> str | None:
-        """The job's output, or None if it failed. `prefix` is a command that runs the launcher."""
-        launch = [*ISOLATED, *prefix, "timeout", "-k", "2", str(seconds), str(self.mpiexec)]
-        job = subprocess.run([*launch, "-n", str(ranks), *command], env=os.environ | PEER_SETTINGS,
-                             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+        """The job's output, or None if it failed."""
+        job = self.launch(ranks, command, seconds, prefix)
+        sys.stderr.write(job.stderr)
         return job.stdout if job.returncode == 0 else None
+
+
+def first_complaint(errors: str) -> str:
+    lines = [line.strip() for line in errors.splitlines() if any(map(str.isalpha, line))]
+    return next((line for line in lines if "error" in line.lower()), lines[0] if lines else "no message")
+
+
+def has_stalled(job: Outcome) -> bool:
+    # If the launcher ignores the first signal, the second kills `timeout` too.
+    return job.returncode in (TIMED_OUT, -signal.SIGKILL)
+
+
+def describe_failure(job: Outcome, seconds: int) -> str:
+    if has_stalled(job):
+        return f"no end after {seconds} s"
+    return f"status {job.returncode}: {first_complaint(job.stderr)}"
 
 
 def farside() -> Mpi:

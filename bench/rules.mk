@@ -11,5 +11,11 @@ $(BENCHMARKS): | $(LIBRARY)
 
 all: $(BENCHMARKS)
 
+# MPIS names the other MPIs, and BENCH holds options; see bench/compare.py --help.
+.PHONY: bench
+bench: all
+	@scripts/install-deps bench
+	@BUILD='$(BUILD)' bench/compare.py $(BENCH)
+
 run: all
 	$(BUILD)/bin/mpiexec -n 2 $(BUILD)/bin/farside-bench

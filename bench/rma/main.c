@@ -1,93 +1,58 @@
-// Put and get between two ranks, each followed by a flush. Standard MPI only.
-#include <mpi.h>
+// farside-bench times one-sided communication. It is standard MPI, so any MPI can build it:
+//
+//     mpicc -O2 bench/rma/*.c -o farside-bench -pthread -lm
+#include "data.h"
+#include "job.h"
+#include "options.h"
+#include "plan.h"
+#include "progress.h"
+#include "report.h"
 
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { ORIGIN, TARGET, LARGEST = 1 << 20, SAMPLES = 5 };
-static const double SAMPLE_SECONDS = 0.005;
+enum { EXIT_USAGE = 2 };
 
-static char local[LARGEST], created_memory[LARGEST];
-
-static double time_batch(MPI_Win win, bool puts, int bytes, long count) {
-    double start = MPI_Wtime();
-    for (long i = 0; i < count; i++) {
-        if (puts)
-            MPI_Put(local, bytes, MPI_BYTE, TARGET, 0, bytes, MPI_BYTE, win);
-        else
-            MPI_Get(local, bytes, MPI_BYTE, TARGET, 0, bytes, MPI_BYTE, win);
-        MPI_Win_flush(TARGET, win);
+// A figure for wrong data would mean nothing, so such a trial gets no row.
+static int run_trials(plan p) {
+    int status = EXIT_SUCCESS;
+    report_start();
+    for (int i = 0; i < p.count; i++) {
+        const bench_trial *t = &p.trials[i];
+        progress_show(i, p.count, trial_title(t));
+        bench_result r = t->test->run(t);
+        progress_clear();
+        if (data_was_right()) {
+            report_row(t, &r);
+        } else {
+            job_note("wrong data in %s", trial_title(t));
+            status = EXIT_FAILURE;
+        }
     }
-    return MPI_Wtime() - start;
+    report_finish();
+    return status;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+static int refuse(const char *why) {
+    job_note("%s", why);
+    return EXIT_USAGE;
 }
 
-static double median_seconds(MPI_Win win, bool puts, int bytes) {
-    long count = 1;
-    time_batch(win, puts, bytes, count);
-    while (time_batch(win, puts, bytes, count) < SAMPLE_SECONDS) count *= 2;
-    double samples[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
-        samples[i] = time_batch(win, puts, bytes, count) / (double)count;
-    qsort(samples, SAMPLES, sizeof *samples, ascending);
-    return samples[SAMPLES / 2];
-}
-
-static char pattern(int bytes, int index) { return (char)((bytes + index) % 127 + 1); }
-
-// The gets must bring back what the puts took there.
-static void print_row(MPI_Win win, const char *flavor, const char *component, int bytes) {
-    for (int i = 0; i < bytes; i++) local[i] = pattern(bytes, i);
-    double put = median_seconds(win, true, bytes);
-    memset(local, 0, sizeof local);
-    double get = median_seconds(win, false, bytes);
-    for (int i = 0; i < bytes; i++) {
-        if (local[i] == pattern(bytes, i)) continue;
-        fprintf(stderr, "farside-bench: byte %d of %d came back wrong\n", i, bytes);
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+static int run(void) {
+    if (options.wants_help) {
+        if (rank == 0) options_print_help();
+        return EXIT_SUCCESS;
     }
-    printf("%-9s %-9s %8d %10.3f %10.3f %10.0f %10.0f\n", flavor, component, bytes, put * 1e6,
-           get * 1e6, bytes / put / 1e6, bytes / get / 1e6);
-}
-
-static void measure(MPI_Win win, const char *flavor, int rank) {
-    char component[32] = "unknown";
-    int length = sizeof component, found;
-    MPI_Info info;
-    MPI_Win_get_info(win, &info);
-    MPI_Info_get_string(info, "farside_osc", &length, component, &found);
-    MPI_Info_free(&info);
-    MPI_Win_lock_all(0, win);
-    const int sizes[] = {8, 512, 32768, LARGEST};
-    for (size_t i = 0; rank == ORIGIN && i < sizeof sizes / sizeof *sizes; i++)
-        print_row(win, flavor, component, sizes[i]);
-    MPI_Win_unlock_all(win);
-    MPI_Win_free(&win);
+    if (ranks < 2) return refuse("this needs two ranks or more: mpiexec -n 2 farside-bench");
+    plan p = plan_make();
+    int status = p.count ? run_trials(p) : refuse("nothing is left to run");
+    free(p.trials);
+    return status;
 }
 
 int main(int argc, char **argv) {
-    int rank, size;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size < 2) {
-        fputs("farside-bench needs two ranks: mpiexec -n 2 farside-bench\n", stderr);
-        MPI_Finalize();
-        return EXIT_FAILURE;
-    }
-    if (rank == ORIGIN)
-        printf("%-9s %-9s %8s %10s %10s %10s %10s\n", "window", "component", "bytes", "put us",
-               "get us", "put MB/s", "get MB/s");
-    void *base;
-    MPI_Win win;
-    MPI_Win_allocate(LARGEST, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
-    measure(win, "allocated", rank);
-    MPI_Win_create(created_memory, LARGEST, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    measure(win, "created", rank);
-    return MPI_Finalize();
+    const char *mistake = options_parse(argc, argv);
+    job_start(plan_needs_threads());
+    int status = mistake ? refuse(mistake) : run();
+    MPI_Finalize();
+    return status;
 }
