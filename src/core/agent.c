@@ -92,7 +92,7 @@ static int start(void) {
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     fs_engine_share();
     if (agent.gate < 0 || agent.alarm < 0 ||
-        (errno = fs_thread_start(&agent.thread, "farside-agent", run)) != 0) {
+        (errno = fs_thread_start(&agent.thread, FS_THREAD_PREFIX "agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
         close_descriptors();

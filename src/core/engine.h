@@ -44,6 +44,17 @@ static inline void fs_engine_enter(void) {
     if (fs_engine_depth++ == 0 && fs_engine_shared()) fs_engine_acquire();
 }
 
+// For a caller that has a slower way: it enters unless that would wait.
+static inline bool fs_engine_try_enter(void) {
+    unsigned expected = FS_ENGINE_FREE;
+    if (fs_engine_depth == 0 && fs_engine_shared() &&
+        !atomic_compare_exchange_strong_explicit(&fs_engine_lock, &expected, FS_ENGINE_HELD,
+                                                 memory_order_acquire, memory_order_relaxed))
+        return false;
+    fs_engine_depth++;
+    return true;
+}
+
 static inline void fs_engine_leave(void) {
     if (--fs_engine_depth > 0 || !fs_engine_shared()) return;
     if (FS_UNLIKELY(fs_engine_has_sleepers)) fs_wait_notify();

@@ -129,7 +129,7 @@ static size_t mailboxes_bytes(void) { return (size_t)fs_node.size * sizeof(fs_ma
 
 static int map_mailboxes(void) {
     size_t bytes = (size_t)lseek(fs_node.file, 0, SEEK_END);
-    fs_node.slice = bytes / ((size_t)fs_node.size + 1) / SLICE_ALIGNMENT * SLICE_ALIGNMENT;
+    fs_node.slice = bytes / (2 * (size_t)fs_node.size + 1) / SLICE_ALIGNMENT * SLICE_ALIGNMENT;
     if (fs_node.slice < mailboxes_bytes())
         return fs_error(MPI_ERR_NO_MEM, "ulimit -f is too low for the node's shared memory");
     void *memory =

@@ -60,6 +60,12 @@ fs_presence fs_node_presence(int index);
 int fs_node_doorbell(void);
 void fs_node_clear_doorbell(void);
 
+// After the ranks' slices, each has one more, which mirrors its address space: this is where in
+// the file its page at `address` (below a slice's size) goes, should it be moved there.
+static inline uint64_t fs_node_mirror_of(int index, uintptr_t address) {
+    return (size_t)(1 + fs_node.size + index) * fs_node.slice + address;
+}
+
 static inline fs_mailbox *fs_node_own_mailbox(void) { return &fs_node.mailboxes[fs_node.index]; }
 
 #endif

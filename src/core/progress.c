@@ -1,11 +1,14 @@
 #include "core/progress.h"
 
 #include "core/error.h"
+#include "core/loans.h"
 #include "core/node.h"
 #include "core/sleep.h"
 
 #include <sys/epoll.h>
 #include <unistd.h>
+
+size_t fs_loans;
 
 static TAILQ_HEAD(, fs_source) sources = TAILQ_HEAD_INITIALIZER(sources);
 static fs_source *next_to_poll; // lets a callback remove any source

@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <signal.h>
 
+// Their names start with this.
+#define FS_THREAD_PREFIX "farside-"
+
 // Returns 0 or an errno value. The thread inherits a full signal mask, so the user's signals reach
 // the user's threads.
 static inline int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {

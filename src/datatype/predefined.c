@@ -61,6 +61,17 @@ const uint8_t fs_dense_sizes[FS_PREDEFINED_TYPES] = {
 #undef FS_PAIR
 };
 
+const uint8_t fs_integer_sizes[FS_PREDEFINED_TYPES] = {
+#define FS_SCALAR(name, c_type, arithmetic, external)                                              \
+    [INDEX(name)] = FS_AS_##arithmetic >= FS_AS_INT8 && FS_AS_##arithmetic <= FS_AS_UINT64         \
+                        ? sizeof(c_type)                                                           \
+                        : 0,
+#define FS_PAIR(...)
+#include "datatype/predefined.def"
+#undef FS_SCALAR
+#undef FS_PAIR
+};
+
 const uint8_t fs_arithmetic_of[FS_PREDEFINED_TYPES] = {
 #define FS_SCALAR(name, c_type, arithmetic, external) [INDEX(name)] = FS_AS_##arithmetic,
 #define FS_PAIR(name, value_name, value, index_name, index, arithmetic, external)                  \
@@ -78,10 +89,6 @@ static const char *const names[FS_PREDEFINED_TYPES] = {
 
 const char *fs_datatype_name(const fs_datatype *basic) {
     return basic && basic->predefined ? names[basic->index] : "a derived type";
-}
-
-bool fs_datatype_is_integer(const fs_datatype *basic) {
-    return fs_arithmetic_between(basic, FS_AS_INT8, FS_AS_UINT64);
 }
 
 bool fs_datatype_is_comparable(const fs_datatype *basic) {

@@ -38,9 +38,10 @@ static inline fs_kernel *fs_kernel_for(unsigned op, uint8_t type_index) {
     return fs_kernels[fs_arithmetic_of[type_index]][op];
 }
 
-// Whether a predefined type is an integer, whose sum is the same signed or unsigned.
-bool fs_datatype_is_integer(const fs_datatype *basic);
-// Whether compare-and-swap allows it: an integer, a logical, a byte or a character.
+// The size of each predefined type that is an integer, whose sum is the same signed or unsigned;
+// 0 for the others.
+extern FS_INTERNAL const uint8_t fs_integer_sizes[FS_PREDEFINED_TYPES];
+// Whether compare-and-swap allows a predefined type: an integer, a logical, a byte or a character.
 bool fs_datatype_is_comparable(const fs_datatype *basic);
 
 // "MPI_SUM", or NULL if `op` is no operation; "MPI_INT" for a predefined type.

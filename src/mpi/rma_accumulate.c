@@ -57,13 +57,15 @@ FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, voi
     if (!find_element(win, rank, datatype, op, &found)) return false;
     // A type that allows a bitwise op allows compare-and-swap. The slow path judges the others.
     if (comparand && !fs_kernel_for(FS_OP_BAND, (uint8_t)found.type)) return false;
-    if (FS_UNLIKELY(atomic_load_explicit(&found.target->word_bytes, memory_order_relaxed)))
-        return fs_osc_try_word(found.target, displacement, (uint8_t)found.type, found.op, origin,
-                               comparand, result);
-    if (!result) return try_locked(&found, found.bytes, displacement, origin, NULL, NULL);
-    if (FS_LIKELY(found.bytes == 8))
-        return try_locked(&found, 8, displacement, origin, comparand, result);
-    return found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
+    bool done;
+    if (!result)
+        done = try_locked(&found, found.bytes, displacement, origin, NULL, NULL);
+    else if (FS_LIKELY(found.bytes == 8))
+        done = try_locked(&found, 8, displacement, origin, comparand, result);
+    else
+        done = found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
+    return FS_LIKELY(done) || fs_osc_try_word(found.target, displacement, (uint8_t)found.type,
+                                              found.op, origin, comparand, result);
 }
 
 FS_ALWAYS_INLINE bool try_accumulate(ORIGIN(MPI_Count), TARGET(MPI_Count)) {
@@ -142,12 +144,51 @@ static FS_NOINLINE int single_slowly(const void *origin, const void *comparand, 
                                  .comparand = comparand});
 }
 
-FS_API(Fetch_and_op, const void *origin_addr, void *result_addr, MPI_Datatype datatype,
-       int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
-    if (try_fetch(origin_addr, result_addr, datatype, target_rank, target_disp, op, win))
-        return MPI_SUCCESS;
+#define FETCH_PARAMETERS                                                                           \
+    const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,            \
+        MPI_Aint target_disp, MPI_Op op, MPI_Win win
+#define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
+
+static FS_NOINLINE int fetch_by_kernel(FETCH_PARAMETERS) {
+    if (try_fetch(FETCH_ARGUMENTS)) return MPI_SUCCESS;
     return single_slowly(origin_addr, NULL, result_addr, datatype, target_rank, target_disp, op,
                          win, FS_OSC_FETCH);
+}
+
+FS_ALWAYS_INLINE bool try_integer(const fs_osc_target *target, size_t bytes, const void *origin,
+                                  void *result, MPI_Aint displacement, MPI_Op op) {
+    char *memory;
+    atomic_bool *stripe;
+    uint64_t old = 0, value = 0;
+    if (!fs_osc_lock_element(target, displacement, bytes, &memory, &stripe)) return false;
+    memcpy(&old, memory, bytes);
+    if (op != MPI_NO_OP) {
+        memcpy(&value, origin, bytes);
+        if (op == MPI_SUM) value += old;
+        memcpy(memory, &value, bytes);
+        fs_osc_thread.has_stored = true;
+    }
+    fs_stripe_unlock(stripe);
+    memcpy(result, &old, bytes);
+    return true;
+}
+
+// Counters, flags and queues add to, swap or read an integer, which takes no call to a kernel.
+FS_ALWAYS_INLINE bool try_counter(FETCH_PARAMETERS) {
+    fs_osc_target *target;
+    size_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
+    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !origin_addr : op != MPI_NO_OP) ||
+        FS_UNLIKELY(!result_addr) || FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) ||
+        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
+        return false;
+    if (FS_LIKELY(fs_integer_sizes[type] == 8))
+        return try_integer(target, 8, origin_addr, result_addr, target_disp, op);
+    return fs_integer_sizes[type] == 4 &&
+           try_integer(target, 4, origin_addr, result_addr, target_disp, op);
+}
+
+FS_API(Fetch_and_op, FETCH_PARAMETERS) {
+    return try_counter(FETCH_ARGUMENTS) ? MPI_SUCCESS : fetch_by_kernel(FETCH_ARGUMENTS);
 }
 
 FS_API(Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr,

@@ -11,13 +11,14 @@
 // Whether both sides are the same elements of a predefined type, and then how many bytes (> 0).
 FS_ALWAYS_INLINE bool is_plain(const void *origin, MPI_Count origin_count, MPI_Datatype origin_type,
                                MPI_Count target_count, MPI_Datatype target_type, size_t *bytes) {
-    size_t index, size;
     if (FS_UNLIKELY(origin_type != target_type) || FS_UNLIKELY(origin_count != target_count) ||
-        FS_UNLIKELY(origin_count <= 0 || origin_count > INT32_MAX) ||
-        !fs_rma_is_plain(origin_type, &index, &size) || FS_UNLIKELY(!origin))
+        FS_UNLIKELY(origin_count != (int)origin_count))
         return false;
-    *bytes = (size_t)origin_count * size;
-    return true;
+    size_t index = (uintptr_t)origin_type - FS_FIRST_PREDEFINED_TYPE;
+    if (FS_UNLIKELY(index >= FS_PREDEFINED_TYPES)) return false;
+    MPI_Count product = origin_count * fs_dense_sizes[index];
+    *bytes = (size_t)product;
+    return FS_LIKELY(product > 0) && FS_LIKELY(origin);
 }
 
 // Out of line and last, so that the fast path needs no stack frame.
@@ -33,20 +34,6 @@ FS_ALWAYS_INLINE int copy_mapped(fs_osc_verb verb, const void *origin, char *tar
     if (bytes != 8) return copy_bytes(to, from, bytes);
     memmove(to, from, 8);
     return MPI_SUCCESS;
-}
-
-// A small put on any other route, if that route can take it as it is.
-FS_ALWAYS_INLINE bool try_small_put(PARAMETERS(const void *, MPI_Count)) {
-    size_t bytes;
-    fs_osc_target *target;
-    if (!is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,
-                  &bytes) ||
-        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
-        return false;
-    fs_engine_enter();
-    bool done = fs_osc_try_small_put(target->peer, target_disp, origin_addr, bytes);
-    fs_engine_leave();
-    return done;
 }
 
 FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
@@ -68,21 +55,44 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
                                  NULL});
 }
 
-// The slow path has the entry point's own signature, so that reaching it is a jump.
+// An operation whose elements are plain, and so can be taken as bytes.
+#define BYTE_PARAMETERS                                                                            \
+    const void *origin, size_t bytes, FS_UNUSED fs_osc_target *target, int rank,                   \
+        MPI_Aint displacement, MPI_Win win
+#define BYTE_ARGUMENTS origin, bytes, target, rank, displacement, win
+
+// Each later stage has its arguments in registers or where the entry point had them, so reaching it
+// is a jump, and no stage saves registers for the next.
 #define TRANSFER(name, verb, Address, Count)                                                       \
-    static FS_NOINLINE int slow_##name(PARAMETERS(Address, Count)) {                               \
-        if ((verb) == FS_OSC_PUT && try_small_put(ARGUMENTS)) return MPI_SUCCESS;                  \
+    static FS_NOINLINE int checked_##name(PARAMETERS(Address, Count)) {                            \
         return transfer("MPI_" #name, verb, ARGUMENTS, false, NULL);                               \
+    }                                                                                              \
+    static FS_NOINLINE int bytes_##name(BYTE_PARAMETERS) {                                         \
+        return transfer("MPI_" #name, verb, origin, (MPI_Count)bytes, MPI_BYTE, rank,              \
+                        displacement, (MPI_Count)bytes, MPI_BYTE, win, false, NULL);               \
+    }                                                                                              \
+    static FS_NOINLINE int leave_for_bytes_##name(BYTE_PARAMETERS) {                               \
+        fs_engine_leave();                                                                         \
+        return bytes_##name(BYTE_ARGUMENTS);                                                       \
+    }                                                                                              \
+    static FS_NOINLINE int unmapped_##name(BYTE_PARAMETERS) {                                      \
+        if ((verb) != FS_OSC_PUT || FS_UNLIKELY(!fs_engine_try_enter()))                           \
+            return bytes_##name(BYTE_ARGUMENTS);                                                   \
+        if (FS_UNLIKELY(!fs_osc_try_shortcut(target->peer, displacement, origin, bytes)))          \
+            return leave_for_bytes_##name(BYTE_ARGUMENTS);                                         \
+        fs_engine_leave();                                                                         \
+        return MPI_SUCCESS;                                                                        \
     }                                                                                              \
     FS_API(name, PARAMETERS(Address, Count)) {                                                     \
         size_t bytes, offset;                                                                      \
         fs_osc_target *target;                                                                     \
-        if (fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target) &&          \
-            is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,    \
-                     &bytes) &&                                                                    \
-            fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))                 \
-            return copy_mapped(verb, origin_addr, target->base + offset, bytes);                   \
-        return slow_##name(ARGUMENTS);                                                             \
+        if (!fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target) ||         \
+            !is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,   \
+                      &bytes))                                                                     \
+            return checked_##name(ARGUMENTS);                                                      \
+        if (!fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))                \
+            return unmapped_##name(origin_addr, bytes, target, target_rank, target_disp, win);     \
+        return copy_mapped(verb, origin_addr, (char *)(target->base + offset), bytes);             \
     }
 
 TRANSFER(Put, FS_OSC_PUT, const void *, int)

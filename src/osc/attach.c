@@ -12,7 +12,7 @@
 
 typedef struct {
     fs_osc_region region; // first, for fs_osc_region_compare
-    void *block;          // the heap block that it holds a reference on, or NULL
+    fs_osc_tenancy tenancy;
     void *exposure;
     fs_map holders; // the peers that have looked it up, by rank
 } attachment;
@@ -81,12 +81,14 @@ int fs_win_attach(fs_win *win, void *base, size_t bytes) {
     if (other)
         return fs_error(MPI_ERR_RMA_ATTACH, "%zu bytes at %p overlap the %zu attached at %p", bytes,
                         base, (size_t)other->extent.bytes, (void *)other->extent.address);
-    fs_win_place_user_memory(win, base, bytes);
+    // It is listed first, against other threads. No peer knows of it before this call returns.
     attachment *made = FS_NEW(attachment);
-    made->region = (fs_osc_region){fs_osc_extent_of(base, bytes, &made->block), .is_mapped = true};
-    expose(win, made, base, bytes);
+    made->region =
+        (fs_osc_region){{(uintptr_t)base, bytes}, {(uintptr_t)base, (uintptr_t)base + bytes}};
     if (!tsearch(made, &win->attached->tree, fs_osc_region_compare))
         fs_fatal("out of memory for the index of attached regions");
+    made->region.extent = fs_win_take_memory(win, base, bytes, &made->tenancy);
+    expose(win, made, base, bytes);
     return MPI_SUCCESS;
 }
 
@@ -101,7 +103,7 @@ void fs_win_locate(fs_win *win, uintptr_t address, fs_osc_peer *asker, fs_osc_de
 static void destroy(const fs_win *win, attachment *region) {
     fs_map_clear(&region->holders, NULL);
     if (region->exposure) win->component->withdraw(region->exposure);
-    if (region->block) fs_heap_release(region->block);
+    fs_osc_tenancy_end(&region->tenancy);
     free(region);
 }
 

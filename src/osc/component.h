@@ -43,7 +43,11 @@ typedef struct {
 
 enum { FS_OSC_SMALL_BYTES = 1024 };
 
-// Only `issue` and `atomic` may wait, for room.
+// A quicker way to issue a contiguous put of at most FS_OSC_SMALL_BYTES, on a link that has state.
+typedef void fs_osc_put_function(const void *data, size_t bytes, uintptr_t address,
+                                 fs_osc_link *link, uintptr_t imported);
+
+// Only `issue`, `put` and `atomic` may wait, for room.
 typedef struct {
     fs_component base;
 
@@ -58,10 +62,7 @@ typedef struct {
 
     // A component with keys is given puts and gets only.
     int (*issue)(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation);
-    // Optional: a shortcut for a contiguous put of at most FS_OSC_SMALL_BYTES, which copies the
-    // data. It may decline for any reason.
-    bool (*try_put)(fs_osc_link *link, uintptr_t imported, uintptr_t address, const void *data,
-                    size_t bytes);
+    fs_osc_put_function *put; // optional
     // Sees to it that a ticket will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t ticket);
     bool (*is_complete)(fs_osc_link *link, uint64_t ticket);

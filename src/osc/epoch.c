@@ -35,26 +35,26 @@ void fs_osc_peer_publish(fs_osc_peer *peer) {
     fs_win *win = peer->win;
     peer->is_open = true;
     LIST_INSERT_HEAD(&win->open, peer, in_open);
-    if (!peer->is_local || !peer->memory.is_mapped || win->flavor == MPI_WIN_FLAVOR_DYNAMIC ||
-        peer->card.unit > FS_OSC_FAST_UNIT_MAX)
+    fs_osc_peer_allow_quick_flush(peer);
+    peer->shortcut_limit = peer->shortcut.offsets.high;
+    fs_span mapped = peer->memory.mapped;
+    if (!peer->is_local || mapped.low == mapped.high || peer->card.unit > FS_OSC_FAST_UNIT_MAX)
         return;
 
     fs_osc_target *target = &win->targets[peer->rank];
-    const fs_osc_extent *memory = &peer->memory.extent;
+    uintptr_t address = peer->memory.extent.address;
     if (target->unit == 0) { // written once, so that a fast path never sees them change
-        target->base = (char *)(memory->address + peer->memory.shift);
-        target->unit = (uint32_t)peer->card.unit;
-        target->address = memory->address;
+        target->address = (uint32_t)address;
+        target->base = address + peer->memory.shift;
+        target->lead = mapped.low - address;
+        target->unit = peer->card.unit;
         target->locks = &fs_node.mailboxes[peer->owner];
+        target->has_words = peer->card.word_mode && win->component == &fs_osc_sm;
     }
-    bool by_cpu = !peer->card.word_mode || win->component == &fs_osc_sm;
-    atomic_store_explicit(&target->open_bytes, memory->bytes, memory_order_release);
-    if (by_cpu)
-        atomic_store_explicit(peer->card.word_mode ? &target->word_bytes
-                                                   : &target->accumulate_bytes,
-                              memory->bytes, memory_order_release);
-    atomic_store_explicit(&target->flushes_by_fence, by_cpu && fs_win_is_passive(win),
-                          memory_order_relaxed);
+    atomic_store_explicit(&target->open_bytes, mapped.high - address, memory_order_release);
+    if (!peer->card.word_mode)
+        atomic_store_explicit(&target->accumulate_bytes, mapped.high - address,
+                              memory_order_release);
 }
 
 void fs_osc_peer_close(fs_osc_peer *peer) {
@@ -62,9 +62,9 @@ void fs_osc_peer_close(fs_osc_peer *peer) {
     fs_osc_target *target = &peer->win->targets[peer->rank];
     atomic_store_explicit(&target->open_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->accumulate_bytes, 0, memory_order_relaxed);
-    atomic_store_explicit(&target->word_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->flushes_by_fence, false, memory_order_relaxed);
     peer->is_open = false;
+    peer->shortcut_limit = 0;
     LIST_REMOVE(peer, in_open);
 }
 

@@ -1,5 +1,6 @@
-// The fast paths: predefined types on mapped memory, with no lock and no call. Each either does the
-// whole operation or does nothing, and then the slow path finds the route or the error.
+// The fast paths, for predefined types. Those on mapped memory take no lock and make no call. Each
+// either does the whole operation or does nothing, and then the slow path finds the route or the
+// error.
 #ifndef FS_OSC_FAST_H
 #define FS_OSC_FAST_H
 
@@ -15,9 +16,10 @@ extern FS_INTERNAL _Thread_local struct fs_osc_thread_state {
 // overflow.
 enum { FS_OSC_FAST_UNIT_MAX = 1 << 15 };
 
-FS_ALWAYS_INLINE bool fs_osc_find_target(const fs_win *win, int rank, fs_osc_target **out) {
+FS_ALWAYS_INLINE bool fs_osc_find_target(fs_win *win, int rank, fs_osc_target **out) {
     if (FS_UNLIKELY(!win) || FS_UNLIKELY((unsigned)rank >= (unsigned)win->size)) return false;
     *out = &win->targets[(unsigned)rank];
+    __asm__("" : "+r"(*out)); // or the compiler works the address out again for each member
     return true;
 }
 
@@ -27,7 +29,23 @@ FS_ALWAYS_INLINE bool fs_osc_fits(const fs_osc_target *target, const _Atomic siz
     size_t room = atomic_load_explicit(limit, memory_order_acquire);
     if (FS_UNLIKELY((size_t)displacement >= room)) return false;
     *offset = (size_t)displacement * target->unit;
-    return FS_LIKELY(*offset + bytes <= room);
+    return FS_LIKELY(*offset >= target->lead) && FS_LIKELY(*offset + bytes <= room);
+}
+
+// Under the engine lock: a small put that goes the way of the one before it. `peer` may be NULL.
+FS_ALWAYS_INLINE bool fs_osc_try_shortcut(fs_osc_peer *peer, ptrdiff_t displacement,
+                                          const void *data, size_t bytes) {
+    ptrdiff_t offset;
+    if (!peer || bytes > FS_OSC_SMALL_BYTES ||
+        __builtin_mul_overflow(displacement, (ptrdiff_t)peer->card.unit, &offset))
+        return false;
+    const fs_osc_shortcut *way = &peer->shortcut;
+    if ((size_t)offset < way->offsets.low || (size_t)offset >= peer->shortcut_limit ||
+        (size_t)offset + bytes > peer->shortcut_limit)
+        return false;
+    way->put(data, bytes, peer->card.memory.address + (size_t)offset, way->link, way->imported);
+    fs_osc_peer_mark_dirty(peer);
+    return true;
 }
 
 // The mapped address of an element whose stripe this has locked; *stripe is to be unlocked.
@@ -35,8 +53,8 @@ FS_ALWAYS_INLINE bool fs_osc_lock_element(const fs_osc_target *target, ptrdiff_t
                                           size_t bytes, char **element, atomic_bool **stripe) {
     size_t offset;
     if (!fs_osc_fits(target, &target->accumulate_bytes, displacement, bytes, &offset)) return false;
-    *element = target->base + offset;
-    *stripe = fs_stripe_at(target->locks, target->address + offset);
+    *element = (char *)(target->base + offset);
+    *stripe = fs_stripe_at(target->locks, target->address + (uint32_t)offset);
     return FS_LIKELY(fs_stripe_try(*stripe));
 }
 
@@ -47,28 +65,29 @@ bool fs_osc_try_word(const fs_osc_target *target, ptrdiff_t displacement, uint8_
 
 // Makes this thread's stores to mapped memory visible before anything that it does next. Loads and
 // stores are not reordered across it; only a store followed by a load needs an instruction on x86.
-FS_ALWAYS_INLINE void fs_osc_fence(void) {
-    if (fs_osc_thread.has_stored) {
-        fs_osc_thread.has_stored = false;
-        atomic_thread_fence(memory_order_seq_cst);
-    } else {
+// Returns whether there was a store.
+FS_ALWAYS_INLINE bool fs_osc_fence(void) {
+    if (!fs_osc_thread.has_stored) {
         atomic_thread_fence(memory_order_acq_rel);
+        return false;
     }
+    fs_osc_thread.has_stored = false;
+    atomic_thread_fence(memory_order_seq_cst);
+    return true;
 }
 
 // Users spin on flush and MPI_Win_sync, so every so often those poll and yield. One that follows no
 // store is likelier to be such a spin, and counts for more.
-FS_ALWAYS_INLINE bool fs_osc_spin_is_due(void) {
+FS_ALWAYS_INLINE bool fs_osc_spin_is_due(bool follows_store) {
     enum { AFTER_STORE = 1, AFTER_LOAD = 16 };
-    return (fs_osc_thread.spin_credit -= fs_osc_thread.has_stored ? AFTER_STORE : AFTER_LOAD) < 0;
+    return follows_store ? (fs_osc_thread.spin_credit -= AFTER_STORE) < 0
+                         : (fs_osc_thread.spin_credit -= AFTER_LOAD) < 0;
 }
 
+// The acquire pairs with the release by the thread that saw the last operation complete.
 FS_ALWAYS_INLINE bool fs_osc_try_flush(const fs_osc_target *target) {
-    if (!atomic_load_explicit(&target->flushes_by_fence, memory_order_relaxed) ||
-        fs_osc_spin_is_due())
-        return false;
-    fs_osc_fence();
-    return true;
+    return atomic_load_explicit(&target->flushes_by_fence, memory_order_acquire) &&
+           !fs_osc_spin_is_due(fs_osc_fence());
 }
 
 #endif

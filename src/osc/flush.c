@@ -46,12 +46,19 @@ static int take_failure(fs_osc_peer *peer) {
     return fs_error(failure, "rank %d refused an operation outside its window", peer->rank);
 }
 
+void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer) {
+    atomic_store_explicit(&peer->win->targets[peer->rank].flushes_by_fence,
+                          peer->is_open && !peer->is_dirty && fs_win_is_passive(peer->win),
+                          memory_order_release);
+}
+
 // Takes a peer off the dirty list if nothing at all is outstanding.
 static void tidy(fs_osc_peer *peer) {
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
         if (!link_reached(peer, kind, peer->links[kind].last)) return;
     if (peer->is_dirty) LIST_REMOVE(peer, in_dirty);
     peer->is_dirty = false;
+    fs_osc_peer_allow_quick_flush(peer);
 }
 
 void fs_osc_link_drain(fs_osc_peer *peer, fs_osc_link_kind kind) {
@@ -93,7 +100,7 @@ int fs_win_drain(fs_win *win, fs_win_completion completion) {
 
 // The user may be spinning on a flag that a peer's request, or a peer on this core, would change.
 static void pause_if_due(void) {
-    if (!fs_osc_spin_is_due()) return;
+    if (!fs_osc_spin_is_due(fs_osc_thread.has_stored)) return;
     fs_osc_thread.spin_credit = fs_progress_crowded() ? CROWDED_SPIN_CREDIT : SPIN_CREDIT;
     fs_progress_give_way();
 }

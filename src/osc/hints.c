@@ -54,6 +54,7 @@ static const struct hint {
     {ALIGNMENT_KEY, NULL, as_number, true},
     {FS_PLACEMENT_KEY, NULL, as_text, true},
     {FS_PLACE_USER_MEMORY_KEY, NULL, as_bool},
+    {FS_MAP_USER_MEMORY_KEY, NULL, as_bool},
     {"mpi_assert_memory_alloc_kinds", NULL, as_text, true},
 };
 
@@ -80,6 +81,11 @@ bool fs_win_hint_enabled(const fs_win *win, const char *key) {
     return value && strcmp(value, "true") == 0;
 }
 
+bool fs_win_hint_or_setting(const fs_win *win, const char *key, fs_setting_id setting) {
+    return fs_info_get(win->hints, key) ? fs_win_hint_enabled(win, key)
+                                        : fs_setting_enabled(setting);
+}
+
 size_t fs_win_hint_number(const fs_win *win, const char *key) {
     const char *value = fs_info_get(win->hints, key);
     size_t number = 0;
@@ -96,6 +102,9 @@ fs_info *fs_win_hints(const fs_win *win) {
     fs_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
     fs_info_set(info, "farside_osc", win->component->base.name);
     fs_info_set(info, "farside_accumulate_mode", win->seat->card.word_mode ? "word" : "lock");
+    fs_info_set(info, "farside_memory_mapped", win->unmapped_because ? "false" : "true");
+    if (win->unmapped_because)
+        fs_info_set(info, "farside_memory_unmapped_because", win->unmapped_because);
     return info;
 }
 

@@ -41,19 +41,6 @@ static int share_table(fs_win *win) {
     return MPI_SUCCESS;
 }
 
-fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block) {
-    fs_osc_extent extent = {(uintptr_t)base, bytes};
-    if (bytes > 0 && fs_heap_share(base, bytes, &extent.shared)) *block = base;
-    return extent;
-}
-
-void fs_win_place_user_memory(const fs_win *win, void *base, size_t bytes) {
-    if (fs_info_get(win->hints, FS_PLACE_USER_MEMORY_KEY)
-            ? fs_win_hint_enabled(win, FS_PLACE_USER_MEMORY_KEY)
-            : fs_setting_enabled(FS_SETTING_PLACE_USER_MEMORY))
-        fs_affinity_claim(base, bytes);
-}
-
 // Ranks check their node's whole need, since each would otherwise count the same free memory.
 static int allocate_apart(fs_win *win, size_t alignment, fs_placement where, fs_osc_extent *out) {
     uint64_t total = FS_MIN(win->bytes, IMPOSSIBLE_BYTES);
@@ -62,9 +49,9 @@ static int allocate_apart(fs_win *win, size_t alignment, fs_placement where, fs_
     // Nobody may start to touch memory while another rank is still looking at how much is free.
     if (total >= FS_MIB) status = first_failure(status, fs_coll_barrier(win->node_comm));
     if (status != MPI_SUCCESS || win->bytes == 0) return status;
-    FS_TRY(fs_affinity_allocate(win->bytes, alignment, where, &win->memory_block));
-    *out = (fs_osc_extent){(uintptr_t)win->memory_block, win->bytes,
-                           fs_heap_ref_of(win->memory_block)};
+    FS_TRY(fs_affinity_allocate(win->bytes, alignment, where, &win->tenancy.block));
+    *out = (fs_osc_extent){(uintptr_t)win->tenancy.block, win->bytes,
+                           fs_heap_ref_of(win->tenancy.block)};
     return MPI_SUCCESS;
 }
 
@@ -95,7 +82,7 @@ static int allocate_shared(fs_win *win, size_t alignment, fs_placement where, fs
     // In a pool, pages placed by other ranks would serve the first rank's later blocks.
     if (all.bytes > fs_page_size()) all.alignment = FS_MAX(all.alignment, FS_HEAP_UNPOOLED);
     void *start;
-    FS_TRY(share_block(node, all.bytes, all.alignment, false, &win->memory_block, &win->memory_ref,
+    FS_TRY(share_block(node, all.bytes, all.alignment, false, &win->tenancy.block, &win->memory_ref,
                        &start));
     *out = (fs_osc_extent){(uintptr_t)start + offset, win->bytes, win->memory_ref};
     out->shared.offset += offset;
@@ -108,8 +95,8 @@ int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status) {
     size_t alignment = 1;
     fs_placement where = FS_PLACE_DEFAULT;
     if (win->flavor == MPI_WIN_FLAVOR_CREATE) {
-        if (status == MPI_SUCCESS) fs_win_place_user_memory(win, plan->base, win->bytes);
-        memory = fs_osc_extent_of(plan->base, win->bytes, &win->memory_block);
+        memory = fs_win_take_memory(win, plan->base, status == MPI_SUCCESS ? win->bytes : 0,
+                                    &win->tenancy);
     } else if (win->flavor != MPI_WIN_FLAVOR_DYNAMIC) {
         if (status == MPI_SUCCESS) status = fs_hint_alignment(plan->info, &alignment);
         if (status == MPI_SUCCESS) status = fs_placement_from(plan->info, &where);
@@ -125,7 +112,7 @@ int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status) {
 
 void fs_win_release_memory(fs_win *win) {
     if (win->memory_ref.arena) fs_heap_unmap(&win->memory_ref);
-    if (win->memory_block) fs_heap_release(win->memory_block);
+    fs_osc_tenancy_end(&win->tenancy);
     if (win->table_ref.arena) fs_heap_unmap(&win->table_ref);
     if (win->table_block) fs_heap_release(win->table_block);
 }
@@ -146,8 +133,10 @@ int fs_win_shared_query(fs_win *win, int rank, void **base, size_t *bytes, size_
     fs_osc_peer *peer = fs_osc_peer_at(win, rank == MPI_PROC_NULL ? first_with_memory(win) : rank);
     FS_TRY(fs_osc_peer_learn(peer));
     const fs_osc_region *memory = &peer->memory;
-    *base = memory->is_mapped ? (void *)(memory->extent.address + memory->shift) : NULL;
-    *bytes = memory->is_mapped ? memory->extent.bytes : 0;
+    uintptr_t address = memory->extent.address;
+    bool is_mapped = fs_osc_region_maps(memory, address, address + memory->extent.bytes);
+    *base = is_mapped ? (void *)(address + memory->shift) : NULL;
+    *bytes = is_mapped ? memory->extent.bytes : 0;
     *unit = peer->card.unit;
     return MPI_SUCCESS;
 }

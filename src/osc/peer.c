@@ -45,13 +45,21 @@ struct fs_osc_seat *fs_osc_seat_of(fs_win *win, int rank) {
 }
 
 int fs_osc_region_map(const fs_osc_peer *peer, fs_osc_region *region) {
-    void *here = (void *)region->extent.address;
-    if (peer->rank != peer->win->rank) {
-        if (peer->owner < 0 || !region->extent.shared.arena) return MPI_SUCCESS;
-        FS_TRY(fs_heap_map(&region->extent.shared, &here));
+    const fs_osc_extent *extent = &region->extent;
+    fs_span span = {extent->address, extent->address + extent->bytes};
+    if (peer->rank == peer->win->rank) {
+        region->shift = 0;
+    } else if (peer->owner >= 0 && extent->shared.arena) {
+        void *here;
+        FS_TRY(fs_heap_map(&extent->shared, &here));
+        region->shift = (uintptr_t)here - extent->address;
+    } else if (peer->is_local && extent->is_moved) {
+        span = fs_remap_interior(extent->address, extent->bytes);
+        FS_TRY(fs_remap_view(peer->owner, span, &region->shift));
+    } else {
+        return MPI_SUCCESS;
     }
-    region->shift = (uintptr_t)here - region->extent.address;
-    region->is_mapped = true;
+    region->mapped = span;
     return MPI_SUCCESS;
 }
 
@@ -64,7 +72,12 @@ int fs_osc_region_import(fs_osc_peer *peer, fs_osc_region *region, const fs_osc_
 
 void fs_osc_region_close(fs_osc_peer *peer, fs_osc_region *region) {
     const fs_osc_component *component = peer->win->component;
-    if (region->is_mapped && peer->rank != peer->win->rank) fs_heap_unmap(&region->extent.shared);
+    if (region->mapped.high && peer->rank != peer->win->rank) {
+        if (region->extent.is_moved)
+            fs_remap_close_view(region->mapped, region->shift);
+        else
+            fs_heap_unmap(&region->extent.shared);
+    }
     if (region->is_imported && component->forget) component->forget(region->imported);
 }
 

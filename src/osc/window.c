@@ -36,7 +36,6 @@ static void dismantle(void *record) {
     fs_win_release_memory(win);
     if (win->started) fs_group_release(win->started);
     fs_info_destroy(win->hints);
-    free(win->targets);
     fs_comm_release(win->comm);
     win->comm = NULL;
     fs_win_release(win);
@@ -86,10 +85,9 @@ static int agree_on_memory(fs_win *win, int status) {
 int fs_win_create(fs_comm *comm, const fs_win_plan *plan, fs_win **out) {
     fs_comm *own;
     FS_TRY(fs_comm_dup(comm, &own));
-    fs_win *win = FS_NEW(fs_win);
+    fs_win *win = fs_allocate_zeroed(1, sizeof *win + (size_t)own->size * sizeof *win->targets);
     *win = (fs_win){.rank = own->rank,
                     .size = own->size,
-                    .targets = fs_allocate_zeroed((size_t)own->size, sizeof *win->targets),
                     .comm = own,
                     .node_comm = fs_comm_on_node(own),
                     .references = 1,

@@ -5,6 +5,7 @@
 #include "osc/osc.h"
 
 #include "osc/component.h"
+#include "osc/remap/remap.h"
 #include "osc/wire.h"
 
 #include <sys/queue.h>
@@ -13,7 +14,14 @@
 typedef struct {
     uint64_t address, bytes;
     fs_heap_ref shared; // to nothing, unless the node can map it
+    uint64_t is_moved;  // otherwise: whether the node can map its whole pages
 } fs_osc_extent;
+
+// What a window keeps while it uses memory that the user passed in.
+typedef struct {
+    void *block; // the heap block that it holds a reference on, or NULL
+    fs_remap_claim claim;
+} fs_osc_tenancy;
 
 typedef struct {
     fs_osc_extent memory;
@@ -43,12 +51,26 @@ typedef struct {
 // Memory that this rank can operate on: its own, or what it knows of a peer's.
 typedef struct {
     fs_osc_extent extent;
-    bool is_mapped, is_imported;
-    uintptr_t shift; // add it to the owner's address to get ours
+    fs_span mapped;  // the part of it that is mapped here, by the owner's addresses
+    uintptr_t shift; // add it to those to get ours
+    bool is_imported;
     uintptr_t imported;
 } fs_osc_region;
 
+static inline bool fs_osc_region_maps(const fs_osc_region *region, uintptr_t low, uintptr_t high) {
+    return low >= region->mapped.low && high <= region->mapped.high;
+}
+
 typedef enum { FS_LINK_NODE, FS_LINK_NETWORK, FS_LINK_MESSAGES, FS_LINKS } fs_osc_link_kind;
+
+// How the last put reached memory that the mapped fast path does not, so that a small one nearby
+// can skip the routing.
+typedef struct {
+    fs_span offsets; // from the window's start
+    fs_osc_put_function *put;
+    fs_osc_link *link;
+    uintptr_t imported;
+} fs_osc_shortcut;
 
 // Another rank of the window, or this one. Made on first use.
 typedef struct fs_osc_peer {
@@ -66,6 +88,8 @@ typedef struct fs_osc_peer {
     _Atomic uint64_t *lock_word;  // if this CPU works it
     void *regions;                // of a dynamic window: a search tree of those in use here
     fs_osc_region *recent_region; // of the last operation
+    fs_osc_shortcut shortcut;
+    size_t shortcut_limit; // where that ends, in an access epoch; otherwise 0
     unsigned revocations;
 
     // Our operations on it.
@@ -93,23 +117,23 @@ typedef struct fs_osc_peer {
 // What the fast paths read without the engine lock; all zero sends them to the slow path. The
 // limits are stored last, with release, and loaded first, with acquire.
 typedef struct {
-    _Atomic size_t open_bytes;       // its size, while it is mapped and in an access epoch
+    _Atomic size_t open_bytes;       // where its mapped part ends, while it is in an access epoch
     _Atomic size_t accumulate_bytes; // the same, if its accumulates take the lock
-    _Atomic size_t word_bytes;       // the same, if they are in word mode and this CPU's to apply
-    char *base;
-    uintptr_t address; // the owner's name for `base`
-    fs_mailbox *locks; // the owner's stripes
-    fs_osc_peer *peer; // engine lock
-    uint32_t unit;
-    atomic_bool flushes_by_fence; // in a passive epoch, and every operation on it is a CPU's
+    size_t lead;                     // where that part starts
+    size_t unit;
+    uintptr_t base;
+    fs_mailbox *locks;            // the owner's stripes
+    fs_osc_peer *peer;            // engine lock
+    uint32_t address;             // the low bits of the owner's name for `base`
+    bool has_words;               // its accumulates are in word mode, and this CPU's to apply
+    atomic_bool flushes_by_fence; // in a passive epoch, and not dirty
 } fs_osc_target;
 
 struct fs_win {
     int rank, size;
-    fs_osc_target *targets; // by rank; only the pages of the ranks in use are ever touched
-    fs_comm *comm;          // a private duplicate, whose context names the window; NULL once freed
-    fs_comm *node_comm;     // borrowed from it
-    unsigned references;    // the user's, and one for each request
+    fs_comm *comm;       // a private duplicate, whose context names the window; NULL once freed
+    fs_comm *node_comm;  // borrowed from it
+    unsigned references; // the user's, and one for each request
     int flavor;
     void *base;
     size_t bytes, unit;
@@ -122,7 +146,9 @@ struct fs_win {
     bool needs_agent, has_agent;
     fs_osc_table *table;
     fs_heap_ref table_ref, memory_ref; // mapped by the window
-    void *table_block, *memory_block;  // heap blocks that it holds a reference on
+    void *table_block;                 // the heap block that it holds a reference on
+    fs_osc_tenancy tenancy;
+    const char *unmapped_because; // of the user's memory that it took last; NULL if that is mapped
     struct fs_osc_seat *seat;
     void *exposures[FS_EXPOSURES]; // NULL where there is none
     struct fs_osc_attached *attached;
@@ -136,6 +162,8 @@ struct fs_win {
     fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;
     int completions_due; // from the origins of that exposure epoch
+
+    fs_osc_target targets[]; // by rank; only the pages of the ranks in use are ever touched
 };
 
 // ---- window.c
@@ -145,10 +173,13 @@ void fs_win_release(fs_win *win);
 // ---- memory.c: collective over the node; returns this rank's own status.
 int fs_win_obtain_memory(fs_win *win, const fs_win_plan *plan, int status);
 void fs_win_release_memory(fs_win *win);
-// Describes a range of this rank's. If it is in the heap, *block is set and holds a reference.
-fs_osc_extent fs_osc_extent_of(void *base, size_t bytes, void **block);
-// If the window or the setting asks for it. Call it before the memory is exposed.
-void fs_win_place_user_memory(const fs_win *win, void *base, size_t bytes);
+
+// ---- tenancy.c
+// Places and maps the user's memory as far as the window asks, and describes it. Call it before
+// the memory is exposed. It may wait.
+fs_osc_extent fs_win_take_memory(fs_win *win, void *base, size_t bytes, fs_osc_tenancy *tenancy);
+// Accepts one that is all zero.
+void fs_osc_tenancy_end(fs_osc_tenancy *tenancy);
 
 // ---- select.c: collective.
 int fs_win_choose_component(fs_win *win, const fs_info *info);
@@ -158,6 +189,8 @@ void fs_osc_close_components(void);
 // ---- hints.c
 void fs_win_take_hints(fs_win *win, const fs_info *info);
 bool fs_win_hint_enabled(const fs_win *win, const char *key);
+// The key decides if it was given, and otherwise the setting.
+bool fs_win_hint_or_setting(const fs_win *win, const char *key, fs_setting_id setting);
 size_t fs_win_hint_number(const fs_win *win, const char *key);
 
 // ---- peer.c
@@ -190,8 +223,12 @@ static inline const fs_osc_component *fs_osc_carrier(const fs_win *win, fs_osc_l
 static inline void fs_osc_peer_mark_dirty(fs_osc_peer *peer) {
     if (peer->is_dirty) return;
     peer->is_dirty = true;
+    atomic_store_explicit(&peer->win->targets[peer->rank].flushes_by_fence, false,
+                          memory_order_relaxed);
     LIST_INSERT_HEAD(&peer->win->dirty, peer, in_dirty);
 }
+// Call it when a peer has been opened, or is no longer dirty.
+void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer);
 // Waits for everything issued so far on one link, on a peer's links, or on a window's.
 void fs_osc_link_drain(fs_osc_peer *peer, fs_osc_link_kind kind);
 int fs_osc_peer_drain(fs_osc_peer *peer, fs_win_completion completion);
@@ -241,14 +278,12 @@ int fs_osc_region_compare(const void *left, const void *right);
 fs_osc_region *fs_osc_region_find(void *const *tree, uintptr_t address, size_t bytes);
 
 // ---- word.c
-int fs_osc_issue_words(fs_osc_peer *peer, const fs_osc_operation *operation);
-// ---- issue.c
-// Under the engine lock. Declines unless the put is valid and its route is ready. `peer` may be
-// NULL.
-bool fs_osc_try_small_put(fs_osc_peer *peer, ptrdiff_t displacement, const void *data,
-                          size_t bytes);
-// The route for everything but word mode. `region` is NULL if there are several.
-int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, const fs_osc_operation *operation);
+int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation);
+// ---- route.c
+// The route for everything but word mode. `touched` spans the target buffer, and `region` holds it;
+// that is NULL if it takes several.
+int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
+                 const fs_osc_operation *operation);
 
 // ---- service.c and validate.c: the target's side
 void fs_osc_service_init(void);

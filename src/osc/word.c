@@ -13,7 +13,7 @@ static uint64_t combined(uint8_t type, fs_op op, uint64_t old, const void *origi
 }
 
 static bool is_addition(uint8_t type, fs_op op) {
-    return op == FS_OP_SUM && fs_datatype_is_integer(&fs_predefined_types[type]);
+    return op == FS_OP_SUM && fs_integer_sizes[type] > 0;
 }
 
 // Sequentially consistent, like the lock that other elements take.
@@ -55,10 +55,10 @@ static void apply_by_cpu(void *word, uint8_t type, fs_op op, const void *origin,
 bool fs_osc_try_word(const fs_osc_target *target, ptrdiff_t displacement, uint8_t type, fs_op op,
                      const void *origin, const void *comparand, void *result) {
     size_t bytes = fs_dense_sizes[type], offset;
-    if (!fs_osc_fits(target, &target->word_bytes, displacement, bytes, &offset) ||
-        !is_word(target->address + offset, bytes))
+    if (!fs_osc_fits(target, &target->open_bytes, displacement, bytes, &offset) ||
+        !target->has_words || !is_word(target->address + offset, bytes))
         return false;
-    apply_by_cpu(target->base + offset, type, op, origin, comparand, result);
+    apply_by_cpu((void *)(target->base + offset), type, op, origin, comparand, result);
     return true;
 }
 
@@ -108,9 +108,9 @@ static int apply_by_nic(element *next, void *result) {
 }
 
 // The lock's route and the NIC's are not in order with each other, so one drains before the other.
-static int route_in_order(fs_osc_peer *peer, const fs_osc_operation *operation) {
+static int route_in_order(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation) {
     fs_osc_link_drain(peer, FS_LINK_NETWORK);
-    return fs_osc_route(peer, &peer->memory, operation);
+    return fs_osc_route(peer, &peer->memory, touched, operation);
 }
 
 static int apply_misaligned(element *next) {
@@ -119,7 +119,8 @@ static int apply_misaligned(element *next) {
     single.origin = fs_buffer_of_bytes(next->operands, sizeof next->operands);
     single.result = fs_buffer_of_bytes(&next->old, sizeof next->old);
     single.target = (fs_buffer){next->address, 1, next->type};
-    FS_TRY(route_in_order(next->peer, &single));
+    FS_TRY(route_in_order(next->peer, (fs_span){next->address, next->address + single.bytes},
+                          &single));
     return fs_osc_peer_drain(next->peer, FS_COMPLETE_REMOTELY);
 }
 
@@ -149,11 +150,11 @@ static int apply_element(fs_osc_peer *peer, const fs_osc_operation *operation, s
     return MPI_SUCCESS;
 }
 
-int fs_osc_issue_words(fs_osc_peer *peer, const fs_osc_operation *operation) {
+int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation) {
     size_t bytes = fs_dense_sizes[operation->target.type->basic->index];
     bool by_cpu = peer->win->component == &fs_osc_sm;
     if (by_cpu ? bytes == 0 || !is_word(0, bytes) : bytes != 8)
-        return route_in_order(peer, operation);
+        return route_in_order(peer, touched, operation);
     if (!by_cpu) {
         FS_TRY(fs_osc_peer_describe(peer));
         fs_osc_link_drain(peer, FS_LINK_NODE);

@@ -7,7 +7,7 @@ mount -t tmpfs -o size=64m shm /dev/shm || exit
 # Another user may not be able to read the build folder.
 mkdir -m 1777 "$scratch/home"
 cp "$BUILD"/{bin/mpiexec,lib/libmpi_abi.so.1,tests/cli/{actor,confine,window_probe}} \
-    "$BUILD"/tests/mpi/rma/{passive,transfers} "$scratch"
+    "$BUILD"/tests/mpi/rma/{mapped_writers,passive,transfers} "$scratch"
 chmod 755 "$scratch"
 cd "$scratch/home" || exit
 export PATH=$scratch:$PATH LD_LIBRARY_PATH=$scratch HOME=$PWD TMPDIR=$PWD
@@ -24,6 +24,9 @@ for nodes in 1 2; do
     FARSIDE_NODES=$nodes expect 137 confined -n 3 actor die-locked
 done
 expect 0 confined -n 2 passive
+expect 0 confined -n 2 mapped_writers
+lines 1 ^mapped$
+lines 1 ^declined$
 expect 7 confined -n 3 actor abort
 expect 134 confined -n 3 actor crash
 expect 1 confined -n 3 actor leave

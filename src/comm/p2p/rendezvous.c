@@ -4,6 +4,7 @@
 
 #include "boot/boot.h"
 #include "core/cma.h"
+#include "core/loans.h"
 #include "core/map.h"
 #include "core/node.h"
 #include "core/progress.h"
@@ -68,6 +69,8 @@ static void read_directly(fs_transfer *receive, int source, const fs_offer *offe
         step.bytes = bytes - mine;
         step.address = (uintptr_t)(start + mine);
         receive->parts++;
+        receive->is_on_loan = true;
+        fs_loans++;
         send_step(source, FS_WIRE_SHARE, step, NULL, NULL);
     }
     if (fs_cma_copy(index, FS_CMA_READ, start, offer->address, mine) != MPI_SUCCESS)
@@ -138,6 +141,8 @@ static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *s
     fs_transfer *receive = holder_of(step->receive, RECEIVER, message->source);
     if (!receive || step->position > fs_buffer_bytes(&receive->buffer)) return false;
     fs_map_remove(&awaiting, step->receive);
+    fs_loans -= receive->is_on_loan;
+    receive->is_on_loan = false;
     if (step->lead.kind == FS_WIRE_DATA)
         fs_mtl_land(message, &receive->buffer, step->position, &receive->part);
     else

@@ -3,6 +3,7 @@
 
 #include "affinity/affinity.h"
 #include "core/heap.h"
+#include "core/loans.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -36,6 +37,17 @@ int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr *
 }
 
 void fs_verbs_deregister(struct ibv_mr *registration) { fs_ibv.ibv_dereg_mr(registration); }
+
+struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
+    struct ibv_mr *registration = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
+    fs_loans += registration != NULL;
+    return registration;
+}
+
+void fs_verbs_give_back(struct ibv_mr *borrowed) {
+    fs_verbs_deregister(borrowed);
+    fs_loans--;
+}
 
 int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

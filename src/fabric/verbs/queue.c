@@ -30,15 +30,27 @@ void fs_verbs_post(fs_verbs_connection *connection) {
     last->send_flags |= IBV_SEND_SIGNALED;
     struct ibv_send_wr *successor = last->next;
     last->next = NULL;
+    connection->chain_limit = 0;
     LIST_REMOVE(connection, in_chained);
     if ((errno = ibv_post_send(connection->qp, &connection->chain[0].request, &refused)))
         fs_fatal("cannot post a work request to rank %d: %m", connection->peer);
     last->next = successor;
 }
 
+// The limit leaves the last place in the queue to a packet that may yet reserve it.
+void fs_verbs_open_chain(fs_verbs_connection *connection) {
+    if (connection->queued - connection->posted == FS_VERBS_CHAIN) fs_verbs_post(connection);
+    if (connection->queued > connection->posted) return;
+    LIST_INSERT_HEAD(&fs_verbs_queues.chained, connection, in_chained);
+    connection->chain_end = connection->chain;
+    connection->chain_limit =
+        FS_MIN(connection->posted + FS_VERBS_CHAIN, connection->completed + FS_VERBS_DEPTH - 1);
+}
+
 struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
                                    uint32_t local_key, const fs_verbs_cleanup *cleanup) {
-    struct fs_verbs_link *link = fs_verbs_append(connection, 0);
+    fs_verbs_open_chain(connection);
+    struct fs_verbs_link *link = fs_verbs_extend_chain(connection, 0);
     link->segment = (struct ibv_sge){(uintptr_t)local, (uint32_t)bytes, local_key};
     if (cleanup) {
         connection->needs_cleanup[connection->queued % FS_VERBS_DEPTH] = true;
@@ -58,7 +70,7 @@ static void retire(fs_verbs_connection *connection, uint64_t number, bool succee
             fs_buffer_unpack(&cleanup->into, cleanup->position, cleanup->bytes, cleanup->bounce);
         if (cleanup->into.type) fs_datatype_release(cleanup->into.type);
         if (cleanup->bounce) fs_verbs_bounce_return(cleanup->bounce);
-        if (cleanup->registration) fs_verbs_deregister(cleanup->registration);
+        if (cleanup->registration) fs_verbs_give_back(cleanup->registration);
     }
 }
 

@@ -32,6 +32,9 @@ size_t fs_verbs_max_transfer(void);
 
 int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out);
 void fs_verbs_deregister(struct ibv_mr *registration);
+// A registration of the user's buffer for one transfer, or NULL.
+struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access);
+void fs_verbs_give_back(struct ibv_mr *borrowed);
 // A lasting registration that covers the range, if the library owns that memory; else NULL.
 const struct ibv_mr *fs_verbs_owned_registration(const void *base, size_t bytes);
 
@@ -54,7 +57,7 @@ enum {
 // What the completion of a work request has to see to. All of it is optional.
 typedef struct {
     const char *bounce;          // returned to the pool
-    struct ibv_mr *registration; // dropped
+    struct ibv_mr *registration; // given back
     fs_buffer into;              // gets `bytes` bytes from `bounce` first; its type is retained
     size_t position, bytes;
 } fs_verbs_cleanup;
@@ -66,6 +69,7 @@ typedef struct fs_verbs_connection {
     // Work requests are numbered from 1. Those past `posted` wait in the chain, to share a doorbell
     // and one completion.
     uint64_t queued, posted, completed;
+    uint64_t chain_limit; // the chain certainly has room up to this number; 0 while there is none
     LIST_ENTRY(fs_verbs_connection) in_chained; // while queued > posted
 
     struct ibv_qp *qp;
@@ -81,7 +85,7 @@ typedef struct fs_verbs_connection {
         struct ibv_send_wr request;
         struct ibv_sge segment;
         _Alignas(8) char inline_data[FS_VERBS_INLINE_MAX];
-    } chain[FS_VERBS_CHAIN];
+    } chain[FS_VERBS_CHAIN], *chain_end;
     bool needs_cleanup[FS_VERBS_DEPTH];
     fs_verbs_cleanup cleanups[FS_VERBS_DEPTH];
 } fs_verbs_connection;
@@ -103,32 +107,39 @@ static inline bool fs_verbs_has_room(const fs_verbs_connection *connection) {
            fs_verbs_queues.outstanding < FS_VERBS_OUTSTANDING;
 }
 
+// The same, more cheaply, for one that would join a chain that has begun. That adds no completion.
+static inline bool fs_verbs_can_extend_chain(const fs_verbs_connection *connection) {
+    return connection->queued < connection->chain_limit;
+}
+
 // Sets that room aside for the holder of an open packet, or hands it back just before its use.
 void fs_verbs_reserve(fs_verbs_connection *connection, bool reserved);
 
 // Rings the doorbell for the chain. A full chain, and any poll, do so too.
 void fs_verbs_post(fs_verbs_connection *connection);
 
-static inline struct fs_verbs_link *fs_verbs_append(fs_verbs_connection *connection,
-                                                    unsigned flags) {
-    if (FS_UNLIKELY(connection->queued - connection->posted == FS_VERBS_CHAIN))
-        fs_verbs_post(connection);
-    size_t length = connection->queued++ - connection->posted;
-    if (length == 0) LIST_INSERT_HEAD(&fs_verbs_queues.chained, connection, in_chained);
+// Makes sure of a chain with room for one more request, given fs_verbs_has_room.
+void fs_verbs_open_chain(fs_verbs_connection *connection);
+
+static inline struct fs_verbs_link *fs_verbs_extend_chain(fs_verbs_connection *connection,
+                                                          unsigned flags) {
+    struct fs_verbs_link *link = connection->chain_end++;
+    connection->queued++;
     fs_verbs_queues.outstanding++;
-    connection->chain[length].request.send_flags = flags;
-    return &connection->chain[length];
+    link->request.send_flags = flags;
+    return link;
 }
 
 // Each queues a request, whose opcode and remote side the caller fills in at once. An inline one
-// gives the room for its data.
+// needs an open chain, and gives the room for its data.
 struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
                                    uint32_t local_key, const fs_verbs_cleanup *cleanup);
 
 static inline struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection,
                                                         size_t bytes, char **data) {
-    struct fs_verbs_link *link = fs_verbs_append(connection, IBV_SEND_INLINE);
-    link->segment = (struct ibv_sge){(uintptr_t)link->inline_data, (uint32_t)bytes, 0};
+    struct fs_verbs_link *link = fs_verbs_extend_chain(connection, IBV_SEND_INLINE);
+    link->segment.addr = (uintptr_t)link->inline_data;
+    link->segment.length = (uint32_t)bytes;
     *data = link->inline_data;
     return &link->request;
 }

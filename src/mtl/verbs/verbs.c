@@ -67,6 +67,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     fs_verbs_reserve(connection, false);
     struct ibv_send_wr *request;
     if (bytes <= connection->inline_bytes) {
+        fs_verbs_open_chain(connection);
         request = fs_verbs_queue_inline(connection, bytes, &data);
         memcpy(data, packet, bytes);
         fs_verbs_bounce_return(packet);

@@ -182,16 +182,14 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     return MPI_SUCCESS;
 }
 
-static bool try_put(fs_osc_link *link, FS_UNUSED uintptr_t key, uintptr_t address, const void *data,
-                    size_t bytes) {
-    const channel *state = channel_of(link);
-    if (link->last - state->confirmed > CREDIT_BYTES / 2) return false;
+static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                FS_UNUSED uintptr_t key) {
+    await_credit(link);
     fs_wire_request request = request_for(link, FS_WIRE_STEP, 0);
     request.step =
         (fs_osc_step){FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes, .address = address};
     fs_osc_copy(begin_request(link, &request, bytes), data, bytes);
     fs_mtl_commit(link->peer);
-    return true;
 }
 
 static void unlink_channel(fs_osc_link *link) { free(link->state); }
@@ -203,7 +201,7 @@ static int query(const void *subject) {
 const fs_osc_component fs_osc_pt2pt = {
     .base = {"pt2pt", "active messages over the mtl", query},
     .issue = issue,
-    .try_put = try_put,
+    .put = put,
     .flush = flush,
     .is_complete = is_complete,
     .unlink = unlink_channel,

@@ -46,6 +46,7 @@ static size_t move_inline(fs_osc_link *link, const transfer *job, uintptr_t addr
     fs_verbs_connection *connection = link->state;
     char *data;
     FS_WAIT_UNTIL(fs_verbs_has_room(connection));
+    fs_verbs_open_chain(connection);
     aim(fs_verbs_queue_inline(connection, bytes, &data), IBV_WR_RDMA_WRITE, address,
         job->remote_key);
     fs_buffer_pack(job->buffer, position, bytes, data);
@@ -102,10 +103,9 @@ static void find_registration(transfer *job, size_t bytes) {
     if (bytes < OWNED_KEY_BYTES || !fs_buffer_is_contiguous(job->buffer)) return;
     char *start = fs_buffer_start(job->buffer);
     job->registration = fs_verbs_owned_registration(start, bytes);
-    if (!job->registration && bytes >= REGISTER_BYTES &&
-        fs_verbs_register(start, bytes, job->is_put ? 0 : IBV_ACCESS_LOCAL_WRITE,
-                          &job->temporary) == MPI_SUCCESS)
-        job->registration = job->temporary;
+    if (!job->registration && bytes >= REGISTER_BYTES)
+        job->registration = job->temporary =
+            fs_verbs_borrow(start, bytes, job->is_put ? 0 : IBV_ACCESS_LOCAL_WRITE);
 }
 
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
@@ -142,16 +142,25 @@ static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *wo
     return MPI_SUCCESS;
 }
 
-static bool try_put(fs_osc_link *link, uintptr_t imported, uintptr_t address, const void *data,
-                    size_t bytes) {
+static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t address,
+                                   fs_osc_link *link, uintptr_t imported) {
+    fs_buffer origin = fs_buffer_of_bytes(data, bytes);
+    move_block(link, &(transfer){true, &origin, .remote_key = (uint32_t)imported}, address, 0,
+               bytes, bytes);
+}
+
+static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                uintptr_t imported) {
     fs_verbs_connection *connection = link->state;
-    if (bytes > connection->inline_bytes || !fs_verbs_has_room(connection)) return false;
+    if (FS_UNLIKELY(bytes > connection->inline_bytes || !fs_verbs_can_extend_chain(connection))) {
+        put_slowly(data, bytes, address, link, imported);
+        return;
+    }
     char *room;
     aim(fs_verbs_queue_inline(connection, bytes, &room), IBV_WR_RDMA_WRITE, address,
         (uint32_t)imported);
     link->last = connection->queued;
     fs_osc_copy(room, data, bytes);
-    return true;
 }
 
 static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { fs_verbs_post(link->state); }
@@ -212,7 +221,7 @@ const fs_osc_component fs_osc_rdma = {
     .import = import,
     .atomic = atomic,
     .issue = issue,
-    .try_put = try_put,
+    .put = put,
     .flush = flush,
     .is_complete = is_complete,
     .open = open_rdma,

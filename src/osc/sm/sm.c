@@ -208,14 +208,18 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     return MPI_SUCCESS;
 }
 
-static bool try_put(fs_osc_link *link, FS_UNUSED uintptr_t key, uintptr_t address, const void *data,
-                    size_t bytes) {
+static FS_NOINLINE void await_room(const courier *to, size_t bytes) {
+    FS_WAIT_UNTIL(has_room(to, bytes));
+}
+
+static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                FS_UNUSED uintptr_t key) {
     courier *to = link->state;
     fs_osc_step step = {FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes, .address = address};
-    if (!to || !has_room(to, fs_batch_entry_bytes(&step))) return false;
-    fs_osc_copy(add_step(to, &step, NULL), data, bytes);
+    if (FS_UNLIKELY(!has_room(to, fs_batch_entry_bytes(&step))))
+        await_room(to, fs_batch_entry_bytes(&step));
     link->last = to->number;
-    return true;
+    fs_osc_copy(add_step(to, &step, NULL), data, bytes);
 }
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {
@@ -247,7 +251,7 @@ static void close_sm(void) {
 const fs_osc_component fs_osc_sm = {
     .base = {"sm", "shared memory and cross-memory attach; always used within a node", query},
     .issue = issue,
-    .try_put = try_put,
+    .put = put,
     .flush = flush,
     .is_complete = is_complete,
     .open = open_sm,

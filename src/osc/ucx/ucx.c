@@ -2,7 +2,7 @@
 // any order, and a put is complete at its target only after a flush of the endpoint.
 #include "osc/component.h"
 
-#include "core/progress.h"
+#include "core/loans.h"
 #include "fabric/ucx/ucx.h"
 #include "osc/blocks.h"
 
@@ -45,6 +45,7 @@ static void land(void *request, ucs_status_t status, void *record) {
     }
     TAILQ_REMOVE(&state->flights, done, in_link);
     state->flight_count--;
+    fs_loans--;
     free(done);
     if (request) fs_ucp.ucp_request_free(request);
 }
@@ -56,6 +57,7 @@ static flight *take_off(fs_osc_link *link, uint64_t ticket, size_t staged_bytes,
     *made = (flight){link, ticket};
     TAILQ_INSERT_TAIL(&state->flights, made, in_link);
     state->flight_count++;
+    fs_loans++;
     *parameters = (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
                                                         UCP_OP_ATTR_FIELD_USER_DATA,
                                         .cb.send = land,

@@ -41,8 +41,10 @@ static void a_users_pages_are_not_touched(void) {
     MPI_Win_create(memory, PAGES * 4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &created);
     bool is_pinned = window_reports(created, "farside_osc", "rdma") ||
                      window_reports(created, "farside_osc", "ucx");
+    bool is_moved = window_reports(created, "farside_memory_mapped", "true");
+    CHECK(!is_moved || test_setting("FARSIDE_MAP_USER_MEMORY", 0));
     CHECK(mincore(memory, PAGES * 4096, resident) == 0);
-    for (int page = 0; page < PAGES; page++) CHECK(is_pinned || !(resident[page] & 1));
+    for (int page = 0; page < PAGES; page++) CHECK(is_pinned || is_moved || !(resident[page] & 1));
     MPI_Win_allocate(PAGES * 4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own, &allocated);
     CHECK(mincore(own, PAGES * 4096, resident) == 0);
     for (int page = 0; page < PAGES; page++) CHECK(resident[page] & 1);

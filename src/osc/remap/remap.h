@@ -1,0 +1,43 @@
+// Moving the user's memory into the node's file, in place, so that peers can map it. Only whole
+// pages move. The file mirrors each rank's address space, so overlapping windows share their pages.
+#ifndef FS_OSC_REMAP_REMAP_H
+#define FS_OSC_REMAP_REMAP_H
+
+#include "core/base.h"
+
+#include <sys/queue.h>
+
+#define FS_MAP_USER_MEMORY_KEY "farside_map_user_memory"
+
+typedef struct {
+    uintptr_t low, high;
+} fs_span;
+
+static inline bool fs_spans_overlap(fs_span a, fs_span b) {
+    return a.low < b.high && b.low < a.high;
+}
+
+static inline size_t fs_span_bytes(fs_span span) { return span.high - span.low; }
+
+// The whole pages of a range. There may be none.
+fs_span fs_remap_interior(uintptr_t address, size_t bytes);
+
+// A window's use of some of the user's memory. Every such use is claimed, moved or not: peers and
+// devices may write to claimed pages at any time, so those stay where they are, in or out.
+typedef struct fs_remap_claim {
+    fs_span memory; // empty while nothing is claimed
+    LIST_ENTRY(fs_remap_claim) link;
+} fs_remap_claim;
+
+void fs_remap_claim_as_is(fs_remap_claim *claim, void *base, size_t bytes);
+// Claims the memory in any case. Returns NULL if its whole pages are now in the file, and otherwise
+// why not, as a constant string. May wait.
+const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes);
+// Accepts an empty claim. Pages that no claim needs any more become private again.
+void fs_remap_release(fs_remap_claim *claim);
+
+// Maps the moved pages of another rank on this node. Adding *shift to its address gives ours.
+int fs_remap_view(int owner, fs_span pages, uintptr_t *shift);
+void fs_remap_close_view(fs_span pages, uintptr_t shift);
+
+#endif

@@ -1,0 +1,170 @@
+// Gives a checked operation to mapped memory, or to one of its peer's links.
+#include "osc/fast.h"
+
+#include "core/progress.h"
+
+// A NIC takes a work request for each block. Many small ones go faster packed into messages.
+enum { MANY_BLOCKS = 32, SMALL_BLOCK_BYTES = 256 };
+
+static void *direct(const fs_buffer *buffer, size_t position) {
+    return fs_buffer_is_contiguous(buffer) ? fs_buffer_start(buffer) + position : NULL;
+}
+
+// Waits come before the buffers are filled, since other threads use them meanwhile.
+static bool try_step(const fs_osc_operation *operation, size_t position, const fs_osc_step *step,
+                     const fs_run *runs, const fs_osc_reach *reach) {
+    static _Alignas(FS_CACHE_LINE) char packed_outbound[FS_OSC_STEP_BYTES],
+        packed_inbound[FS_OSC_STEP_BYTES];
+    size_t out_bytes = fs_osc_step_outbound(step), in_bytes = fs_osc_step_inbound(step);
+    // A small operand is copied, as it may share its buffer with the result.
+    bool may_alias = in_bytes && out_bytes <= FS_CACHE_LINE;
+    void *outbound = out_bytes && !may_alias ? direct(&operation->origin, position) : NULL;
+    void *inbound = in_bytes ? direct(&operation->result, position) : NULL;
+    if (out_bytes && !outbound)
+        fs_buffer_pack(&operation->origin, position, out_bytes, outbound = packed_outbound);
+    if (!fs_osc_step_apply(step, runs, outbound, inbound ? inbound : packed_inbound, reach))
+        return false;
+    if (in_bytes && !inbound)
+        fs_buffer_unpack(&operation->result, position, in_bytes, packed_inbound);
+    return true;
+}
+
+static void apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
+                         const fs_osc_operation *operation) {
+    fs_buffer target = operation->target;
+    target.base += shift;
+    if (operation->verb == FS_OSC_PUT) {
+        fs_buffer_copy(&target, &operation->origin, 0, operation->bytes);
+    } else if (operation->verb == FS_OSC_GET) {
+        fs_buffer_copy(&operation->result, &target, 0, operation->bytes);
+    } else {
+        fs_osc_reach reach = {peer->owner, .shift = shift};
+        fs_run runs[FS_OSC_STEP_RUNS];
+        for (size_t position = 0; position < operation->bytes;) {
+            fs_osc_step step = fs_osc_step_cut(operation, position, FS_OSC_STEP_BYTES, runs);
+            FS_POLL_UNTIL(try_step(operation, position, &step, runs, &reach));
+            position += step.bytes;
+        }
+    }
+    fs_osc_thread.has_stored |= operation->verb != FS_OSC_GET && operation->op != FS_OP_NO_OP;
+}
+
+static bool is_finely_scattered(const fs_osc_operation *operation) {
+    if (fs_buffer_is_contiguous(&operation->target)) return false;
+    fs_run runs[MANY_BLOCKS];
+    size_t bytes = operation->bytes, blocks = 0;
+    size_t count = fs_datatype_runs(operation->target.type, 0, &bytes, runs, MANY_BLOCKS);
+    for (size_t i = 0; i < count; i++) blocks += runs[i].count;
+    return blocks >= MANY_BLOCKS && bytes / blocks < SMALL_BLOCK_BYTES;
+}
+
+static fs_osc_link_kind link_for(const fs_osc_peer *peer, const fs_osc_region *region,
+                                 const fs_osc_operation *operation) {
+    if (peer->is_local) return FS_LINK_NODE;
+    bool by_key = region && region->is_imported && !fs_osc_verb_is_atomic(operation->verb) &&
+                  !is_finely_scattered(operation);
+    return by_key ? FS_LINK_NETWORK : FS_LINK_MESSAGES;
+}
+
+// A dynamic window's card has no address, so its offsets are addresses.
+static void leave_shortcut(fs_osc_peer *peer, const fs_osc_operation *operation,
+                           fs_osc_shortcut way) {
+    if (operation->verb != FS_OSC_PUT || !way.put) return;
+    way.offsets.low -= peer->card.memory.address;
+    way.offsets.high -= peer->card.memory.address;
+    peer->shortcut = way;
+    peer->shortcut_limit = peer->is_open ? way.offsets.high : 0;
+}
+
+static void put_mapped(const void *data, size_t bytes, uintptr_t address,
+                       FS_UNUSED fs_osc_link *link, uintptr_t shift) {
+    fs_osc_thread.has_stored = true;
+    fs_osc_copy((void *)(address + shift), data, bytes);
+}
+
+static void route_to_mapping(fs_osc_peer *peer, const fs_osc_region *region,
+                             const fs_osc_operation *operation) {
+    if (region)
+        leave_shortcut(peer, operation,
+                       (fs_osc_shortcut){region->mapped, put_mapped, NULL, region->shift});
+    apply_mapped(peer, region ? region->shift : 0, operation);
+}
+
+// As much of a region as is like the place where an operation starts, in not being mapped.
+static fs_span unmapped_around(const fs_osc_peer *peer, const fs_osc_region *region,
+                               const fs_osc_operation *operation) {
+    fs_span whole = {region->extent.address, region->extent.address + region->extent.bytes};
+    if (!peer->is_local || region->mapped.high == 0) return whole;
+    return (uintptr_t)fs_buffer_start(&operation->target) < region->mapped.low
+               ? (fs_span){whole.low, region->mapped.low}
+               : (fs_span){region->mapped.high, whole.high};
+}
+
+// The shortcut is left first, since the region can go during a wait.
+static int route_by_link(fs_osc_peer *peer, const fs_osc_region *region,
+                         const fs_osc_operation *operation) {
+    fs_osc_link_kind kind = link_for(peer, region, operation);
+    const fs_osc_component *carrier = fs_osc_carrier(peer->win, kind);
+    fs_osc_link *link = &peer->links[kind];
+    if (region && link->state && fs_buffer_is_contiguous(&operation->target))
+        leave_shortcut(peer, operation,
+                       (fs_osc_shortcut){unmapped_around(peer, region, operation), carrier->put,
+                                         link, region->imported});
+    int status = carrier->issue(link, region ? region->imported : 0, operation);
+    fs_osc_peer_mark_dirty(peer);
+    return status;
+}
+
+// For an operation of which some elements may be mapped. A later accumulate on one of those is
+// applied at once, and must not overtake this one.
+static int route_across_mappings(fs_osc_peer *peer, const fs_osc_region *region,
+                                 const fs_osc_operation *operation) {
+    int status = route_by_link(peer, region, operation);
+    if (fs_osc_verb_is_atomic(operation->verb)) fs_osc_link_drain(peer, FS_LINK_NODE);
+    return status;
+}
+
+static bool can_be_cut(const fs_osc_operation *operation) {
+    fs_osc_step whole = {operation->verb & 0xff, operation->op & 0xff, .bytes = 1};
+    return operation->verb != FS_OSC_COMPARE_SWAP && fs_buffer_is_contiguous(&operation->target) &&
+           (!fs_osc_step_outbound(&whole) || fs_buffer_is_contiguous(&operation->origin)) &&
+           (!fs_osc_step_inbound(&whole) || fs_buffer_is_contiguous(&operation->result));
+}
+
+static fs_osc_operation part_of(const fs_osc_operation *whole, size_t from, size_t to) {
+    fs_osc_operation part = *whole;
+    part.bytes = to - from;
+    part.origin.base += from;
+    part.result.base += from;
+    part.target.base += from;
+    return part;
+}
+
+// The elements that lie wholly on mapped pages are applied here, and those at the edges are not.
+static int route_by_page(fs_osc_peer *peer, const fs_osc_region *region,
+                         const fs_osc_operation *operation, uintptr_t low) {
+    size_t size = fs_osc_verb_is_atomic(operation->verb) ? operation->target.type->basic->size : 1;
+    size_t lead = region->mapped.low - FS_MIN(region->mapped.low, low);
+    size_t from = FS_MIN(operation->bytes, (lead + size - 1) / size * size);
+    size_t to = FS_MAX(from, FS_MIN(operation->bytes, (region->mapped.high - low) / size * size));
+    fs_osc_operation head = part_of(operation, 0, from), body = part_of(operation, from, to),
+                     tail = part_of(operation, to, operation->bytes);
+    if (head.bytes) FS_TRY(route_by_link(peer, region, &head));
+    if (tail.bytes) FS_TRY(route_by_link(peer, region, &tail));
+    if (body.bytes) apply_mapped(peer, region->shift, &body);
+    return MPI_SUCCESS;
+}
+
+int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
+                 const fs_osc_operation *operation) {
+    if (!peer->is_local) return route_by_link(peer, region, operation);
+    if (peer->rank == peer->win->rank ||
+        (region && fs_osc_region_maps(region, touched.low, touched.high))) {
+        route_to_mapping(peer, region, operation);
+        return MPI_SUCCESS;
+    }
+    if (region && !fs_spans_overlap(region->mapped, touched))
+        return route_by_link(peer, region, operation);
+    return region && can_be_cut(operation) ? route_by_page(peer, region, operation, touched.low)
+                                           : route_across_mappings(peer, region, operation);
+}
