@@ -96,11 +96,11 @@ static void while_a_get_lands(void) {
 }
 
 int main(void) {
-    mask_alarms(SIG_BLOCK); // so that no other thread ever takes one
+    mask_alarms(SIG_BLOCK); // so that no transport's thread ever takes one
     test_start_threads(MPI_THREAD_FUNNELED);
     counters = (long *)fresh_pages(NULL, BYTES, MAP_PRIVATE);
+    while_a_get_lands(); // the first window starts any such thread
     while_signals_arrive();
     while_a_thread_stores();
-    while_a_get_lands();
     return test_finish();
 }
