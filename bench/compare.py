@@ -23,7 +23,7 @@ WINDOWS = ["allocate", "create"]
 JOB_SECONDS = 15
 MOST_STALLS = 3  # after which an MPI is given up
 # Every MPI is given all of these, and ignores the others' variables.
-ROUTES = {
+ROUTES: dict[str, list[str]] = {
     "node": [],
     "tcp": ["FARSIDE_NODES=2", "FARSIDE_MTL=tcp", "FARSIDE_OSC=pt2pt",
             "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self",
@@ -177,7 +177,7 @@ def print_table(results: Results) -> None:
     ours, *peers = results.names
     print(f"{'median us for each operation':50}", *(f"{name:>10}" for name in [*results.names, "ratio"]))
     for trial in results.rows:
-        sizes = [other.bytes for other in results.rows if other[:-1] == trial[:-1]]
+        sizes = [other.bytes for other in results.rows if other._replace(bytes=trial.bytes) == trial]
         if min(sizes) < trial.bytes < max(sizes):
             continue
         times = results.figures(trial, "median_us")

@@ -47,7 +47,7 @@ def render(path: Path, height: int, margins: str, settings: list[str], panels: l
         "set encoding utf8",
         f"set terminal svg size {WIDTH},{height} noenhanced font 'sans-serif,12' background 'white'",
         "set grid linetype 1 linecolor rgb '#e4e4e4'", "set border 3", "set tics nomirror scale 0",
-        f"set key horizontal reverse Left samplen 2 center bottom at screen 0.5, {4 / height}",
+        f"set key maxrows 1 reverse Left samplen 2 center bottom at screen 0.5, {4 / height}",
         *settings,
         f"set multiplot layout 1,{len(panels)} margins {margins} spacing 0.04",
         panels[0], "unset key; unset ylabel; set format y ''; set ytics autofreq", *panels[1:],

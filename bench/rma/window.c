@@ -12,7 +12,11 @@ const choice flavors[FLAVORS] = {
     [DYNAMIC] = {"dynamic", "MPI_Win_create_dynamic, with the C library's memory attached"},
 };
 
-static MPI_Aint bytes_of(const window *w) { return (MPI_Aint)(w->count * sizeof(word)); }
+// Whole cache lines, so that ranks whose segments adjoin do not share one.
+static MPI_Aint bytes_of(const window *w) {
+    enum { CACHE_LINE = 64 };
+    return (MPI_Aint)((w->count * sizeof(word) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE);
+}
 
 static void expose(window *w) {
     MPI_Comm all = MPI_COMM_WORLD;
@@ -44,7 +48,7 @@ static bool is_on_heap(window_flavor flavor) { return flavor == CREATE || flavor
 
 window window_create(window_flavor flavor, size_t count) {
     window w = {.flavor = flavor, .count = count};
-    if (is_on_heap(flavor)) w.words = allocate(count, sizeof(word));
+    if (is_on_heap(flavor)) w.words = allocate((size_t)bytes_of(&w), 1);
     if (flavor == ALLOC_MEM) MPI_Alloc_mem(bytes_of(&w), MPI_INFO_NULL, &w.words);
     expose(&w);
     if (flavor == DYNAMIC) exchange_addresses(&w);

@@ -24,6 +24,8 @@ expect 0 bench --format ' CSV' --tests Strided --operations 'GET_accumulate, Put
     --sync Lock_All --sizes '8:64:4, 1.5 KiB,2kb'
 lines 1 '^test,operation,window,sync,component,bytes,median_us,p99_us,mb_per_s,mops_per_s,samples,batch$'
 lines 8 '^strided,(put|get-accumulate),alloc-mem,lock-all,sm,(8|32|1536|2048)(,[0-9.]+){6}$'
+# The median is at most the 99th percentile, and the two rates agree.
+# shellcheck disable=SC2016
 expect 0 awk -F , 'NR > 1 && ($7 > $8 || ($9 / $10 / $6 - 1) ^ 2 > 0.02 ^ 2) { exit 1 }' <<<"$output"
 
 expect 0 bench --format json --tests latency,creation --sizes 8
