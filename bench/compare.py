@@ -19,18 +19,25 @@ from typing import NamedTuple
 import mpis
 import plots
 
-WINDOWS = ["allocate", "create"]
 JOB_SECONDS = 15
 MOST_STALLS = 3  # after which an MPI is given up
-# Every MPI is given all of these, and ignores the others' variables.
-ROUTES: dict[str, list[str]] = {
-    "node": [],
-    "tcp": ["FARSIDE_NODES=2", "FARSIDE_MTL=tcp", "FARSIDE_OSC=pt2pt",
-            "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self",
-            "OMPI_MCA_pml=ob1", "OMPI_MCA_osc=rdma", "OMPI_MCA_btl=tcp,self",
-            "OMPI_MCA_btl_tcp_if_include=lo"],
-}
 CURVE = "8:2M:8"
+
+
+class Route(NamedTuple):
+    windows: list[str]
+    settings: list[str]  # every MPI is given all, and ignores the others'
+
+
+ROUTES = {
+    "node": Route(["allocate", "create"], []),
+    # No allocated windows: Open MPI still shares their memory, and would not be using TCP.
+    "tcp": Route(["create"], [
+        "FARSIDE_NODES=2", "FARSIDE_MTL=tcp", "FARSIDE_OSC=pt2pt",
+        "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self",
+        "OMPI_MCA_pml=ob1", "OMPI_MCA_osc=rdma", "OMPI_MCA_btl=tcp,self",
+        "OMPI_MCA_btl_tcp_if_include=lo"]),
+}
 
 
 @dataclass(frozen=True)
@@ -138,10 +145,10 @@ class Comparison:
     """Runs the jobs in rounds. The MPIs take turns, so that all meet the same noise."""
 
     def __init__(self, programs: dict[mpis.Mpi, Path], options: argparse.Namespace) -> None:
-        self.programs, self.options = programs, options
+        self.programs, self.options, self.route = programs, options, ROUTES[options.route]
         self.results = Results([mpi.name for mpi in programs])
         self.jobs = [Job(study, window, mpi) for study in STUDIES if study.test in options.tests
-                     for window in WINDOWS for mpi in programs]
+                     for window in self.route.windows for mpi in programs]
         self.failed: set[Job] = set()
         self.stalls: Counter[mpis.Mpi] = Counter()
 
@@ -150,7 +157,7 @@ class Comparison:
         program = [str(self.programs[job.mpi]), *job.study.arguments(job.window, self.options.time)]
         limit = JOB_SECONDS + self.options.time // 10
         outcome = job.mpi.launch(self.options.ranks, [*unbound, *program], limit,
-                                 ["env", *ROUTES[self.options.route]])
+                                 ["env", *self.route.settings])
         self.results.add(job.study, job.mpi.name, outcome.stdout)
         if outcome.returncode != 0:
             note(f"{job}: {mpis.describe_failure(outcome, limit)}")

@@ -17,14 +17,14 @@ chmod +x "$scratch/peer/bin/mpiexec"
 
 results="$scratch/it's here"
 MPIS="peer=$scratch/peer absent=$scratch/absent" expect 0 \
-    bench/compare.py --rounds 2 --time 1 --route TCP --output "$results" halo contention
+    bench/compare.py --rounds 2 --time 1 --route Node --output "$results" halo contention
 lines 1 '^skipping absent: cannot run .*mpicc'
 lines 1 '^peer, halo on create: status 9: Error: no such window$'
 lines 2 '^halo put fence +allocate +(8|262144)( +[0-9.]+){3}$'
 lines 2 '^halo put fence +create +(8|262144) +[0-9.]+ +- +-$'
 
 expect 0 cat "$results/results.csv"
-lines 18 '^(farside|peer),halo,put,fence,(allocate|create),[0-9]+,pt2pt,2,'
+lines 18 '^(farside|peer),halo,put,fence,(allocate|create),[0-9]+,sm,2,'
 for plot in halo-put one-word; do
     expect 0 cat "$results/$plot.svg"
     lines 2 '<text>.*MPI_Win_(allocate|create)<'
