@@ -4,6 +4,7 @@ VERSION := 0.1.0
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 CFLAGS ?= -O2 -g
+GFORTRAN ?= gfortran
 
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
@@ -18,7 +19,7 @@ ifneq ($(MAKECMDGOALS),clean)
 endif
 
 $(BUILD)/config.mk: FORCE $(filter deps,$(MAKECMDGOALS))
-	@scripts/configure $@ '$(CC) $(CFLAGS) $(LDFLAGS)'
+	@scripts/configure $@ '$(CC) $(CFLAGS) $(LDFLAGS)' '$(GFORTRAN)'
 
 deps:
 	@scripts/install-deps build
@@ -45,7 +46,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
 LIBRARY := $(BUILD)/lib/libmpi_abi.so
 ARCHIVE := $(BUILD)/obj/libfarside.a
 HEADERS := $(patsubst %,$(BUILD)/%,$(wildcard include/*.h))
-LIBRARY_OBJECTS := $(call objects,src)
+LIBRARY_OBJECTS := $(filter-out $(call objects,src/compat),$(call objects,src))
 LDLIBS := -ldl -lm
 
 $(LIBRARY).1: $(LIBRARY_OBJECTS)

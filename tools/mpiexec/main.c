@@ -2,6 +2,7 @@
 #include "binding.h"
 #include "handover.h"
 #include "job.h"
+#include "mpich_abi.h"
 #include "options.h"
 
 #include <fcntl.h>
@@ -16,6 +17,7 @@ static void open_standard_streams(void) {
 int main(int count, char **words) {
     open_standard_streams();
     options_parse(count, words);
+    if (options.mpich_abi) mpich_abi_redirect();
     if (!hosts_are_all_here(&options.hosts)) hand_over();
     binding_plan();
     return job_run();

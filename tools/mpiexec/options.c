@@ -27,6 +27,7 @@ static const char usage[] =
     "  --report-bindings     print each rank's CPUs\n"
     "  -hosts NAME[:SLOTS],...\n"
     "  -hostfile FILE        run on these hosts; a file has one on each line\n"
+    "  --mpich-abi           run programs that were built for MPICH\n"
     "  --tag-output          start each line of output with its rank\n"
     "  --oversubscribe, --allow-run-as-root\n"
     "                        accepted; neither is needed\n"
@@ -44,6 +45,7 @@ enum {
     BIND_TO,
     MAP_BY,
     REPORT_BINDINGS,
+    MPICH_ABI,
     TAG_OUTPUT,
     IGNORED,
     HELP,
@@ -66,6 +68,7 @@ static const struct option known[] = {
     {"bind-to", required_argument, NULL, BIND_TO},
     {"map-by", required_argument, NULL, MAP_BY},
     {"report-bindings", no_argument, NULL, REPORT_BINDINGS},
+    {"mpich-abi", no_argument, NULL, MPICH_ABI},
     {"tag-output", no_argument, NULL, TAG_OUTPUT},
     {"oversubscribe", no_argument, NULL, IGNORED},
     {"allow-run-as-root", no_argument, NULL, IGNORED},
@@ -118,6 +121,7 @@ static void take_option(int option, char **words, application *program) {
     case BIND_TO: options.binding = binding_named(optarg); break;
     case MAP_BY: options.map_by_numa = maps_by_numa(optarg); break;
     case REPORT_BINDINGS: options.report_bindings = true; break;
+    case MPICH_ABI: options.mpich_abi = true; break;
     case TAG_OUTPUT: options.tag_output = true; break;
     case IGNORED: break;
     case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);

@@ -25,6 +25,7 @@ typedef struct {
     binding_policy binding;
     bool map_by_numa, report_bindings;
     bool tag_output;
+    bool mpich_abi;
     host_list hosts; // empty for this host
 } command_line;
 

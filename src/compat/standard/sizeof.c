@@ -1,0 +1,17 @@
+// MPI_Sizeof of the module mpi, which passes a descriptor of its argument.
+#include "compat/export.h"
+
+#include <mpi.h>
+#include <stddef.h>
+
+// How the Fortran standard makes every CFI_cdesc_t begin.
+typedef struct {
+    void *base;
+    size_t element_bytes;
+} descriptor;
+
+static void size_of(const descriptor *x, int *size, int *ierror) {
+    *size = (int)x->element_bytes;
+    *ierror = MPI_SUCCESS;
+}
+FS_EXPORT_AS(mpi_sizeof_descriptor, size_of);

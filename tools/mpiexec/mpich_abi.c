@@ -1,0 +1,69 @@
+#include "mpich_abi.h"
+
+#include "options.h"
+
+#include <err.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const libraries[] = {"libmpi.so.12", "libmpich.so.12", "libmpifort.so.12",
+                                        "libmpichfort.so.12"};
+
+static char *join(const char *first, const char *separator, const char *second) {
+    char *joined;
+    if (asprintf(&joined, "%s%s%s", first, *first && *second ? separator : "", second) < 0)
+        err(EXIT_FAILURE, NULL);
+    return joined;
+}
+
+static void find_folder(char folder[static PATH_MAX]) {
+    if (!realpath("/proc/self/exe", folder)) err(EXIT_FAILURE, "cannot find this program's file");
+    *strrchr(folder, '/') = '\0';
+    char *wanted = join(folder, "/", "../lib/farside/mpich");
+    if (!realpath(wanted, folder))
+        err(EXIT_FAILURE, "--mpich-abi needs a build that had Python 3: %s", wanted);
+    free(wanted);
+}
+
+// What the program's ranks would get so far.
+static const char *value_for(const application *program, const char *name) {
+    const char *value = fs_info_get(program->environment, name);
+    if (!value) value = fs_info_get(options.environment, name);
+    if (!value) value = getenv(name);
+    return value ? value : "";
+}
+
+static void set_list(application *program, const char *name, const char *head, const char *tail) {
+    char *list = join(head, ":", tail);
+    fs_info_set(program->environment, name, list);
+    free(list);
+}
+
+// The loader puts a program's DT_RPATH before LD_LIBRARY_PATH, but it never searches for a name
+// that is loaded already.
+static void preload(application *program, const char *folder) {
+    for (size_t i = 0; i < FS_LENGTH(libraries); i++) {
+        char *path = join(folder, "/", libraries[i]);
+        set_list(program, "LD_PRELOAD", value_for(program, "LD_PRELOAD"), path);
+        free(path);
+    }
+}
+
+void mpich_abi_redirect(void) {
+    char folder[PATH_MAX];
+    find_folder(folder);
+    if (strpbrk(folder, ":;"))
+        errx(EXIT_FAILURE, "the dynamic loader cannot take %s, for its colon or semicolon", folder);
+    bool can_preload = !strchr(folder, ' ');
+    if (!can_preload)
+        warnx("a program with an RPATH will keep its own MPICH, because LD_PRELOAD cannot take "
+              "the space in %s",
+              folder);
+    for (int index = 0; index < options.application_count; index++) {
+        application *program = &options.applications[index];
+        set_list(program, "LD_LIBRARY_PATH", folder, value_for(program, "LD_LIBRARY_PATH"));
+        if (can_preload) preload(program, folder);
+    }
+}
