@@ -72,8 +72,10 @@ static int search_list(fs_group *group, int world_rank) {
 
 int fs_group_rank_of(fs_group *group, int world_rank) {
     if (group->members) return search_list(group, world_rank);
-    int distance = world_rank - group->first, rank = distance / group->stride;
-    return distance % group->stride == 0 && rank >= 0 && rank < group->size ? rank : MPI_UNDEFINED;
+    int distance = world_rank - group->first;
+    int rank = FS_LIKELY(group->stride == 1) ? distance : distance / group->stride;
+    return rank * group->stride == distance && rank >= 0 && rank < group->size ? rank
+                                                                               : MPI_UNDEFINED;
 }
 
 static bool has(fs_group *group, int world_rank) {

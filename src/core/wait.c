@@ -16,6 +16,8 @@ enum {
     SPINS = 1024,
     COSTLY_SPINS = 128,
     CROWDED_SPINS = 2,
+    // A pause can take as long as a reply from another core, so the first of them have none.
+    EAGER_SPINS = 64,
     // Relieving the agent costs two system calls, which a short wait is better off without.
     POLLS_BEFORE_RELIEF = 512,
     // Waking from sleep costs tens of microseconds, so a rank with its own core is slow to sleep.
@@ -119,7 +121,10 @@ static unsigned spins_allowed(void) {
 static void idle(fs_waiter *waiter) {
     unsigned spins = spins_allowed();
     if (waiter->idle_polls++ < spins) {
-        fs_engine_wanted() ? yield_core() : relax_core();
+        if (fs_engine_wanted())
+            yield_core();
+        else if (waiter->idle_polls > EAGER_SPINS)
+            relax_core();
         return;
     }
     relieve_agent(waiter);

@@ -1,9 +1,9 @@
 // Passive-target epochs. Each rank has a reader/writer lock word, which CPUs work on one node, the
 // NIC works where the component has atomics, and the target works for a request otherwise.
 //
-// MPI_Win_lock_all is O(1). On one node it enters a global word as a reader, which every exclusive
-// lock also enters as a writer. Across nodes such a word would be a hot spot and a second round
-// trip for every exclusive lock, so there it locks each target on first use.
+// MPI_Win_lock_all is O(1). On one node it enters a global word as a reader, which from its first
+// use on every exclusive lock also enters as a writer. Across nodes such a word would be a hot spot
+// and a second round trip for every exclusive lock, so there it locks each target on first use.
 #include "osc/fast.h"
 
 #include "core/progress.h"
@@ -23,18 +23,41 @@ static bool locks_by_message(const fs_osc_peer *peer) {
     return !peer->lock_word && !peer->win->component->atomic;
 }
 
+// A writer that has passed the global word by asks this after entering its target's word, and the
+// first MPI_Win_lock_all looks at every word after changing the answer. All four accesses are
+// sequentially consistent, so one of the two sees the other.
+static bool needs_global_word(const fs_win *win) {
+    return has_global_word(win) && atomic_load(&win->table->global_state) != FS_GLOBAL_UNUSED;
+}
+
+static void bring_global_word_into_force(fs_win *win) {
+    fs_osc_table *table = win->table;
+    if (atomic_load(&table->global_state) == FS_GLOBAL_IN_FORCE) return;
+    atomic_fetch_or(&table->global_state, FS_GLOBAL_ANNOUNCED);
+    for (int rank = 0; rank < win->size; rank++)
+        FS_POLL_UNTIL(atomic_load(&table->global_state) == FS_GLOBAL_IN_FORCE ||
+                      !(atomic_load(&table->seats[rank].lock) & FS_WRITERS));
+    atomic_store(&table->global_state, FS_GLOBAL_IN_FORCE);
+}
+
 typedef struct {
-    fs_lockword word, global; // `global.local` is NULL if there is none to enter
+    fs_lockword word;
     bool writer;
     uint64_t wanted_ns, global_wanted_ns;
 } attempt;
 
 // A writer that waits for its target must not keep MPI_Win_lock_all out meanwhile.
 static bool try_both(attempt *next) {
-    if (next->global.local && !fs_lockword_try(&next->global, true, &next->global_wanted_ns))
+    fs_osc_peer *peer = next->word.peer;
+    fs_lockword global = global_word(peer->win);
+    peer->holds_global = next->writer && needs_global_word(peer->win);
+    if (peer->holds_global && !fs_lockword_try(&global, true, &next->global_wanted_ns))
         return false;
-    if (fs_lockword_try(&next->word, next->writer, &next->wanted_ns)) return true;
-    if (next->global.local) fs_lockword_leave(&next->global, true);
+    if (fs_lockword_try(&next->word, next->writer, &next->wanted_ns)) {
+        if (!next->writer || peer->holds_global || !needs_global_word(peer->win)) return true;
+        fs_lockword_leave(&next->word, true);
+    }
+    if (peer->holds_global) fs_lockword_leave(&global, true);
     return false;
 }
 
@@ -53,7 +76,6 @@ static FS_NOINLINE int acquire_slowly(fs_osc_peer *peer, bool exclusive) {
         return MPI_SUCCESS;
     }
     attempt next = {{peer->lock_word, peer}, .writer = exclusive};
-    if (exclusive && has_global_word(peer->win)) next.global = global_word(peer->win);
     if (peer->lock_word) {
         FS_POLL_UNTIL(try_both(&next));
     } else {
@@ -66,10 +88,12 @@ static FS_NOINLINE int acquire_slowly(fs_osc_peer *peer, bool exclusive) {
 FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool exclusive) {
     if (!peer->lock_word) return false;
     if (!exclusive) return fs_lockword_enter_among(peer->lock_word, FS_READER, FS_READERS);
-    _Atomic uint64_t *global = has_global_word(peer->win) ? &peer->win->table->global_lock : NULL;
-    if (global && !fs_lockword_enter_among(global, FS_WRITER, FS_WRITERS)) return false;
-    if (fs_lockword_enter_among(peer->lock_word, FS_WRITER, 0)) return true;
-    if (global) atomic_fetch_sub(global, FS_WRITER);
+    if (!fs_lockword_enter_among(peer->lock_word, FS_WRITER, 0)) return false;
+    peer->holds_global = needs_global_word(peer->win);
+    if (!peer->holds_global ||
+        fs_lockword_enter_among(&peer->win->table->global_lock, FS_WRITER, FS_WRITERS))
+        return true;
+    atomic_fetch_sub(peer->lock_word, FS_WRITER);
     return false;
 }
 
@@ -106,7 +130,7 @@ FS_ALWAYS_INLINE void release(fs_osc_peer *peer) {
         return;
     }
     atomic_fetch_sub(peer->lock_word, exclusive ? FS_WRITER : FS_READER);
-    if (exclusive && has_global_word(peer->win))
+    if (exclusive && peer->holds_global)
         atomic_fetch_sub(&peer->win->table->global_lock, FS_WRITER);
     fs_osc_thread.has_stored = false; // that was a full fence
 }
@@ -176,6 +200,7 @@ int fs_win_lock_all(fs_win *win, int assertions) {
     if (has_global_word(win)) {
         fs_lockword global = global_word(win);
         uint64_t wanted_ns = 0;
+        bring_global_word_into_force(win);
         FS_POLL_UNTIL(fs_lockword_try(&global, false, &wanted_ns));
         return MPI_SUCCESS;
     }

@@ -8,6 +8,13 @@
 
 #include <stdlib.h>
 
+static struct fs_osc_seat *seat_of(fs_win *win, int rank) {
+    if (win->node_comm == win->comm) return &win->table->seats[rank];
+    int local =
+        fs_group_rank_of(win->node_comm->group, fs_group_world_rank(win->comm->group, rank));
+    return local == MPI_UNDEFINED ? NULL : &win->table->seats[local];
+}
+
 fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
     int job_rank = fs_group_world_rank(win->comm->group, rank);
     fs_osc_peer *peer = win->targets[rank].peer = FS_NEW(fs_osc_peer);
@@ -17,8 +24,8 @@ fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
     peer->is_local = rank == win->rank || (peer->owner >= 0 && !win->network_only);
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
         peer->links[kind] = (fs_osc_link){job_rank, win->comm->context, win->rank, rank};
-    if (peer->is_local && !win->component->atomic)
-        peer->lock_word = &fs_osc_seat_of(win, rank)->lock;
+    peer->seat = seat_of(win, rank);
+    if (peer->is_local && !win->component->atomic) peer->lock_word = &peer->seat->lock;
     STAILQ_INIT(&peer->held_up);
     LIST_INSERT_HEAD(&win->peers, peer, in_all);
     return peer;
@@ -35,13 +42,6 @@ void fs_osc_peer_destroy(fs_osc_peer *peer) {
         if (peer->links[kind].state && fs_osc_carrier(win, kind)->unlink)
             fs_osc_carrier(win, kind)->unlink(&peer->links[kind]);
     free(peer);
-}
-
-struct fs_osc_seat *fs_osc_seat_of(fs_win *win, int rank) {
-    if (win->node_comm == win->comm) return &win->table->seats[rank];
-    int local =
-        fs_group_rank_of(win->node_comm->group, fs_group_world_rank(win->comm->group, rank));
-    return local == MPI_UNDEFINED ? NULL : &win->table->seats[local];
 }
 
 int fs_osc_region_map(const fs_osc_peer *peer, fs_osc_region *region) {
@@ -116,7 +116,7 @@ int fs_osc_peer_describe(fs_osc_peer *peer) {
 
 int fs_osc_peer_learn(fs_osc_peer *peer) {
     if (peer->is_known) return MPI_SUCCESS;
-    const struct fs_osc_seat *seat = fs_osc_seat_of(peer->win, peer->rank);
     bool needs_keys = !peer->is_local && peer->win->component->import;
-    return seat && !needs_keys ? adopt_card(peer, &seat->card) : fs_osc_peer_describe(peer);
+    return peer->seat && !needs_keys ? adopt_card(peer, &peer->seat->card)
+                                     : fs_osc_peer_describe(peer);
 }

@@ -39,11 +39,19 @@ typedef struct {
 
 typedef enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES } fs_osc_exposure_kind;
 
+enum { FS_OSC_POST_WORDS = 7 };
+enum { FS_GLOBAL_UNUSED, FS_GLOBAL_ANNOUNCED = 1, FS_GLOBAL_IN_FORCE = 3 };
+
 // What a node's members of a window share. A card is written once, during creation.
 typedef struct {
     _Alignas(FS_CACHE_LINE) _Atomic uint64_t global_lock;
+    atomic_uint global_state;
     struct fs_osc_seat {
         _Alignas(FS_CACHE_LINE) _Atomic uint64_t lock;
+        // Only others write these: a bit for each seat, which its posts to this rank flip, and a
+        // count of the access epochs on this rank that the node's ranks have completed.
+        _Alignas(FS_CACHE_LINE) _Atomic uint64_t posts[FS_OSC_POST_WORDS];
+        _Atomic uint64_t completions;
         _Alignas(FS_CACHE_LINE) fs_osc_card card;
     } seats[];
 } fs_osc_table;
@@ -76,8 +84,9 @@ typedef struct {
 typedef struct fs_osc_peer {
     fs_win *win;
     int rank;
-    int owner;     // its node index, or -1
-    bool is_local; // reached through the node, not the network
+    int owner;                // its node index, or -1
+    bool is_local;            // reached through the node, not the network
+    struct fs_osc_seat *seat; // NULL unless it is on this node
     LIST_ENTRY(fs_osc_peer) in_all;
 
     // Its memory. `is_known`: the card is here. `has_keys`: so are the network's keys.
@@ -104,8 +113,10 @@ typedef struct fs_osc_peer {
     LIST_ENTRY(fs_osc_peer) in_open;
     bool is_locked;                                                // by MPI_Win_lock
     enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock word
+    bool holds_global;
     bool is_started, needs_post;
-    unsigned posts; // received, and not yet used by an epoch
+    unsigned posts; // received by message, and not yet used by an epoch
+    bool post_bit;  // in our seat, as of the last post that was used
 
     // Its requests to us.
     STAILQ_HEAD(, fs_osc_held_request) held_up;
@@ -161,7 +172,9 @@ struct fs_win {
     bool locked_all, lock_all_checks;
     fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;
-    int completions_due; // from the origins of that exposure epoch
+    // How far the seat's count must get for that exposure epoch to end. A notice by message counts
+    // by lowering this.
+    int64_t completions_due;
 
     fs_osc_target targets[]; // by rank; only the pages of the ranks in use are ever touched
 };
@@ -200,8 +213,6 @@ static inline fs_osc_peer *fs_osc_peer_at(fs_win *win, int rank) {
     return FS_LIKELY(peer) ? peer : fs_osc_peer_create(win, rank);
 }
 void fs_osc_peer_destroy(fs_osc_peer *peer);
-// NULL unless the rank is on this node.
-struct fs_osc_seat *fs_osc_seat_of(fs_win *win, int rank);
 // Sends a request, and waits for its answer.
 void fs_osc_peer_ask(fs_osc_peer *peer, fs_wire_kind kind, uint64_t argument, void *answer,
                      size_t bytes);

@@ -31,17 +31,35 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
     return offset;
 }
 
-void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach) {
+// A target that fails leaves the work, and the complaint, to the origin.
+static bool transfer(const fs_batch_transfer *entry, const fs_osc_reach *reach, int origin) {
+    if (!reach->by_cma)
+        return fs_cma_allowed(origin) &&
+               fs_cma_copy(origin, entry->is_put ? FS_CMA_READ : FS_CMA_WRITE,
+                           (void *)entry->step.address, entry->origin_address,
+                           entry->step.bytes) == MPI_SUCCESS;
+    if (fs_cma_copy(reach->owner, entry->is_put ? FS_CMA_WRITE : FS_CMA_READ,
+                    (void *)entry->origin_address, entry->step.address,
+                    entry->step.bytes) != MPI_SUCCESS)
+        fs_fatal("%s; was the window's memory freed?", fs_error_cause());
+    return true;
+}
+
+void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
     while (offset < used) {
         const fs_osc_step *step = step_at(batch, offset);
-        if (reach->by_cma && !step->runs && !fs_osc_verb_is_atomic(step->verb))
+        if (step->verb == FS_BATCH_TRANSFER) {
+            if (!transfer((const fs_batch_transfer *)step, reach, origin)) break;
+            offset += sizeof(fs_batch_transfer);
+        } else if (reach->by_cma && !step->runs && !fs_osc_verb_is_atomic(step->verb)) {
             offset = attach_row(batch, offset, reach->owner);
-        else if (fs_osc_step_apply(step, fs_batch_runs(step), fs_batch_outbound(step),
+        } else {
+            if (!fs_osc_step_apply(step, fs_batch_runs(step), fs_batch_outbound(step),
                                    fs_batch_inbound(step), reach))
+                break;
             offset += fs_batch_entry_bytes(step);
-        else
-            break;
+        }
     }
     batch->next = (uint32_t)offset;
 }
@@ -62,7 +80,7 @@ void fs_batch_take_offer(const fs_mtl_message *message) {
     if (!atomic_compare_exchange_strong_explicit(&batch->state, &offered, FS_BATCH_CLAIMED,
                                                  memory_order_acquire, memory_order_relaxed))
         return;
-    fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index});
+    fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index}, origin);
     atomic_store_explicit(&batch->state, FS_BATCH_HELD, memory_order_release);
     fs_node_ring(origin);
 }

@@ -22,6 +22,14 @@ typedef struct {
     _Alignas(8) char entries[FS_BATCH_BYTES - 16];
 } fs_batch;
 
+// A step with this verb is followed by the place of its data in the origin's own memory, and is one
+// copy by the kernel for whichever side carries it out.
+enum { FS_BATCH_TRANSFER = FS_OSC_VERBS };
+typedef struct {
+    fs_osc_step step;
+    uint64_t origin_address, is_put;
+} fs_batch_transfer;
+
 static inline fs_run *fs_batch_runs(const fs_osc_step *step) { return (fs_run *)(step + 1); }
 
 static inline char *fs_batch_outbound(const fs_osc_step *step) {
@@ -37,8 +45,9 @@ static inline size_t fs_batch_entry_bytes(const fs_osc_step *step) {
            fs_align_up(fs_osc_step_inbound(step), 8);
 }
 
-// Carries out entries until none is left, or one finds the accumulate lock taken.
-void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach);
+// Carries out entries until none is left, or one cannot be done now: it finds the accumulate lock
+// taken, or the target may not attach to `origin`, a node index.
+void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin);
 
 // The target's handler for an offer, whose header is the batch's fs_heap_ref.
 void fs_batch_take_offer(const fs_mtl_message *message);

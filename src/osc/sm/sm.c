@@ -7,7 +7,7 @@
 
 #include "boot/boot.h"
 #include "core/cma.h"
-#include "core/progress.h"
+#include "core/loans.h"
 #include "osc/sm/batch.h"
 
 #include <stdlib.h>
@@ -15,9 +15,12 @@
 
 enum {
     PRIORITY = 100,
-    DIRECT_BYTES = 16 * 1024, // from this size on, one copy by the kernel beats two by us
-    PATIENCE_NS = 2000,       // about the cost of doing the work ourselves
+    DIRECT_BYTES = 16 * 1024,  // from this size on, one copy by the kernel beats two by us
+    PATIENCE_NS = 2000,        // about the cost of doing the work ourselves
+    RARE_PATIENCE_NS = 8000,   // after skipped offers: it outlasts the target's doing the same
+    SHARED_BYTES = 128 * 1024, // from this size on, a polling target copies half
     MAX_RESULTS = 1024,
+    MAX_OFFERS_SKIPPED = 63,
 };
 
 // Where an entry's inbound data goes once the batch is done.
@@ -39,7 +42,8 @@ typedef struct courier {
     fs_osc_step *last;
     uintptr_t put_end; // where the last step ends, if it is a contiguous put
     uint32_t put_bytes;
-    bool was_claimed; // the last offer was
+    unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
+    unsigned loans;
     uint64_t offered_ns;
     size_t result_count;
     LIST_ENTRY(courier) link; // in `loaded`, while used > 0
@@ -49,13 +53,17 @@ typedef struct courier {
 static courier **couriers; // by node index
 static LIST_HEAD(, courier) loaded;
 
-// A target that claimed the last offer is probably on its way back into MPI.
-static bool is_worth_offering(const courier *to) {
+// A target that claimed the last offer is probably on its way back into MPI. One that did not is
+// still tried now and then: it may be away only because it is doing this same work for itself.
+static bool is_worth_offering(courier *to) {
     if (!to->may_attach) return true;
     if (fs_progress_crowded()) return false; // it would have to be scheduled first
     fs_presence presence = fs_node_presence(to->owner);
     if (presence == FS_PRESENCE_ASLEEP) fs_node_ring(to->owner); // in time for the next batch
-    return presence == FS_PRESENCE_POLLING || (presence == FS_PRESENCE_AWAY && to->was_claimed);
+    if (presence != FS_PRESENCE_AWAY) return presence == FS_PRESENCE_POLLING;
+    if (to->offers_to_skip == 0) return true;
+    to->offers_to_skip--;
+    return false;
 }
 
 static void dispatch(courier *to) {
@@ -75,7 +83,8 @@ static void finish(courier *to) {
         fs_datatype_release(each->into.type);
     }
     to->batch->next = 0;
-    to->used = to->result_count = 0;
+    fs_loans -= to->loans;
+    to->used = to->result_count = to->loans = 0;
     to->phase = FILLING;
     to->number++;
     LIST_REMOVE(to, link);
@@ -84,11 +93,17 @@ static void finish(courier *to) {
 // Returns whether the batch is back in our hands.
 static bool take_back(courier *to) {
     unsigned state = atomic_load_explicit(&to->batch->state, memory_order_acquire);
-    to->was_claimed = state != FS_BATCH_OFFERED;
-    if (to->was_claimed) return state == FS_BATCH_HELD;
-    return to->may_attach && fs_now_ns() - to->offered_ns > PATIENCE_NS &&
-           atomic_compare_exchange_strong_explicit(&to->batch->state, &state, FS_BATCH_HELD,
-                                                   memory_order_relaxed, memory_order_relaxed);
+    if (state != FS_BATCH_OFFERED) {
+        to->offers_to_skip = to->backoff = 0;
+        return state == FS_BATCH_HELD;
+    }
+    uint64_t patience_ns = to->backoff ? RARE_PATIENCE_NS : PATIENCE_NS;
+    if (!to->may_attach || fs_now_ns() - to->offered_ns <= patience_ns ||
+        !atomic_compare_exchange_strong_explicit(&to->batch->state, &state, FS_BATCH_HELD,
+                                                 memory_order_relaxed, memory_order_relaxed))
+        return false;
+    to->offers_to_skip = to->backoff = FS_MIN(2 * to->backoff + 1, MAX_OFFERS_SKIPPED);
+    return true;
 }
 
 // Moves a loaded batch on without waiting, and returns whether it has finished.
@@ -97,7 +112,7 @@ static bool advance(courier *to) {
     if (to->phase == OFFERED && !take_back(to)) return false;
     if (to->batch->next < to->used && to->may_attach) {
         to->phase = ATTACHING;
-        fs_batch_apply(to->batch, &(fs_osc_reach){to->owner, .by_cma = true});
+        fs_batch_apply(to->batch, &(fs_osc_reach){to->owner, .by_cma = true}, fs_node.index);
     }
     if (to->batch->next == to->used) {
         finish(to);
@@ -193,6 +208,35 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     return step.bytes;
 }
 
+// Offers the target the end of a transfer, and returns how much that is.
+static size_t share(fs_osc_link *link, bool is_put, const char *local, uintptr_t remote,
+                    size_t bytes) {
+    courier *to = link->state;
+    if (bytes < SHARED_BYTES || !has_room(to, sizeof(fs_batch_transfer)) || fs_progress_crowded() ||
+        fs_node_presence(to->owner) != FS_PRESENCE_POLLING)
+        return 0;
+    uint32_t part = (uint32_t)FS_MIN(bytes / 2, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
+    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
+    *(fs_batch_transfer *)(to->batch->entries + to->used) =
+        (fs_batch_transfer){{FS_BATCH_TRANSFER, .bytes = part, .address = remote + bytes - part},
+                            (uintptr_t)local + bytes - part,
+                            is_put};
+    to->used += sizeof(fs_batch_transfer);
+    to->loans++;
+    fs_loans++;
+    link->last = link->last_local = to->number;
+    dispatch(to);
+    return part;
+}
+
+static int issue_directly(fs_osc_link *link, bool is_put, char *local, uintptr_t remote,
+                          size_t bytes) {
+    const courier *to = link->state;
+    if (to->phase != FILLING) advance(link->state); // the last share may be done
+    bytes -= share(link, is_put, local, remote, bytes);
+    return fs_cma_copy(to->owner, is_put ? FS_CMA_WRITE : FS_CMA_READ, local, remote, bytes);
+}
+
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
     if (FS_UNLIKELY(!link->state)) FS_TRY(find_courier(link));
     const courier *to = link->state;
@@ -201,8 +245,8 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     if (operation->bytes >= DIRECT_BYTES && !fs_osc_verb_is_atomic(operation->verb) &&
         to->may_attach && fs_buffer_is_contiguous(local) &&
         fs_buffer_is_contiguous(&operation->target))
-        return fs_cma_copy(to->owner, is_put ? FS_CMA_WRITE : FS_CMA_READ, fs_buffer_start(local),
-                           (uintptr_t)fs_buffer_start(&operation->target), operation->bytes);
+        return issue_directly(link, is_put, fs_buffer_start(local),
+                              (uintptr_t)fs_buffer_start(&operation->target), operation->bytes);
     for (size_t position = 0; position < operation->bytes;)
         position += issue_step(link, operation, position);
     return MPI_SUCCESS;

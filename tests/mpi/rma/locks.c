@@ -84,12 +84,34 @@ static void operations_wait_for_the_owners_lock(const window *w, size_t bytes) {
     free(data);
 }
 
+// Until then, exclusive locks have no word in common with it.
+static void the_first_lock_all_waits_for_a_writer(const window *w) {
+    if (rank == 1) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, w->win);
+        fetch_and_flush(w, 2, 0, MPI_REPLACE, 1);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 1) {
+        usleep(20000);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 3, 0, w->win);
+        MPI_Win_unlock(3, w->win);
+        fetch_and_flush(w, 2, 0, MPI_REPLACE, 0);
+        MPI_Win_unlock(2, w->win);
+    } else if (rank == 0) {
+        MPI_Win_lock_all(0, w->win);
+        CHECK_EQUAL(fetch_and_flush(w, 2, 0, MPI_NO_OP, 0), 0);
+        MPI_Win_unlock_all(w->win);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 int main(void) {
     enum { BYTES = 40000 };
     test_start();
     const flavor kinds[] = {ALLOCATED, ON_MALLOC, DYNAMIC};
     for (int i = 0; i < (int)LENGTH(kinds); i++) {
         window w = window_open(kinds[i], BYTES);
+        if (i == 0) the_first_lock_all_waits_for_a_writer(&w);
         writers_exclude_everyone(&w, i);
         a_waiting_writer_deadlocks_no_readers(&w, i % 2);
         locking_in_a_fixed_order_cannot_deadlock(&w);
