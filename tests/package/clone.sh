@@ -43,6 +43,8 @@ lines 1 '^mpirun\.farside\.1\.gz$'
 
 tree=$root/usr/lib/farside examples=$root/usr/share/doc/farside/examples
 check_mpicc "$examples" "$tree" "$root"/usr/bin/{mpicc,mpiexec}.farside
+check_mpifort "$root"/usr/bin/{mpifort,mpiexec}.farside
+check_mpich_abi "$examples" "$root/usr/bin/mpiexec.farside"
 check_pkg_config "$examples" "$tree" "$root/usr/lib/pkgconfig"
 PATH=$root/usr/bin:$PATH check_cmake "$examples" "$tree" -DMPI_EXECUTABLE_SUFFIX=.farside
 expect 0 "$root/usr/bin/mpiexec.farside" -n 2 "$root/usr/bin/farside-bench"

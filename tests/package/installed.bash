@@ -18,6 +18,20 @@ check_mpicc() { # EXAMPLES TREE MPICC MPIEXEC
     check_program "$scratch/by-mpicc" "$2" "$4"
 }
 
+check_mpifort() { # MPIFORT MPIEXEC
+    expect 0 "$1" tests/package/ranks.f90 -o "$scratch/by-mpifort"
+    expect 0 env -i "$2" -n 3 "$scratch/by-mpifort"
+    lines 3 '^Farside .* 3$'
+}
+
+# Under our launcher MPICH itself would get the answer too, so the library must say that it ran.
+check_mpich_abi() { # EXAMPLES MPIEXEC
+    expect 0 mpicc.mpich "$1/halo.c" -o "$scratch/by-mpich"
+    expect 0 env -i FARSIDE_VERBOSE=1 "$2" --mpich-abi -n 3 "$scratch/by-mpich"
+    lines 3 'osc: selected sm'
+    lines 1 '^halo: .* on 3 ranks, 0 wrong cells'
+}
+
 check_pkg_config() { # EXAMPLES TREE FOLDER
     local flags
     PKG_CONFIG_PATH=$3 expect 0 pkg-config --cflags --libs farside

@@ -13,6 +13,8 @@ for folder in bin include lib; do expect 0 diff -r --no-dereference "$BUILD/$fol
 
 examples=$tree/share/doc/farside/examples
 check_mpicc "$examples" "$tree" "$tree"/bin/{mpicc,mpirun}
+check_mpifort "$tree"/bin/{mpifort,mpiexec}
+check_mpich_abi "$examples" "$tree/bin/mpiexec"
 check_pkg_config "$examples" "$tree" "$tree/lib/pkgconfig"
 check_cmake "$examples" "$tree" -DMPI_HOME="$tree"
 expect 0 "$tree/bin/mpiexec" -n 2 "$tree/bin/farside-bench"
