@@ -1,5 +1,6 @@
 #include "mpi/rma.h"
 
+#include "core/settings.h"
 #include "mpi/datatype.h"
 #include "mpi/request.h"
 #include "mpi/win.h"
@@ -102,6 +103,12 @@ static int fetch_with_short_origin(fs_win *win, const fs_rma_call *call,
     return issue(win, call, operation);
 }
 
+// For programs that read a get's buffer before they unlock, which only mapped memory forgives.
+static int get_and_wait(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
+    FS_TRY(issue(win, call, operation));
+    return fs_win_flush(win, call->rank, FS_COMPLETE_LOCALLY);
+}
+
 static int check_and_issue(const fs_rma_call *call) {
     fs_win *win;
     fs_osc_operation operation;
@@ -121,6 +128,9 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->verb == FS_OSC_FETCH && operation.op != FS_OP_NO_OP &&
         fs_buffer_bytes(&operation.origin) < operation.bytes)
         return fetch_with_short_origin(win, call, &operation);
+    if (call->verb == FS_OSC_GET && !call->tracked && win->locked_peers && !win->locked_all &&
+        fs_setting_enabled(FS_SETTING_BLOCKING_GET))
+        return get_and_wait(win, call, &operation);
     return issue(win, call, &operation);
 }
 

@@ -43,6 +43,12 @@ SLURM_JOB_ID=${SLURM_JOB_ID%%[!0-9]*}
 check_launcher pmix srun --mpi=pmix --distribution=cyclic --overcommit
 check_launcher pmi1 srun --mpi=pmi2 --distribution=cyclic --overcommit
 
+# A program built for MPICH, started as the manual has it.
+expect 0 mpicc.mpich -D_GNU_SOURCE tests/compat/translation.c -o "$scratch/translation"
+expect 0 timeout 60 srun --mpi=pmix -N 2 -n 2 env FARSIDE_BLOCKING_GET=1 FARSIDE_VERBOSE=1 \
+    LD_PRELOAD="$(echo "$BUILD"/lib/farside/mpich/*.so.12)" "$scratch/translation"
+lines 1 '^farside\[0\] boot: .*pmix'
+
 expect 16 timeout 60 srun --mpi=none -n 2 actor
 lines 2 'a launcher started 2 processes; give srun --mpi='
 

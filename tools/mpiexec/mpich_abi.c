@@ -65,5 +65,8 @@ void mpich_abi_redirect(void) {
         application *program = &options.applications[index];
         set_list(program, "LD_LIBRARY_PATH", folder, value_for(program, "LD_LIBRARY_PATH"));
         if (can_preload) preload(program, folder);
+        // OpenCoarrays, which is linked into its programs, converts what it gets before it unlocks.
+        if (!*value_for(program, "FARSIDE_BLOCKING_GET"))
+            fs_info_set(program->environment, "FARSIDE_BLOCKING_GET", "1");
     }
 }
