@@ -160,7 +160,7 @@ contains
     subroutine release(state, code)
         integer(MPI_ADDRESS_KIND) :: state
         integer :: code
-        seen_value = state
+        state = -state
         code = MPI_SUCCESS
     end subroutine
 
@@ -174,12 +174,14 @@ contains
 
     subroutine generalized_request
         integer :: request, status(MPI_STATUS_SIZE)
-        call MPI_Grequest_start(report, release, cancel, 4 * WIDE, request, ierror)
+        integer(MPI_ADDRESS_KIND), volatile :: state
+        state = 4 * WIDE
+        call MPI_Grequest_start(report, release, cancel, state, request, ierror)
         call MPI_Cancel(request, ierror)
         CHECK(seen_value == -4 * WIDE)
         call MPI_Grequest_complete(request, ierror)
         call MPI_Wait(request, status, ierror)
-        CHECK(status(MPI_TAG) == 4 .and. seen_value == 4 * WIDE)
+        CHECK(status(MPI_TAG) == 4 .and. state == -4 * WIDE)
         call check_in_c(MPI_COMM_WORLD, MPI_REAL, status, 3)
     end subroutine
 

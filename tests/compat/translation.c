@@ -47,8 +47,9 @@ static void matched_probe(void) {
 // MPICH's count is wider than the standard ABI's.
 static void partitions(void) {
     MPI_Request request;
-    CHECK_ERROR(MPI_Psend_init(&rank, 1, -((MPI_Count)1 << 32) + 1, MPI_INT, right, 0,
-                               MPI_COMM_WORLD, MPI_INFO_NULL, &request),
+    MPI_Count one_as_an_int = 1 - ((MPI_Count)1 << 32);
+    CHECK_ERROR(MPI_Psend_init(&rank, 1, one_as_an_int, MPI_INT, right, 0, MPI_COMM_WORLD,
+                               MPI_INFO_NULL, &request),
                 MPI_ERR_COUNT);
 }
 

@@ -54,7 +54,7 @@ def constants(c_header: str) -> Iterator[str]:
             value -= 1
         elif name.startswith("MPI_F_"):  # the layout of a status, whose indices count from 1
             name, value = name.replace("_F_", "_"), value + (name != "MPI_F_STATUS_SIZE")
-        yield f"{TYPES['MPI_Offset'] if cast == 'Offset' else 'integer'}, parameter :: {name} = {value}"
+        yield f"{TYPES.get(f'MPI_{cast}', 'integer')}, parameter :: {name} = {value}"
 
 
 def declarations(c_header: str) -> list[str]:

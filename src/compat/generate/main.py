@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Writes one generated file of src/compat: main.py MPI_H TABLE OUTPUT. Its name says which."""
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import c_calls
@@ -13,13 +14,14 @@ NOTICE = "Farside generates this file from its mpi.h and its table of functions.
 
 def generate(c_header: Path, table: Path, output: Path) -> None:
     functions, text = list(read_functions(c_header, table)), c_header.read_text()
-    comment, write = {
+    writers: dict[str, tuple[str, Callable[[], str]]] = {
         "calls.h": ("//", lambda: c_calls.header(functions)),
         "calls.c": ("//", lambda: c_calls.source(functions)),
         "fortran_calls.c": ("//", lambda: fortran_calls.source(functions)),
         "mpif.h": ("!", lambda: fortran_interface.include_file(text, functions)),
         "mpi.f90": ("!", lambda: fortran_interface.module(text, functions)),
-    }[output.name]
+    }
+    comment, write = writers[output.name]
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(f"{comment} {NOTICE}\n{write()}")
 

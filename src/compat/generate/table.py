@@ -91,7 +91,7 @@ def definition(head: str, passings: list[Passing], call: str, *last: str) -> str
 
 def read_rows(table: Path) -> dict[str, list[str]]:
     text = re.sub(r"^#.*", "", table.read_text(), flags=re.MULTILINE)
-    rows = {}
+    rows: dict[str, list[str]] = {}
     for row in filter(None, re.sub(r"\n +", " ", text).splitlines()):
         names, _, words = row.partition("=")
         rows |= dict.fromkeys(names.split(), words.split())
