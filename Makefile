@@ -30,7 +30,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
                    -fno-omit-frame-pointer $(if $(findstring thread,$(SANITIZE)),-Wno-tsan))
 PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -Iinclude -Isrc $(CONFIG_CFLAGS)
-CODE_FLAGS := -pthread -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec
+CODE_FLAGS := -pthread -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec $(TUNING_FLAGS)
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pthread $(LDFLAGS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/config.mk

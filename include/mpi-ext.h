@@ -11,13 +11,50 @@
 extern "C" {
 #endif
 
+#define FARSIDE_EXTENSION(name, parameters)                                                        \
+    int MPIX_##name parameters;                                                                    \
+    int PMPIX_##name parameters
+
+/* Notified access. Each rank has this many counters in each window, which start at 0. */
+#define MPIX_WIN_NOTIFY_COUNTERS 32
+
+/* As MPI_Put, MPI_Get and MPI_Accumulate, and once the operation has taken effect at the target,
+ * its `counter` rises by one. That needs no flush; reusing the origin's buffer still does. */
+FARSIDE_EXTENSION(Put_notify,
+                  (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                   int target_rank, MPI_Aint target_disp, int target_count,
+                   MPI_Datatype target_datatype, int counter, MPI_Win win));
+FARSIDE_EXTENSION(Get_notify, (void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                               int target_rank, MPI_Aint target_disp, int target_count,
+                               MPI_Datatype target_datatype, int counter, MPI_Win win));
+FARSIDE_EXTENSION(Accumulate_notify,
+                  (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                   int target_rank, MPI_Aint target_disp, int target_count,
+                   MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win));
+
+/* Take `count` from one of this rank's counters: when it has that many, or if it has. */
+FARSIDE_EXTENSION(Win_notify_wait, (int counter, int count, MPI_Win win));
+FARSIDE_EXTENSION(Win_notify_test, (int counter, int count, MPI_Win win, int *flag));
+
+/* This rank's later operations on `rank` take effect after its earlier ones. */
+FARSIDE_EXTENSION(Win_order, (int rank, MPI_Win win));
+
+/* As MPI_Fetch_and_op and MPI_Compare_and_swap, in a passive epoch, with a request that completes
+ * when the result is in. */
+FARSIDE_EXTENSION(Rfetch_and_op, (const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                                  int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win,
+                                  MPI_Request *request));
+FARSIDE_EXTENSION(Rcompare_and_swap, (const void *origin_addr, const void *compare_addr,
+                                      void *result_addr, MPI_Datatype datatype, int target_rank,
+                                      MPI_Aint target_disp, MPI_Win win, MPI_Request *request));
+
 /* Checkpoints. Both are collective over the window, and fail on every rank or on none. Saving
  * replaces the file at `path` whole or not at all. Loading refuses a damaged or mismatched file
  * before it changes the window. */
-int MPIX_Win_save(MPI_Win win, const char *path);
-int MPIX_Win_load(MPI_Win win, const char *path);
-int PMPIX_Win_save(MPI_Win win, const char *path);
-int PMPIX_Win_load(MPI_Win win, const char *path);
+FARSIDE_EXTENSION(Win_save, (MPI_Win win, const char *path));
+FARSIDE_EXTENSION(Win_load, (MPI_Win win, const char *path));
+
+#undef FARSIDE_EXTENSION
 
 #ifdef __cplusplus
 }

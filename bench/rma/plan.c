@@ -22,6 +22,7 @@ static set chosen_operations(const test *t) {
 }
 
 static const char *obstacle_to(const test *t) {
+    if (t->obstacle) return t->obstacle;
     if (t->operations && !(t->operations & chosen_operations(t)))
         return "it has none of the chosen operations";
     if (t->sync_modes && !(t->sync_modes & options.sync_modes))

@@ -51,6 +51,10 @@ const test tests[] = {
      run_halo,
      ONE_OPERATION(PUT),
      SYNC_FOR_MANY_TARGETS},
+    {{"pingpong-notify", "data to the last rank and back, each way by MPIX_Put_notify"},
+     PINGPONG_NOTIFY},
+    {{"pingpong-flag", "the same by a put, a flush and a flag"}, run_pingpong_flag},
+    {{"pingpong-send", "the same by a send and a receive"}, run_pingpong_send},
     {{"creation", "making a window and freeing it"}, run_creation},
 };
 const int test_count = LENGTH(tests);

@@ -51,6 +51,7 @@ typedef struct {
     set usual_operations;       // those that it runs unless told otherwise
     bool has_no_sizes;          // it moves one word at a time
     bool has_threads;
+    const char *obstacle; // why this MPI cannot run it, or NULL
 } test;
 
 extern const test tests[];

@@ -18,6 +18,8 @@
 
 #define POOLED_ARENA_BYTES (2 * FS_MIB)
 #define LARGEST_SLOT (256 * FS_KIB)
+// Backing a page costs microseconds, and programs make and free windows of one size over and over.
+#define SPARE_BYTES (32 * FS_MIB)
 
 typedef struct arena {
     char *base;
@@ -27,12 +29,14 @@ typedef struct arena {
     uint32_t *references;       // of each slot
     uint32_t *freed, freed_count;
     fs_heap_attachment *attachment;
-    LIST_ENTRY(arena) link; // among its size's arenas that have room
+    bool may_be_spare;      // a large block's, whose pages need not be fresh
+    LIST_ENTRY(arena) link; // among its size's arenas that have room, or the spares
 } arena;
 
 static void *arenas; // a search tree, by address
 static fs_map arenas_by_offset;
 static LIST_HEAD(arena_list, arena) with_room[32]; // by log2 of the slot size
+static struct arena_list spares;                   // freed large blocks, the latest first
 static uint64_t slice_used;
 
 // Overlap counts as equality, so that a probe for one byte finds the arena around it.
@@ -157,15 +161,39 @@ static int pooled_arena_for(size_t bytes, arena **out) {
     return MPI_SUCCESS;
 }
 
+static void keep_spare(arena *freed) {
+    LIST_INSERT_HEAD(&spares, freed, link);
+    size_t kept = 0;
+    for (arena *each = freed, *next; each; each = next) {
+        next = LIST_NEXT(each, link);
+        if ((kept += each->bytes) <= SPARE_BYTES) continue;
+        LIST_REMOVE(each, link);
+        destroy_arena(each);
+    }
+}
+
+static int large_arena_for(size_t bytes, size_t alignment, arena **out) {
+    size_t pages = fs_align_up(FS_MAX(bytes, 1), fs_page_size());
+    if (pages == POOLED_ARENA_BYTES) pages += fs_page_size(); // peers know a pool by its size
+    bool may_be_spare = alignment < FS_HEAP_UNPOOLED && pages <= SPARE_BYTES;
+    arena *found = may_be_spare ? LIST_FIRST(&spares) : NULL;
+    while (found && found->bytes != pages) found = LIST_NEXT(found, link);
+    if (found)
+        LIST_REMOVE(found, link);
+    else
+        FS_TRY(create_arena(pages, pages, FS_MAX(alignment, POOLED_ARENA_BYTES), &found));
+    found->may_be_spare = may_be_spare;
+    found->fresh_slot = 0;
+    *out = found;
+    return MPI_SUCCESS;
+}
+
 int fs_heap_allocate(size_t bytes, size_t alignment, void **out) {
     arena *owner;
-    if (FS_MAX(bytes, alignment) <= LARGEST_SLOT) {
+    if (FS_MAX(bytes, alignment) <= LARGEST_SLOT)
         FS_TRY(pooled_arena_for(FS_MAX(bytes, alignment), &owner));
-    } else {
-        size_t pages = fs_align_up(FS_MAX(bytes, 1), fs_page_size());
-        if (pages == POOLED_ARENA_BYTES) pages += fs_page_size(); // peers know a pool by its size
-        FS_TRY(create_arena(pages, pages, FS_MAX(alignment, POOLED_ARENA_BYTES), &owner));
-    }
+    else
+        FS_TRY(large_arena_for(bytes, alignment, &owner));
     uint32_t slot = owner->freed_count ? owner->freed[--owner->freed_count] : owner->fresh_slot++;
     owner->references[slot] = 1;
     if (is_pooled(owner) && is_full(owner)) LIST_REMOVE(owner, link);
@@ -192,7 +220,9 @@ bool fs_heap_share(const void *address, size_t bytes, fs_heap_ref *out) {
 // A pooled arena lasts as long as its owner, so a view of one is kept for the next block in it.
 static void release_slot(arena *owner, uint32_t slot) {
     if (--owner->references[slot] > 0) return;
-    if (owner->bytes != POOLED_ARENA_BYTES) {
+    if (owner->may_be_spare) {
+        keep_spare(owner);
+    } else if (owner->bytes != POOLED_ARENA_BYTES) {
         destroy_arena(owner);
     } else if (is_pooled(owner)) {
         if (is_full(owner)) LIST_INSERT_HEAD(list_for(owner->slot_bytes), owner, link);
@@ -240,5 +270,6 @@ void fs_heap_finalize(void) {
     tdestroy(arenas, unmap_arena);
     arenas = NULL;
     slice_used = 0;
+    LIST_INIT(&spares);
     for (size_t i = 0; i < FS_LENGTH(with_room); i++) LIST_INIT(&with_room[i]);
 }

@@ -57,6 +57,7 @@ static inline int buffer_from(const fs_rma_buffer *given, fs_buffer *out) {
 static int operation_from(const fs_rma_call *call, fs_osc_operation *out) {
     out->verb = call->verb;
     out->op = FS_OP_REPLACE;
+    out->notifies = false;
     bool is_atomic = fs_osc_verb_is_atomic(call->verb);
     if (is_atomic) FS_TRY(op_from(call, &out->op));
     bool sends = call->verb != FS_OSC_GET && out->op != FS_OP_NO_OP;
@@ -75,6 +76,9 @@ static int operation_from(const fs_rma_call *call, fs_osc_operation *out) {
 }
 
 static int issue(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
+    if (call->counter)
+        return fs_win_issue_notifying(win, call->rank, call->displacement, operation,
+                                      (unsigned)*call->counter);
     if (!call->tracked) return fs_win_issue(win, call->rank, call->displacement, operation);
     fs_request *request;
     FS_TRY(fs_win_issue_tracked(win, call->rank, call->displacement, operation, &request));
@@ -115,6 +119,7 @@ static int check_and_issue(const fs_rma_call *call) {
     FS_TRY(fs_win_from(call->win, &win));
     FS_TRY(fs_win_check_rank(win, call->rank));
     if (call->tracked) FS_TRY(fs_check_pointer(call->request, "request"));
+    if (call->counter) FS_TRY(fs_rma_check_counter(*call->counter));
     FS_TRY(operation_from(call, &operation));
     if (call->rank == MPI_PROC_NULL) {
         if (call->tracked)

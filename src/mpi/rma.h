@@ -23,6 +23,7 @@ typedef struct {
     MPI_Request *request;
     bool single;           // one element of a predefined type
     const void *comparand; // of a compare-and-swap
+    const int *counter;    // of a call that notifies
 } fs_rma_call;
 
 // Takes the engine lock and raises errors itself.
@@ -33,6 +34,25 @@ FS_ALWAYS_INLINE bool fs_rma_is_plain(MPI_Datatype type, size_t *index, size_t *
     *index = (uintptr_t)type - FS_FIRST_PREDEFINED_TYPE;
     return FS_LIKELY(*index < FS_PREDEFINED_TYPES) &&
            FS_LIKELY((*size = fs_dense_sizes[*index]) != 0);
+}
+
+// Whether both sides are the same elements of a predefined type, and then how many bytes (> 0).
+FS_ALWAYS_INLINE bool fs_rma_plain_bytes(const void *origin, MPI_Count origin_count,
+                                         MPI_Datatype origin_type, MPI_Count target_count,
+                                         MPI_Datatype target_type, size_t *bytes) {
+    if (FS_UNLIKELY(origin_type != target_type) || FS_UNLIKELY(origin_count != target_count) ||
+        FS_UNLIKELY(origin_count != (int)origin_count))
+        return false;
+    size_t index = (uintptr_t)origin_type - FS_FIRST_PREDEFINED_TYPE;
+    if (FS_UNLIKELY(index >= FS_PREDEFINED_TYPES)) return false;
+    MPI_Count product = origin_count * fs_dense_sizes[index];
+    *bytes = (size_t)product;
+    return FS_LIKELY(product > 0) && FS_LIKELY(origin);
+}
+
+static inline int fs_rma_check_counter(int counter) {
+    if (FS_LIKELY((unsigned)counter < FS_OSC_COUNTERS)) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_ARG, "counter %d is not among a window's %d", counter, FS_OSC_COUNTERS);
 }
 
 #endif

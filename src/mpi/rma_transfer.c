@@ -8,19 +8,6 @@
     origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count,            \
         target_datatype, win
 
-// Whether both sides are the same elements of a predefined type, and then how many bytes (> 0).
-FS_ALWAYS_INLINE bool is_plain(const void *origin, MPI_Count origin_count, MPI_Datatype origin_type,
-                               MPI_Count target_count, MPI_Datatype target_type, size_t *bytes) {
-    if (FS_UNLIKELY(origin_type != target_type) || FS_UNLIKELY(origin_count != target_count) ||
-        FS_UNLIKELY(origin_count != (int)origin_count))
-        return false;
-    size_t index = (uintptr_t)origin_type - FS_FIRST_PREDEFINED_TYPE;
-    if (FS_UNLIKELY(index >= FS_PREDEFINED_TYPES)) return false;
-    MPI_Count product = origin_count * fs_dense_sizes[index];
-    *bytes = (size_t)product;
-    return FS_LIKELY(product > 0) && FS_LIKELY(origin);
-}
-
 // Out of line and last, so that the fast path needs no stack frame.
 static FS_NOINLINE int copy_bytes(void *to, const void *from, size_t bytes) {
     bytes == 4 ? memmove(to, from, 4) : memmove(to, from, bytes);
@@ -52,6 +39,7 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
                                  tracked,
                                  request,
                                  false,
+                                 NULL,
                                  NULL});
 }
 
@@ -87,8 +75,8 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
         size_t bytes, offset;                                                                      \
         fs_osc_target *target;                                                                     \
         if (!fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target) ||         \
-            !is_plain(origin_addr, origin_count, origin_datatype, target_count, target_datatype,   \
-                      &bytes))                                                                     \
+            !fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,          \
+                                target_datatype, &bytes))                                          \
             return checked_##name(ARGUMENTS);                                                      \
         if (!fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))                \
             return unmapped_##name(origin_addr, bytes, target, target_rank, target_disp, win);     \

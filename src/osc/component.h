@@ -30,6 +30,7 @@ typedef struct {
     int origin, target;
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
+    uint64_t barrier;    // what is issued now must take effect after this
     int failure;         // an error class from the target, for the next flush to report
     void *state;         // the component's
 } fs_osc_link;
@@ -66,6 +67,10 @@ typedef struct {
     // Sees to it that a ticket will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t ticket);
     bool (*is_complete)(fs_osc_link *link, uint64_t ticket);
+
+    // Optional, for a component with keys: whether all that has been issued is certain to take
+    // effect before the link's next operation, or else before the next message to the peer.
+    bool (*leads)(fs_osc_link *link, bool a_message);
 
     // Optional: before the first window; when a complete link is dropped; at the job's end.
     int (*open)(void);

@@ -13,20 +13,16 @@ typedef struct {
     uint64_t of[FS_LINKS];
 } tickets;
 
-static bool link_reached(fs_osc_peer *peer, fs_osc_link_kind kind, uint64_t ticket) {
-    return ticket == 0 || fs_osc_carrier(peer->win, kind)->is_complete(&peer->links[kind], ticket);
-}
-
 static bool reached(fs_osc_peer *peer, const uint64_t goal[FS_LINKS]) {
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
-        if (!link_reached(peer, kind, goal[kind])) return false;
+        if (!fs_osc_link_reached(peer, kind, goal[kind])) return false;
     return true;
 }
 
 static uint64_t start_link(fs_osc_peer *peer, fs_osc_link_kind kind, fs_win_completion completion) {
     fs_osc_link *link = &peer->links[kind];
     uint64_t ticket = completion == FS_COMPLETE_REMOTELY ? link->last : link->last_local;
-    if (link_reached(peer, kind, ticket)) return 0;
+    if (fs_osc_link_reached(peer, kind, ticket)) return 0;
     fs_osc_carrier(peer->win, kind)->flush(link, ticket);
     return ticket;
 }
@@ -55,7 +51,7 @@ void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer) {
 // Takes a peer off the dirty list if nothing at all is outstanding.
 static void tidy(fs_osc_peer *peer) {
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
-        if (!link_reached(peer, kind, peer->links[kind].last)) return;
+        if (!fs_osc_link_reached(peer, kind, peer->links[kind].last)) return;
     if (peer->is_dirty) LIST_REMOVE(peer, in_dirty);
     peer->is_dirty = false;
     fs_osc_peer_allow_quick_flush(peer);
@@ -63,7 +59,7 @@ static void tidy(fs_osc_peer *peer) {
 
 void fs_osc_link_drain(fs_osc_peer *peer, fs_osc_link_kind kind) {
     uint64_t ticket = start_link(peer, kind, FS_COMPLETE_REMOTELY);
-    FS_WAIT_UNTIL(link_reached(peer, kind, ticket));
+    FS_WAIT_UNTIL(fs_osc_link_reached(peer, kind, ticket));
 }
 
 int fs_osc_peer_drain(fs_osc_peer *peer, fs_win_completion completion) {

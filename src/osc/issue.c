@@ -35,8 +35,7 @@ static int place(fs_osc_peer *peer, ptrdiff_t displacement, fs_buffer *target, f
 
 int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation) {
     fs_osc_peer *peer = fs_osc_peer_at(win, rank);
-    if (FS_UNLIKELY(!peer->is_open)) FS_TRY(fs_osc_peer_open(peer));
-    if (win->fence == FS_FENCE_TENTATIVE) win->fence = FS_FENCE_ACTIVE;
+    FS_TRY(fs_osc_peer_access(peer));
     if (operation->bytes == 0) return MPI_SUCCESS;
     fs_osc_region *region;
     fs_span touched;

@@ -23,6 +23,7 @@ typedef struct {
     fs_buffer origin; // what goes to the target
     fs_buffer result; // what comes back
     fs_buffer target; // its base is an address in the target's process
+    bool notifies;    // a notice will follow it
 } fs_osc_operation;
 
 // Part of an operation, small enough to buffer. It holds whole elements.
@@ -75,5 +76,12 @@ typedef struct {
 // Carries a step out. Returns false, having done nothing, if the accumulate lock is taken.
 bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,
                        void *inbound, const fs_osc_reach *reach);
+
+// Adds one to a counter of the rank with this node index. The update pairs with the acquire of the
+// rank's wait, and so publishes the operation before it.
+static inline void fs_osc_raise(_Atomic uint64_t *counter, int owner) {
+    atomic_fetch_add(counter, 1);
+    fs_node_ring(owner);
+}
 
 #endif

@@ -50,6 +50,20 @@ int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation
 int fs_win_issue_tracked(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation,
                          fs_request **out);
 
+// ---- Notices and order
+
+enum { FS_OSC_COUNTERS = 32 };
+
+// Issues an operation, and raises one of the target's counters once that has taken effect.
+int fs_win_issue_notifying(fs_win *win, int rank, ptrdiff_t displacement,
+                           fs_osc_operation *operation, unsigned counter);
+// Both take `count` from one of this rank's counters: one when it has that many, one if it has.
+void fs_win_await_notices(fs_win *win, unsigned counter, uint64_t count);
+bool fs_win_test_notices(fs_win *win, unsigned counter, uint64_t count);
+
+// Later operations on the target take effect after those issued so far.
+int fs_win_order(fs_win *win, int rank);
+
 // ---- Synchronisation
 
 typedef enum { FS_COMPLETE_LOCALLY, FS_COMPLETE_REMOTELY } fs_win_completion;

@@ -58,11 +58,11 @@ static bool is_finely_scattered(const fs_osc_operation *operation) {
     return blocks >= MANY_BLOCKS && bytes / blocks < SMALL_BLOCK_BYTES;
 }
 
-static fs_osc_link_kind link_for(const fs_osc_peer *peer, const fs_osc_region *region,
+static fs_osc_link_kind link_for(fs_osc_peer *peer, const fs_osc_region *region,
                                  const fs_osc_operation *operation) {
     if (peer->is_local) return FS_LINK_NODE;
     bool by_key = region && region->is_imported && !fs_osc_verb_is_atomic(operation->verb) &&
-                  !is_finely_scattered(operation);
+                  !is_finely_scattered(operation) && !fs_osc_order_needs_messages(peer, operation);
     return by_key ? FS_LINK_NETWORK : FS_LINK_MESSAGES;
 }
 
@@ -100,13 +100,15 @@ static fs_span unmapped_around(const fs_osc_peer *peer, const fs_osc_region *reg
                : (fs_span){region->mapped.high, whole.high};
 }
 
-// The shortcut is left first, since the region can go during a wait.
+// The shortcut is left before the issue, since the region can go once the operation is complete.
 static int route_by_link(fs_osc_peer *peer, const fs_osc_region *region,
                          const fs_osc_operation *operation) {
     fs_osc_link_kind kind = link_for(peer, region, operation);
     const fs_osc_component *carrier = fs_osc_carrier(peer->win, kind);
     fs_osc_link *link = &peer->links[kind];
-    if (region && link->state && fs_buffer_is_contiguous(&operation->target))
+    if (FS_UNLIKELY(peer->is_ordered)) fs_osc_order_await(peer, kind);
+    if (region && link->state && fs_buffer_is_contiguous(&operation->target) &&
+        !operation->notifies)
         leave_shortcut(peer, operation,
                        (fs_osc_shortcut){unmapped_around(peer, region, operation), carrier->put,
                                          link, region->imported});

@@ -104,6 +104,10 @@ static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const voi
         break;
     case FS_WIRE_DESCRIBE:
     case FS_WIRE_LOCATE: describe(origin, request); break;
+    case FS_WIRE_NOTIFY:
+        if (admit(origin, request->argument < FS_OSC_COUNTERS))
+            fs_osc_raise(&origin->win->seat->counters[request->argument], fs_node.index);
+        break;
     case FS_WIRE_COMPLETE: origin->win->completions_due--; break;
     default: break;
     }

@@ -52,6 +52,7 @@ typedef struct {
         // count of the access epochs on this rank that the node's ranks have completed.
         _Alignas(FS_CACHE_LINE) _Atomic uint64_t posts[FS_OSC_POST_WORDS];
         _Atomic uint64_t completions;
+        _Alignas(FS_CACHE_LINE) _Atomic uint64_t counters[FS_OSC_COUNTERS]; // of notices, ever
         _Alignas(FS_CACHE_LINE) fs_osc_card card;
     } seats[];
 } fs_osc_table;
@@ -107,6 +108,7 @@ typedef struct fs_osc_peer {
     bool is_dirty;              // listed: some operation may be incomplete
     LIST_ENTRY(fs_osc_peer) in_dirty;
     bool last_atomic_commutes;
+    bool is_ordered; // MPIX_Win_order has named it
 
     // Our access epoch on it.
     bool is_open, is_opening; // operations may go ahead; listed
@@ -176,6 +178,8 @@ struct fs_win {
     // by lowering this.
     int64_t completions_due;
 
+    uint64_t notices_taken[FS_OSC_COUNTERS];
+
     fs_osc_target targets[]; // by rank; only the pages of the ranks in use are ever touched
 };
 
@@ -238,6 +242,9 @@ static inline void fs_osc_peer_mark_dirty(fs_osc_peer *peer) {
                           memory_order_relaxed);
     LIST_INSERT_HEAD(&peer->win->dirty, peer, in_dirty);
 }
+static inline bool fs_osc_link_reached(fs_osc_peer *peer, fs_osc_link_kind kind, uint64_t ticket) {
+    return ticket == 0 || fs_osc_carrier(peer->win, kind)->is_complete(&peer->links[kind], ticket);
+}
 // Call it when a peer has been opened, or is no longer dirty.
 void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer);
 // Waits for everything issued so far on one link, on a peer's links, or on a window's.
@@ -248,6 +255,12 @@ int fs_win_drain(fs_win *win, fs_win_completion completion);
 // ---- epoch.c
 // Checks that an epoch allows access to the peer, and does what the epoch has put off until now.
 int fs_osc_peer_open(fs_osc_peer *peer);
+// What every operation begins with.
+static inline int fs_osc_peer_access(fs_osc_peer *peer) {
+    if (FS_UNLIKELY(!peer->is_open)) FS_TRY(fs_osc_peer_open(peer));
+    if (peer->win->fence == FS_FENCE_TENTATIVE) peer->win->fence = FS_FENCE_ACTIVE;
+    return MPI_SUCCESS;
+}
 // Opens the fast path to a peer whose epoch is already established.
 void fs_osc_peer_publish(fs_osc_peer *peer);
 void fs_osc_peer_close(fs_osc_peer *peer);
@@ -287,6 +300,12 @@ void fs_osc_peer_forget_regions(fs_osc_peer *peer);
 // Orders regions by address, with overlap as equality.
 int fs_osc_region_compare(const void *left, const void *right);
 fs_osc_region *fs_osc_region_find(void *const *tree, uintptr_t address, size_t bytes);
+
+// ---- order.c
+// For a peer on the network: whether an operation that a key could carry must go by message.
+bool fs_osc_order_needs_messages(fs_osc_peer *peer, const fs_osc_operation *operation);
+// Waits for whatever has to take effect first, and which this link could overtake.
+void fs_osc_order_await(fs_osc_peer *peer, fs_osc_link_kind next);
 
 // ---- word.c
 int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation);

@@ -15,6 +15,7 @@ typedef enum {
     FS_WIRE_UNLOCK,    // answered
     FS_WIRE_DESCRIBE,  // answered with the card, and the key of exposure `argument`
     FS_WIRE_LOCATE,    // answered with the attached region at address `argument`
+    FS_WIRE_NOTIFY,    // raises counter `argument`
     FS_WIRE_COMPLETE,  // MPI_Win_complete
     // Notices, which overtake requests that are held up.
     FS_WIRE_POST,    // MPI_Win_post

@@ -76,6 +76,7 @@ typedef struct {
 // that fetch nothing commute. (A fenced work request would do too, but soft-RoCE can lose one.)
 static int by_nic(element *next, fs_osc_atomic atomic) {
     fs_osc_peer *peer = next->peer;
+    if (peer->is_ordered) fs_osc_order_await(peer, FS_LINK_NETWORK);
     bool commutes = atomic.kind == FS_OSC_WORD_ADD && !atomic.result;
     if (!commutes || !peer->last_atomic_commutes) fs_osc_link_drain(peer, FS_LINK_NETWORK);
     peer->last_atomic_commutes = commutes;

@@ -11,7 +11,7 @@ lines 16 "^latency +(put|get) +(allocate|create) +flush +sm +[0-9]+$figures"
 
 # Every test and operation, then every window and sync mode, and then a rank that only looks on.
 expect 0 bench --tests all --operations all --windows create --sizes 24
-lines 48 ' create '
+lines 51 ' create '
 lines 1 'thread level multiple$'
 expect 0 bench --tests latency,contention,halo,creation --windows all --sync all --sizes 8
 lines 100 ' sm '
@@ -46,6 +46,7 @@ notices() { # FAULT TEST OPERATION
 }
 notices short-put bandwidth put
 notices short-put halo put
+notices short-put pingpong-flag put
 notices ignored-gaps strided put
 notices short-get latency get
 notices short-get creation get

@@ -65,10 +65,11 @@ typedef struct {
 typedef struct fs_verbs_connection {
     int peer;
     size_t inline_bytes;
-    bool is_up, is_reserved;
+    bool is_up, is_reserved, carries_messages;
     // Work requests are numbered from 1. Those past `posted` wait in the chain, to share a doorbell
     // and one completion.
     uint64_t queued, posted, completed;
+    uint64_t last_read;   // or atomic
     uint64_t chain_limit; // the chain certainly has room up to this number; 0 while there is none
     LIST_ENTRY(fs_verbs_connection) in_chained; // while queued > posted
 

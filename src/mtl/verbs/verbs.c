@@ -66,6 +66,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     char *packet = fs_map_find(&packets, (uint64_t)peer), *data;
     fs_verbs_reserve(connection, false);
     struct ibv_send_wr *request;
+    connection->carries_messages = true;
     if (bytes <= connection->inline_bytes) {
         fs_verbs_open_chain(connection);
         request = fs_verbs_queue_inline(connection, bytes, &data);

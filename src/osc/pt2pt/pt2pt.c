@@ -131,6 +131,13 @@ static void await_credit(fs_osc_link *link) {
     FS_WAIT_UNTIL(link->last - state->confirmed <= CREDIT_BYTES);
 }
 
+void fs_osc_pt2pt_notify(fs_osc_link *link, unsigned counter) {
+    fs_wire_request request = request_for(link, FS_WIRE_NOTIFY, counter);
+    await_credit(link);
+    send_request(link, &request);
+    fs_mtl_push(link->peer);
+}
+
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
     fs_run runs[FS_OSC_STEP_RUNS];
     fs_wire_request request = request_for(link, FS_WIRE_STEP, 0);
@@ -167,8 +174,15 @@ static void issue_large(fs_osc_link *link, const fs_osc_operation *operation) {
                 NULL);
 }
 
+// A streamed put lands at once, ahead of requests that are held up, and a streamed get reads the
+// window late, behind those that follow it. Steps keep their order.
+static bool may_stream(fs_osc_link *link, const fs_osc_operation *operation) {
+    if (operation->verb == FS_OSC_GET) return !operation->notifies;
+    return operation->verb == FS_OSC_PUT && is_complete(link, link->barrier);
+}
+
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
-    if (operation->bytes > FS_MTL_INLINE_MAX && !fs_osc_verb_is_atomic(operation->verb) &&
+    if (operation->bytes > FS_MTL_INLINE_MAX && may_stream(link, operation) &&
         fs_buffer_is_contiguous(&operation->target)) {
         await_credit(link);
         issue_large(link, operation);

@@ -85,7 +85,7 @@ static size_t move_in_place(fs_osc_link *link, const transfer *job, uintptr_t ad
 
 static void move_block(fs_osc_link *link, const transfer *job, uintptr_t address, size_t position,
                        size_t length, size_t total) {
-    const fs_verbs_connection *connection = link->state;
+    fs_verbs_connection *connection = link->state;
     for (size_t moved; length > 0; address += moved, position += moved, length -= moved) {
         if (job->registration)
             moved = move_in_place(link, job, address, position, length, total);
@@ -94,6 +94,7 @@ static void move_block(fs_osc_link *link, const transfer *job, uintptr_t address
         else
             moved = move_bounced(link, job, address, position, length);
         link->last = connection->queued;
+        if (!job->is_put) connection->last_read = link->last;
         if (moved >= EAGER_POST_BYTES) fs_verbs_post(link->state);
     }
 }
@@ -137,7 +138,7 @@ static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *wo
     request->wr.atomic.compare_add = adds ? word->operand : word->comparand;
     request->wr.atomic.swap = word->operand;
     request->wr.atomic.rkey = (uint32_t)imported;
-    link->last = connection->queued;
+    link->last = connection->last_read = connection->queued;
     if (word->result) link->last_local = link->last;
     return MPI_SUCCESS;
 }
@@ -167,6 +168,13 @@ static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { fs_verbs_post(
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {
     return ((const fs_verbs_connection *)link->state)->completed >= ticket;
+}
+
+// A responder takes a connection's requests in order, but may answer a read or an atomic late.
+static bool leads(fs_osc_link *link, bool a_message) {
+    const fs_verbs_connection *connection = link->state;
+    return connection->completed >= connection->last_read &&
+           (!a_message || connection->carries_messages);
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
@@ -224,6 +232,7 @@ const fs_osc_component fs_osc_rdma = {
     .put = put,
     .flush = flush,
     .is_complete = is_complete,
+    .leads = leads,
     .open = open_rdma,
     .close = close_rdma,
 };

@@ -32,15 +32,21 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
 }
 
 // A target that fails leaves the work, and the complaint, to the origin.
-static bool transfer(const fs_batch_transfer *entry, const fs_osc_reach *reach, int origin) {
-    if (!reach->by_cma)
+static bool run_errand(const fs_batch_errand *errand, const fs_osc_reach *reach, int origin) {
+    const fs_osc_step *step = &errand->step;
+    bool is_origin = reach->by_cma;
+    void *mine = (void *)(is_origin ? errand->origin_address : step->address);
+    if (step->verb == FS_BATCH_RAISE) {
+        fs_osc_raise(mine, reach->owner);
+        return true;
+    }
+    fs_cma_direction direction =
+        (step->verb == FS_BATCH_DIRECT_PUT) == is_origin ? FS_CMA_WRITE : FS_CMA_READ;
+    if (!is_origin)
         return fs_cma_allowed(origin) &&
-               fs_cma_copy(origin, entry->is_put ? FS_CMA_READ : FS_CMA_WRITE,
-                           (void *)entry->step.address, entry->origin_address,
-                           entry->step.bytes) == MPI_SUCCESS;
-    if (fs_cma_copy(reach->owner, entry->is_put ? FS_CMA_WRITE : FS_CMA_READ,
-                    (void *)entry->origin_address, entry->step.address,
-                    entry->step.bytes) != MPI_SUCCESS)
+               fs_cma_copy(origin, direction, mine, errand->origin_address, step->bytes) ==
+                   MPI_SUCCESS;
+    if (fs_cma_copy(reach->owner, direction, mine, step->address, step->bytes) != MPI_SUCCESS)
         fs_fatal("%s; was the window's memory freed?", fs_error_cause());
     return true;
 }
@@ -49,9 +55,9 @@ void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
     while (offset < used) {
         const fs_osc_step *step = step_at(batch, offset);
-        if (step->verb == FS_BATCH_TRANSFER) {
-            if (!transfer((const fs_batch_transfer *)step, reach, origin)) break;
-            offset += sizeof(fs_batch_transfer);
+        if (step->verb >= FS_OSC_VERBS) {
+            if (!run_errand((const fs_batch_errand *)step, reach, origin)) break;
+            offset += sizeof(fs_batch_errand);
         } else if (reach->by_cma && !step->runs && !fs_osc_verb_is_atomic(step->verb)) {
             offset = attach_row(batch, offset, reach->owner);
         } else {

@@ -22,13 +22,14 @@ typedef struct {
     _Alignas(8) char entries[FS_BATCH_BYTES - 16];
 } fs_batch;
 
-// A step with this verb is followed by the place of its data in the origin's own memory, and is one
-// copy by the kernel for whichever side carries it out.
-enum { FS_BATCH_TRANSFER = FS_OSC_VERBS };
+// An entry with one of these verbs carries no data, but an address in the origin's memory: of the
+// data, which is then one copy by the kernel for whichever side does it, or of a counter that both
+// have mapped.
+enum { FS_BATCH_DIRECT_PUT = FS_OSC_VERBS, FS_BATCH_DIRECT_GET, FS_BATCH_RAISE };
 typedef struct {
     fs_osc_step step;
-    uint64_t origin_address, is_put;
-} fs_batch_transfer;
+    uint64_t origin_address;
+} fs_batch_errand;
 
 static inline fs_run *fs_batch_runs(const fs_osc_step *step) { return (fs_run *)(step + 1); }
 

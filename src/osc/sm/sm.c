@@ -3,7 +3,7 @@
 // the target, and cross-memory attach does what is large or what the target does not claim.
 //
 // A ticket is the number of a batch.
-#include "osc/component.h"
+#include "osc/sm/sm.h"
 
 #include "boot/boot.h"
 #include "core/cma.h"
@@ -15,9 +15,10 @@
 
 enum {
     PRIORITY = 100,
-    DIRECT_BYTES = 16 * 1024,  // from this size on, one copy by the kernel beats two by us
-    PATIENCE_NS = 2000,        // about the cost of doing the work ourselves
-    RARE_PATIENCE_NS = 8000,   // after skipped offers: it outlasts the target's doing the same
+    DIRECT_BYTES = 16 * 1024, // from this size on, one copy by the kernel beats two by us
+    PATIENCE_NS = 2000,       // about the cost of one system call of our own
+    RARE_PATIENCE_NS = 8000,  // after skipped offers: it outlasts the target's doing the same
+    CALLS_WORTH_A_WAKING = 64,
     SHARED_BYTES = 128 * 1024, // from this size on, a polling target copies half
     MAX_RESULTS = 1024,
     MAX_OFFERS_SKIPPED = 63,
@@ -44,6 +45,7 @@ typedef struct courier {
     uint32_t put_bytes;
     unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
     unsigned loans;
+    unsigned calls; // that it would take us, besides one for each row of contiguous puts or gets
     uint64_t offered_ns;
     size_t result_count;
     LIST_ENTRY(courier) link; // in `loaded`, while used > 0
@@ -57,6 +59,7 @@ static LIST_HEAD(, courier) loaded;
 // still tried now and then: it may be away only because it is doing this same work for itself.
 static bool is_worth_offering(courier *to) {
     if (!to->may_attach) return true;
+    if (to->calls >= CALLS_WORTH_A_WAKING) return true;
     if (fs_progress_crowded()) return false; // it would have to be scheduled first
     fs_presence presence = fs_node_presence(to->owner);
     if (presence == FS_PRESENCE_ASLEEP) fs_node_ring(to->owner); // in time for the next batch
@@ -84,7 +87,7 @@ static void finish(courier *to) {
     }
     to->batch->next = 0;
     fs_loans -= to->loans;
-    to->used = to->result_count = to->loans = 0;
+    to->used = to->result_count = to->loans = to->calls = 0;
     to->phase = FILLING;
     to->number++;
     LIST_REMOVE(to, link);
@@ -97,7 +100,8 @@ static bool take_back(courier *to) {
         to->offers_to_skip = to->backoff = 0;
         return state == FS_BATCH_HELD;
     }
-    uint64_t patience_ns = to->backoff ? RARE_PATIENCE_NS : PATIENCE_NS;
+    uint64_t patience_ns =
+        (to->backoff ? RARE_PATIENCE_NS : PATIENCE_NS) + (uint64_t)to->calls * PATIENCE_NS / 4;
     if (!to->may_attach || fs_now_ns() - to->offered_ns <= patience_ns ||
         !atomic_compare_exchange_strong_explicit(&to->batch->state, &state, FS_BATCH_HELD,
                                                  memory_order_relaxed, memory_order_relaxed))
@@ -200,6 +204,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     size_t outbound = fs_osc_step_outbound(&step);
     if (outbound) fs_buffer_pack(&operation->origin, position, outbound, data);
     link->last = to->number;
+    to->calls += fs_osc_verb_is_atomic(step.verb) ? 2 : step.runs > 0;
     if (fs_osc_step_inbound(&step)) {
         to->results[to->result_count++] = (result){to->last, operation->result, position};
         fs_datatype_retain(operation->result.type);
@@ -208,23 +213,29 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     return step.bytes;
 }
 
+static void add_errand(fs_osc_link *link, fs_batch_errand errand) {
+    courier *to = link->state;
+    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
+    *(fs_batch_errand *)(to->batch->entries + to->used) = errand;
+    to->used += sizeof errand;
+    to->put_end = 0;
+    link->last = to->number;
+}
+
 // Offers the target the end of a transfer, and returns how much that is.
 static size_t share(fs_osc_link *link, bool is_put, const char *local, uintptr_t remote,
                     size_t bytes) {
     courier *to = link->state;
-    if (bytes < SHARED_BYTES || !has_room(to, sizeof(fs_batch_transfer)) || fs_progress_crowded() ||
+    if (bytes < SHARED_BYTES || !has_room(to, sizeof(fs_batch_errand)) || fs_progress_crowded() ||
         fs_node_presence(to->owner) != FS_PRESENCE_POLLING)
         return 0;
     uint32_t part = (uint32_t)FS_MIN(bytes / 2, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
-    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
-    *(fs_batch_transfer *)(to->batch->entries + to->used) =
-        (fs_batch_transfer){{FS_BATCH_TRANSFER, .bytes = part, .address = remote + bytes - part},
-                            (uintptr_t)local + bytes - part,
-                            is_put};
-    to->used += sizeof(fs_batch_transfer);
+    add_errand(link, (fs_batch_errand){{is_put ? FS_BATCH_DIRECT_PUT : FS_BATCH_DIRECT_GET,
+                                        .bytes = part, .address = remote + bytes - part},
+                                       (uintptr_t)local + bytes - part});
     to->loans++;
     fs_loans++;
-    link->last = link->last_local = to->number;
+    link->last_local = to->number;
     dispatch(to);
     return part;
 }
@@ -264,6 +275,12 @@ static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *
         await_room(to, fs_batch_entry_bytes(&step));
     link->last = to->number;
     fs_osc_copy(add_step(to, &step, NULL), data, bytes);
+}
+
+void fs_osc_sm_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address) {
+    await_room(link->state, sizeof(fs_batch_errand));
+    add_errand(link,
+               (fs_batch_errand){{FS_BATCH_RAISE, .address = owners_address}, (uintptr_t)counter});
 }
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {

@@ -1,0 +1,11 @@
+// What the engine asks of a node's link, besides operations.
+#ifndef FS_OSC_SM_SM_H
+#define FS_OSC_SM_SM_H
+
+#include "osc/component.h"
+
+// Adds one to a counter in shared memory after the link's operations, of which there are some. It
+// is then complete as they are.
+void fs_osc_sm_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address);
+
+#endif
