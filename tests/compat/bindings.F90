@@ -221,7 +221,8 @@ contains
         call MPI_File_create_errhandler(note_error, handler, ierror)
         call MPI_File_set_errhandler(MPI_FILE_NULL, handler, ierror)
         file = -1
-        call MPI_File_open(MPI_COMM_WORLD, 'missing', MPI_MODE_RDONLY, MPI_INFO_NULL, file(1), ierror)
+        call MPI_File_open(MPI_COMM_WORLD, 'missing', MPI_MODE_RDONLY, MPI_INFO_NULL, file(1), &
+                           ierror)
         CHECK(ierror == MPI_ERR_NO_SUCH_FILE .and. seen_code == ierror)
         CHECK(seen_handle == MPI_FILE_NULL)
         call MPI_Error_string(seen_code, text, length, ierror)

@@ -26,7 +26,8 @@ expect 0 mpiexec --mpich-abi "$scratch/profiled" : -env LD_PRELOAD "$scratch/pro
 lines 2 '^profiled$'
 lines 2 '^Farside '
 
-expect 0 mpiexec --mpich-abi printenv FARSIDE_BLOCKING_GET : -env FARSIDE_BLOCKING_GET no printenv FARSIDE_BLOCKING_GET
+expect 0 mpiexec --mpich-abi "$scratch/plain" FARSIDE_BLOCKING_GET : \
+    -env FARSIDE_BLOCKING_GET no "$scratch/plain" FARSIDE_BLOCKING_GET
 lines 1 '^1$'
 lines 1 '^no$'
 

@@ -50,7 +50,8 @@ def pass_array(p: Parameter) -> Passing:
     back = [f"fs_outward_handles({p.family}, {ours}, {count}, {p.name});"] if p.is_written else []
     return Passing(
         declare(p), ours,
-        [f"fs_scratch {room};", f"void *{ours} = {inward}({p.family}, {p.name}, {count}, &{room});"],
+        [f"fs_scratch {room};",
+         f"void *{ours} = {inward}({p.family}, {p.name}, {count}, &{room});"],
         [*back, f"fs_scratch_release(&{room});"])
 
 
