@@ -36,6 +36,7 @@ static void solve(row bands[2][ROWS], int rank, int ranks) {
     row *halos;
     MPI_Win win;
     MPI_Win_allocate(HALOS * sizeof(row), sizeof(row), MPI_INFO_NULL, MPI_COMM_WORLD, &halos, &win);
+    MPI_Win_set_name(win, "halos"); // for FARSIDE_REPORT
 
     for (int step = 0; step < STEPS; step++) {
         row *now = bands[step % 2], *next = bands[(step + 1) % 2];

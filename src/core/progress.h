@@ -60,6 +60,13 @@ typedef struct {
 void fs_wait_step(fs_waiter *waiter);
 void fs_wait_end(fs_waiter *waiter);
 
+// Hears of every step of every wait, and of its end, on the thread that waits. Usually NULL.
+typedef struct {
+    void (*step)(void);
+    void (*end)(void);
+} fs_observer;
+extern FS_INTERNAL const fs_observer *fs_wait_observer;
+
 #define FS_WAIT_WITH(is_unannounced, condition)                                                    \
     do {                                                                                           \
         if (condition) break;                                                                      \

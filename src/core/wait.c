@@ -25,6 +25,8 @@ enum {
     CROWDED_YIELD_NS = 200000,
 };
 
+const fs_observer *fs_wait_observer;
+
 static unsigned waiting_threads;
 static bool sleeper_chosen; // a thread sleeps on the descriptors
 static bool alarm_due;      // and its alarm has not been sounded
@@ -146,6 +148,7 @@ static void set_polling(bool polling) {
 }
 
 void fs_wait_step(fs_waiter *waiter) {
+    if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
     if (waiter->polls == 0) {
         if (waiting_threads++ == 0) set_polling(true);
         fs_wait_notify(); // what this call has done so far may concern a sleeper
@@ -167,6 +170,7 @@ void fs_wait_end(fs_waiter *waiter) {
     if (waiter->armed) disarm(waiter);
     if (--waiting_threads == 0) set_polling(false);
     if (waiter->relieves_agent) fs_agent_resume();
+    if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->end();
 }
 
 void fs_progress_give_way(void) {

@@ -5,6 +5,7 @@
 #include "mpi/comm.h"
 #include "mpi/datatype.h"
 #include "mpi/text.h"
+#include "osc/ledger.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,7 @@ static int set_name(fs_kind kind, const void *handle, const char *name) {
     while (length > 0 && kept[length - 1] == ' ') kept[--length] = '\0';
     free(annex->name);
     annex->name = fs_duplicate(kept);
+    if (kind == FS_KIND_WIN) fs_win_set_name(fs_handle_find(kind, handle), kept);
     return MPI_SUCCESS;
 }
 

@@ -6,8 +6,8 @@
 #ifndef FS_MPI_API_H
 #define FS_MPI_API_H
 
-#include "core/engine.h"
 #include "core/error.h"
+#include "core/progress.h"
 #include "mpi/handle.h"
 
 // Defines PMPI_name, and MPI_name as a weak alias that a profiling library can replace.
@@ -21,8 +21,15 @@
 // Evaluates `work` under the engine lock, and raises its failure on the error handler of `owner`:
 // a communicator, window, file or session, or FS_NO_OWNER.
 #define FS_CALL(owner, work) FS_CALL_AS(__func__ + 1, owner, work)
-#define FS_CALL_AS(name, owner, work) (fs_engine_enter(), fs_call_end(name, owner, work))
+#define FS_CALL_AS(name, owner, work) (fs_call_begin(name, owner), fs_call_end(name, owner, work))
 #define FS_NO_OWNER MPI_COMM_SELF
+
+void fs_call_announce(const char *name, const void *owner) __attribute__((cold));
+
+FS_ALWAYS_INLINE void fs_call_begin(const char *name, const void *owner) {
+    fs_engine_enter();
+    if (FS_UNLIKELY(fs_wait_observer)) fs_call_announce(name, owner);
+}
 
 // Leaves the engine, runs the error handler, and returns the code for the user.
 int fs_call_fail(const char *name, const void *owner, int code);

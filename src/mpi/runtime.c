@@ -10,6 +10,7 @@
 #include "core/sleep.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
+#include "report/report.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -50,11 +51,13 @@ static int open_layers(void) {
     FS_TRY(fs_mtl_init());
     FS_TRY(fs_comm_init());
     fs_osc_init();
+    fs_report_begin();
     half_open = false;
     return MPI_SUCCESS;
 }
 
 static int close_layers(void) {
+    FS_TRY(fs_report_end());
     FS_TRY(fs_coll_barrier(fs_comm_world()));
     fs_osc_finalize();
     fs_comm_finalize();

@@ -35,7 +35,8 @@ FS_API(T_init_thread, int required, int *provided) {
 
 FS_API(T_finalize, void) {
     FS_TRY(fs_tool_answer(MPI_SUCCESS));
-    atomic_fetch_sub_explicit(&initializations, 1, memory_order_relaxed);
+    if (atomic_fetch_sub_explicit(&initializations, 1, memory_order_relaxed) == 1)
+        fs_tool_end_sessions();
     return MPI_SUCCESS;
 }
 

@@ -14,4 +14,16 @@ static inline int fs_tool_check(const void *pointer) {
 // Answers a call that asks how many there are of something.
 int fs_tool_count(int count, int *out);
 
+// A performance variable: `length` counts, of which `read` gives one.
+typedef struct {
+    char name[48];
+    const char *help;
+    int class, length, member;
+    uint64_t (*read)(int member, int element);
+} fs_tool_counter;
+
+int fs_tool_counter_at(int index, fs_tool_counter *out);
+// Frees the performance sessions that remain.
+void fs_tool_end_sessions(void);
+
 #endif

@@ -1,7 +1,7 @@
 // Which epochs may coexist, which peers they open to access, and the fence.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "osc/watch.h"
 
 // The open access epoch, by the call that began it; or NULL.
 static const char *access_epoch(const fs_win *win, bool counting_locks) {
@@ -35,6 +35,11 @@ void fs_osc_peer_publish(fs_osc_peer *peer) {
     fs_win *win = peer->win;
     peer->is_open = true;
     LIST_INSERT_HEAD(&win->open, peer, in_open);
+    if (fs_osc_is_watching()) {
+        if (peer->lock_word && peer->hold == FS_HOLD_EXCLUSIVE)
+            fs_osc_sign_lock(peer->seat, win->rank);
+        if (fs_osc_is_counting()) return;
+    }
     fs_osc_peer_allow_quick_flush(peer);
     peer->shortcut_limit = peer->shortcut.offsets.high;
     fs_span mapped = peer->memory.mapped;
@@ -57,14 +62,18 @@ void fs_osc_peer_publish(fs_osc_peer *peer) {
                               memory_order_release);
 }
 
-void fs_osc_peer_close(fs_osc_peer *peer) {
-    if (!peer->is_open) return;
+void fs_osc_peer_shut_fast_paths(fs_osc_peer *peer) {
     fs_osc_target *target = &peer->win->targets[peer->rank];
     atomic_store_explicit(&target->open_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->accumulate_bytes, 0, memory_order_relaxed);
     atomic_store_explicit(&target->flushes_by_fence, false, memory_order_relaxed);
-    peer->is_open = false;
     peer->shortcut_limit = 0;
+}
+
+void fs_osc_peer_close(fs_osc_peer *peer) {
+    if (!peer->is_open) return;
+    fs_osc_peer_shut_fast_paths(peer);
+    peer->is_open = false;
     LIST_REMOVE(peer, in_open);
 }
 

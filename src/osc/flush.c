@@ -1,7 +1,7 @@
 // Completing operations. Only dirty peers are visited, so a flush costs what was touched.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "osc/watch.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,8 @@ static int take_failure(fs_osc_peer *peer) {
 
 void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer) {
     atomic_store_explicit(&peer->win->targets[peer->rank].flushes_by_fence,
-                          peer->is_open && !peer->is_dirty && fs_win_is_passive(peer->win),
+                          peer->is_open && !peer->is_dirty && fs_win_is_passive(peer->win) &&
+                              !fs_osc_is_counting(),
                           memory_order_release);
 }
 

@@ -1,6 +1,8 @@
 // The slow path of every operation: checks the epoch and the range.
 #include "osc/fast.h"
 
+#include "osc/watch.h"
+
 static int out_of_range(const fs_osc_peer *peer, ptrdiff_t displacement, ptrdiff_t low,
                         ptrdiff_t high) {
     return fs_error(MPI_ERR_RMA_RANGE,
@@ -40,6 +42,8 @@ int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation
     fs_osc_region *region;
     fs_span touched;
     FS_TRY(place(peer, displacement, &operation->target, &touched, &region));
+    if (fs_osc_is_counting())
+        fs_osc_count(peer, fs_osc_route_of(peer, region, touched, operation), operation);
     if (peer->card.word_mode && fs_osc_verb_is_atomic(operation->verb))
         return fs_osc_issue_words(peer, touched, operation);
     return fs_osc_route(peer, region, touched, operation);

@@ -1,7 +1,7 @@
 // Gives a checked operation to mapped memory, or to one of its peer's links.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "osc/watch.h"
 
 // A NIC takes a work request for each block. Many small ones go faster packed into messages.
 enum { MANY_BLOCKS = 32, SMALL_BLOCK_BYTES = 256 };
@@ -66,10 +66,11 @@ static fs_osc_link_kind link_for(fs_osc_peer *peer, const fs_osc_region *region,
     return by_key ? FS_LINK_NETWORK : FS_LINK_MESSAGES;
 }
 
-// A dynamic window's card has no address, so its offsets are addresses.
+// A dynamic window's card has no address, so its offsets are addresses. A put that took the
+// shortcut would go unwatched.
 static void leave_shortcut(fs_osc_peer *peer, const fs_osc_operation *operation,
                            fs_osc_shortcut way) {
-    if (operation->verb != FS_OSC_PUT || !way.put) return;
+    if (operation->verb != FS_OSC_PUT || !way.put || fs_osc_is_watching()) return;
     way.offsets.low -= peer->card.memory.address;
     way.offsets.high -= peer->card.memory.address;
     peer->shortcut = way;
@@ -169,4 +170,18 @@ int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched
         return route_by_link(peer, region, operation);
     return region && can_be_cut(operation) ? route_by_page(peer, region, operation, touched.low)
                                            : route_across_mappings(peer, region, operation);
+}
+
+// What fs_osc_route cuts at the edge of a mapping counts as mapped.
+fs_route fs_osc_route_of(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
+                         const fs_osc_operation *operation) {
+    if (fs_osc_takes_nic_atomics(peer, operation)) return FS_ROUTE_NETWORK;
+    if (!peer->is_local)
+        return link_for(peer, region, operation) == FS_LINK_NETWORK ? FS_ROUTE_NETWORK
+                                                                    : FS_ROUTE_MESSAGES;
+    if (peer->rank == peer->win->rank) return FS_ROUTE_MAPPED;
+    bool is_mapped =
+        region && (fs_osc_region_maps(region, touched.low, touched.high) ||
+                   (fs_spans_overlap(region->mapped, touched) && can_be_cut(operation)));
+    return is_mapped ? FS_ROUTE_MAPPED : FS_ROUTE_UNMAPPED;
 }

@@ -5,6 +5,7 @@
 #include "core/progress.h"
 #include "osc/lockword.h"
 #include "osc/pt2pt/pt2pt.h"
+#include "osc/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +94,7 @@ static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const voi
     case FS_WIRE_LOCK:
         if (!fs_lockword_try(&word, request->argument, &origin->lock_wanted_ns)) return false;
         origin->lock_wanted_ns = 0;
+        if (request->argument) fs_osc_sign_lock(origin->win->seat, origin->rank);
         break;
     case FS_WIRE_UNLOCK:
         fs_lockword_leave(&word, request->argument);

@@ -5,6 +5,7 @@
 #include "comm/coll.h"
 #include "core/cma.h"
 #include "core/map.h"
+#include "osc/watch.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -15,9 +16,15 @@ static fs_map windows; // by name, for arriving messages
 void fs_osc_init(void) {
     fs_osc_sm.open();
     fs_osc_service_init();
+    fs_osc_watch_init();
 }
 
 fs_win *fs_win_named(uint64_t name) { return fs_map_find(&windows, name); }
+
+void fs_win_for_each(void (*visit)(fs_win *win)) {
+    for (size_t i = 0; i < windows.capacity; i++)
+        if (windows.entries[i].value) visit(windows.entries[i].value);
+}
 
 void fs_win_release(fs_win *win) {
     if (--win->references == 0) free(win);
@@ -27,6 +34,7 @@ void fs_win_release(fs_win *win) {
 static void dismantle(void *record) {
     fs_win *win = record;
     fs_map_remove(&windows, win->comm->context);
+    fs_win_close_record(win);
     for (fs_osc_peer *peer = LIST_FIRST(&win->peers), *next; peer; peer = next) {
         next = LIST_NEXT(peer, in_all);
         fs_osc_peer_destroy(peer);
@@ -101,6 +109,7 @@ int fs_win_create(fs_comm *comm, const fs_win_plan *plan, fs_win **out) {
     fs_map_set(&windows, own->context, win);
     int status = agree_on_memory(win, fs_win_obtain_memory(win, plan, plan->status));
     if (status == MPI_SUCCESS) status = fs_win_choose_component(win, plan->info);
+    if (status == MPI_SUCCESS && fs_osc_is_watching()) fs_win_open_record(win);
     if (status == MPI_SUCCESS)
         *out = win;
     else

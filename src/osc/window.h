@@ -48,6 +48,7 @@ typedef struct {
     atomic_uint global_state;
     struct fs_osc_seat {
         _Alignas(FS_CACHE_LINE) _Atomic uint64_t lock;
+        atomic_int last_writer; // of the lock, for a stall's message: its rank plus 1, or 0
         // Only others write these: a bit for each seat, which its posts to this rank flip, and a
         // count of the access epochs on this rank that the node's ranks have completed.
         _Alignas(FS_CACHE_LINE) _Atomic uint64_t posts[FS_OSC_POST_WORDS];
@@ -153,6 +154,7 @@ struct fs_win {
     MPI_Aint size_attribute; // MPI_Win_get_attr hands out addresses of these
     int unit_attribute;
     fs_info *hints;
+    struct fs_win_record *record; // NULL unless it was made while calls were watched
 
     const fs_osc_component *component;
     bool network_only; // it carries on-node traffic too
@@ -185,6 +187,7 @@ struct fs_win {
 
 // ---- window.c
 fs_win *fs_win_named(uint64_t name);
+void fs_win_for_each(void (*visit)(fs_win *win));
 void fs_win_release(fs_win *win);
 
 // ---- memory.c: collective over the node; returns this rank's own status.
@@ -263,6 +266,7 @@ static inline int fs_osc_peer_access(fs_osc_peer *peer) {
 }
 // Opens the fast path to a peer whose epoch is already established.
 void fs_osc_peer_publish(fs_osc_peer *peer);
+void fs_osc_peer_shut_fast_paths(fs_osc_peer *peer);
 void fs_osc_peer_close(fs_osc_peer *peer);
 void fs_win_close_peers(fs_win *win);
 // Fails if an access epoch is open that the one about to begin cannot coexist with.

@@ -2,6 +2,8 @@
 // element. Which mechanism an element gets depends only on its target, its type and its address.
 #include "osc/fast.h"
 
+#include "osc/watch.h"
+
 static bool is_word(uintptr_t address, size_t bytes) {
     return bytes <= 8 && (bytes & (bytes - 1)) == 0 && (address & (bytes - 1)) == 0;
 }
@@ -151,10 +153,16 @@ static int apply_element(fs_osc_peer *peer, const fs_osc_operation *operation, s
     return MPI_SUCCESS;
 }
 
+bool fs_osc_takes_nic_atomics(const fs_osc_peer *peer, const fs_osc_operation *operation) {
+    return peer->card.word_mode && fs_osc_verb_is_atomic(operation->verb) &&
+           peer->win->component != &fs_osc_sm &&
+           fs_dense_sizes[operation->target.type->basic->index] == 8;
+}
+
 int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation) {
     size_t bytes = fs_dense_sizes[operation->target.type->basic->index];
     bool by_cpu = peer->win->component == &fs_osc_sm;
-    if (by_cpu ? bytes == 0 || !is_word(0, bytes) : bytes != 8)
+    if (by_cpu ? bytes == 0 || !is_word(0, bytes) : !fs_osc_takes_nic_atomics(peer, operation))
         return route_in_order(peer, touched, operation);
     if (!by_cpu) {
         FS_TRY(fs_osc_peer_describe(peer));
