@@ -13,15 +13,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// Handing the sources over and back costs two system calls, and a waking for each request that
+// comes in between. So after a short absence from MPI the agent expects another: it stands by, and
+// takes over only when a whole tick passes with no wait ending.
+enum { SHORT_ABSENCE_NS = 50000, TICK_NS = 500000 };
+
 static struct {
     pthread_t thread;
     bool started, stopping;
     unsigned needs, relieving_threads;
+    bool is_standing_by, was_soon_relieved;
+    uint64_t resumed_ns;
+    atomic_uint resumptions; // read without the lock, as a hint
     int gate;  // an epoll set that holds the sources' descriptor, enabled only while on duty
     int alarm; // wakes the agent through a closed gate
 } agent;
 
-static bool on_duty(void) { return agent.needs > 0 && agent.relieving_threads == 0; }
+static bool on_duty(void) {
+    return agent.needs > 0 && agent.relieving_threads == 0 && !agent.is_standing_by;
+}
 
 static void set_gate(int operation, uint32_t events) {
     epoll_ctl(agent.gate, operation, fs_progress_descriptor(),
@@ -63,15 +73,29 @@ static fs_rest serve(uint64_t *last_work_ns) {
     return arm();
 }
 
+static void stand_by(void) {
+    for (unsigned seen = 0, now;
+         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen; seen = now)
+        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+    fs_engine_enter();
+    agent.is_standing_by = false;
+    if (on_duty()) go_on_duty();
+    fs_engine_leave();
+}
+
 static void *run(FS_UNUSED void *argument) {
     ask_for_prompt_wakeups();
     uint64_t last_work_ns = fs_now_ns();
     for (;;) {
         fs_engine_enter();
-        bool stopping = agent.stopping;
+        bool stopping = agent.stopping, is_standing_by = agent.is_standing_by;
         fs_rest rest = stopping ? FS_REST_NONE : serve(&last_work_ns);
         fs_engine_leave();
         if (stopping) return NULL;
+        if (is_standing_by) {
+            stand_by();
+            continue;
+        }
         if (fs_engine_wanted()) sched_yield();
 
         struct pollfd descriptors[] = {{agent.gate, POLLIN, 0}, {agent.alarm, POLLIN, 0}};
@@ -110,17 +134,27 @@ int fs_agent_need(void) {
 }
 
 void fs_agent_release(void) {
-    if (--agent.needs == 0 && agent.relieving_threads == 0) go_off_duty();
+    if (agent.needs == 1 && on_duty()) go_off_duty();
+    agent.needs--;
 }
 
 void fs_agent_relieve(void) {
     if (on_duty()) go_off_duty();
-    agent.relieving_threads++;
+    if (agent.relieving_threads++ == 0 && agent.needs > 0)
+        agent.was_soon_relieved = fs_now_ns() - agent.resumed_ns < SHORT_ABSENCE_NS;
 }
 
 void fs_agent_resume(void) {
-    agent.relieving_threads--;
-    if (on_duty()) go_on_duty();
+    if (--agent.relieving_threads > 0 || agent.needs == 0) return;
+    agent.resumed_ns = fs_now_ns();
+    if (agent.was_soon_relieved) {
+        atomic_fetch_add_explicit(&agent.resumptions, 1, memory_order_relaxed);
+        if (!agent.is_standing_by) eventfd_write(agent.alarm, 1);
+        agent.is_standing_by = true;
+    } else {
+        agent.is_standing_by = false;
+        go_on_duty();
+    }
 }
 
 void fs_progress_attend(void) {

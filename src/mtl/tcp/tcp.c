@@ -10,7 +10,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { PRIORITY = 20, BUFFER_BYTES = 80 * 1024, EVENTS_PER_POLL = 16 };
+enum { PRIORITY = 20, BUFFER_BYTES = 80 * 1024, EVENTS_PER_POLL = 16, POLLS_PER_SURVEY = 4 };
 
 typedef struct connection {
     int socket, peer;
@@ -23,6 +23,10 @@ typedef struct connection {
 static int events = -1;
 static fs_map connections; // by peer
 static LIST_HEAD(, connection) all, stalled;
+// Most polls just read from the connection that was heard last, which saves its next message a
+// system call.
+static connection *recent;
+static unsigned polls_before_survey;
 
 static connection *connection_to(int peer) { return fs_map_find(&connections, (uint64_t)peer); }
 
@@ -31,6 +35,7 @@ static bool is_stalled(const connection *link) { return link->out_start < link->
 static void lose(connection *link, const char *cause) {
     fs_lose_peer(link->peer, cause);
     epoll_ctl(events, EPOLL_CTL_DEL, link->socket, NULL);
+    if (recent == link) recent = NULL;
 }
 
 // Returns how many bytes the kernel took. Those for a lost peer count as taken.
@@ -56,21 +61,27 @@ static bool resume_stalled(void) {
 
 static size_t read_into(connection *link, void *buffer, size_t bytes) {
     ssize_t got = recv(link->socket, buffer, bytes, 0);
-    if (got > 0) return (size_t)got;
+    if (got > 0) {
+        recent = link;
+        return (size_t)got;
+    }
     if (got == 0 || errno != EAGAIN) lose(link, got == 0 ? "it closed its end" : strerror(errno));
     return 0;
 }
 
-static void take_in(connection *link) {
+// Returns whether anything had come.
+static bool take_in(connection *link) {
     size_t wanted;
     void *destination = fs_mtl_receive_in_place(link->peer, &wanted);
     if (destination) {
         size_t got = read_into(link, destination, wanted);
         link->in_start = link->in_end = (link->in_start + got) % 8;
         if (got) fs_mtl_received_in_place(link->peer, got);
-        return;
+        return got > 0;
     }
-    link->in_end += read_into(link, link->in + link->in_end, BUFFER_BYTES - link->in_end);
+    size_t got = read_into(link, link->in + link->in_end, BUFFER_BYTES - link->in_end);
+    if (got == 0) return false;
+    link->in_end += got;
     size_t used =
         fs_mtl_receive(link->peer, link->in + link->in_start, link->in_end - link->in_start);
     size_t from = link->in_start + used, left = link->in_end - from;
@@ -78,18 +89,27 @@ static void take_in(connection *link) {
     link->in_end = link->in_start + left;
     memmove(link->in + link->in_start, link->in + from, left);
     fs_mtl_push(link->peer); // the replies to all that was read leave together
+    return true;
 }
 
 static bool poll_sockets(void) {
     bool worked = resume_stalled();
+    if (recent && polls_before_survey > 0) {
+        polls_before_survey--;
+        return take_in(recent) || worked;
+    }
+    polls_before_survey = POLLS_PER_SURVEY - 1;
     struct epoll_event ready[EVENTS_PER_POLL];
     int count = epoll_wait(events, ready, EVENTS_PER_POLL, 0);
     for (int i = 0; i < count; i++)
-        ready[i].data.ptr ? take_in(ready[i].data.ptr) : fs_tcp_handshake_poll();
+        ready[i].data.ptr ? (void)take_in(ready[i].data.ptr) : fs_tcp_handshake_poll();
     return worked || count > 0;
 }
 
-static fs_rest arm_sockets(void) { return LIST_EMPTY(&stalled) ? FS_REST_SLEEP : FS_REST_NAP; }
+static fs_rest arm_sockets(void) {
+    polls_before_survey = 0;
+    return LIST_EMPTY(&stalled) ? FS_REST_SLEEP : FS_REST_NAP;
+}
 
 static void inspect_sockets(void) {
     fs_tcp_handshake_inspect();
@@ -142,6 +162,7 @@ static void close_tcp(void) {
     fs_progress_remove(&source);
     fs_progress_unwatch(events);
     fs_map_clear(&connections, disconnect);
+    recent = NULL;
     LIST_INIT(&all);
     LIST_INIT(&stalled);
     fs_tcp_handshake_close();

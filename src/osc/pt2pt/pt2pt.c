@@ -191,7 +191,6 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     for (size_t position = 0; position < operation->bytes;) {
         await_credit(link);
         position += issue_step(link, operation, position);
-        if (position >= FS_WIRE_STEP_BYTES) fs_mtl_push(link->peer); // the target can start on it
     }
     return MPI_SUCCESS;
 }
