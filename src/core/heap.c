@@ -19,7 +19,9 @@
 #define POOLED_ARENA_BYTES (2 * FS_MIB)
 #define LARGEST_SLOT (256 * FS_KIB)
 // Backing a page costs microseconds, and programs make and free windows of one size over and over.
+// The allowance for freed blocks grows, within a bound, once a larger one has been freed.
 #define SPARE_BYTES (32 * FS_MIB)
+#define LARGEST_SPARE (128 * FS_MIB)
 
 typedef struct arena {
     char *base;
@@ -37,6 +39,7 @@ static void *arenas; // a search tree, by address
 static fs_map arenas_by_offset;
 static LIST_HEAD(arena_list, arena) with_room[32]; // by log2 of the slot size
 static struct arena_list spares;                   // freed large blocks, the latest first
+static size_t spare_allowance = SPARE_BYTES;
 static uint64_t slice_used;
 
 // Overlap counts as equality, so that a probe for one byte finds the arena around it.
@@ -161,21 +164,36 @@ static int pooled_arena_for(size_t bytes, arena **out) {
     return MPI_SUCCESS;
 }
 
-static void keep_spare(arena *freed) {
-    LIST_INSERT_HEAD(&spares, freed, link);
+static void trim_spares(size_t allowance) {
     size_t kept = 0;
-    for (arena *each = freed, *next; each; each = next) {
+    for (arena *each = LIST_FIRST(&spares), *next; each; each = next) {
         next = LIST_NEXT(each, link);
-        if ((kept += each->bytes) <= SPARE_BYTES) continue;
+        if ((kept += each->bytes) <= allowance) continue;
         LIST_REMOVE(each, link);
         destroy_arena(each);
     }
 }
 
+static void keep_spare(arena *freed) {
+    if (freed->bytes > spare_allowance) {
+        spare_allowance = SPARE_BYTES + freed->bytes;
+        destroy_arena(freed);
+        return;
+    }
+    LIST_INSERT_HEAD(&spares, freed, link);
+    trim_spares(spare_allowance);
+}
+
+bool fs_heap_drop_spares(void) {
+    bool had_any = !LIST_EMPTY(&spares);
+    trim_spares(0);
+    return had_any;
+}
+
 static int large_arena_for(size_t bytes, size_t alignment, arena **out) {
     size_t pages = fs_align_up(FS_MAX(bytes, 1), fs_page_size());
     if (pages == POOLED_ARENA_BYTES) pages += fs_page_size(); // peers know a pool by its size
-    bool may_be_spare = alignment < FS_HEAP_UNPOOLED && pages <= SPARE_BYTES;
+    bool may_be_spare = alignment < FS_HEAP_UNPOOLED && pages <= LARGEST_SPARE;
     arena *found = may_be_spare ? LIST_FIRST(&spares) : NULL;
     while (found && found->bytes != pages) found = LIST_NEXT(found, link);
     if (found)
@@ -270,6 +288,7 @@ void fs_heap_finalize(void) {
     tdestroy(arenas, unmap_arena);
     arenas = NULL;
     slice_used = 0;
+    spare_allowance = SPARE_BYTES;
     LIST_INIT(&spares);
     for (size_t i = 0; i < FS_LENGTH(with_room); i++) LIST_INIT(&with_room[i]);
 }

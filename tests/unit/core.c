@@ -56,6 +56,32 @@ static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
     fs_node_close();
 }
 
+// Fresh pages are zero, so a block that still has its mark was kept.
+static bool block_was_kept(size_t bytes) {
+    void *memory;
+    assert_int_equal(fs_heap_allocate(bytes, 1, &memory), MPI_SUCCESS);
+    bool *mark = memory, was_marked = *mark;
+    *mark = true;
+    fs_heap_release(memory);
+    return was_marked;
+}
+
+// NWChem takes 40 MiB of scratch memory, and frees it, several times a second.
+static void heap_keeps_a_large_block_that_recurs(FS_UNUSED void **state) {
+    uint64_t name;
+    fs_random_bytes(&name, sizeof name);
+    assert_int_equal(fs_node_open(name, 0, 1, 0), MPI_SUCCESS);
+    for (int turn = 0; turn < 4; turn++) {
+        assert_int_equal(block_was_kept(40 * FS_MIB), turn >= 2);
+        assert_int_equal(block_was_kept(FS_MIB), turn >= 1);
+        assert_false(block_was_kept(129 * FS_MIB));
+    }
+    assert_int_equal(fs_heap_check_room(SIZE_MAX), MPI_ERR_NO_MEM);
+    assert_false(block_was_kept(40 * FS_MIB));
+    fs_heap_finalize();
+    fs_node_close();
+}
+
 static int bid_high(FS_UNUSED const void *subject) { return 30; }
 static int bid_low(FS_UNUSED const void *subject) { return 10; }
 static int decline(FS_UNUSED const void *subject) { return fs_decline("no widget"); }
@@ -94,6 +120,7 @@ static void the_highest_bidder_that_starts_wins(FS_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(map_agrees_with_an_array),
                                        cmocka_unit_test(heap_blocks_are_aligned_and_apart),
+                                       cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
                                        cmocka_unit_test(the_highest_bidder_that_starts_wins)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
