@@ -31,7 +31,7 @@ page
 lines 0 'src=|href=[^#]|url\(|<script'
 
 # A job with more ranks than rows goes by node, or in blocks.
-FARSIDE_NODES=2 FARSIDE_OSC='' FARSIDE_MTL=tcp FARSIDE_REPORT_ROWS=3 run 4 "$halo"
+FARSIDE_NODES=2 FARSIDE_MTL=tcp FARSIDE_REPORT_ROWS=3 run 4 "$halo"
 holds 'traffic["by"] == "node" and traffic["operations"] == [[200, 200], [200, 200]]'
 holds 'totals["routes"]["mapped"]["operations"] == 400'
 FARSIDE_REPORT_ROWS=2 run 3 "$halo"
@@ -53,15 +53,11 @@ lines 1 'particles.*10,000 small puts.*MPI_Alloc_mem.*FARSIDE_MAP_USER_MEMORY=1'
 FARSIDE_NODES=2 FARSIDE_MTL=tcp FARSIDE_OSC=pt2pt run 2 watched mixed
 holds 'totals["routes"]["messages"]["operations"] == 10016'
 holds 'list(windows[1]["advice"]) == ["combine_transfers"]'
-if mpiexec -n 1 env LD_LIBRARY_PATH="$BUILD/tests/verbs-double" FARSIDE_OSC=rdma "$halo" &>/dev/null; then
-    on_double() { FARSIDE_NODES=2 LD_LIBRARY_PATH=$BUILD/tests/verbs-double run 2 watched "$1"; }
-    on_double mixed
-    holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 10013, 3]'
-    on_double counter
-    holds 'list(windows[0]["advice"]) == ["flush_less", "use_word_mode"]'
-else
-    echo "skipped the network route: this build has no rdma component"
-fi
+on_double() { FARSIDE_NODES=2 LD_LIBRARY_PATH=$BUILD/tests/verbs-double run 2 watched "$1"; }
+on_double mixed
+holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 10013, 3]'
+on_double counter
+holds 'list(windows[0]["advice"]) == ["flush_less", "use_word_mode"]'
 
 run 2 watched many-windows
 holds 'windows_made == 300 and len(windows) == 256 and totals["verbs"]["put"]["operations"] == 600'

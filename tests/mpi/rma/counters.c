@@ -100,7 +100,7 @@ int main(void) {
     MPI_Win windows[2];
     MPI_Win_allocate(sizeof memory, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &windows[0]);
     MPI_Win_create(memory, sizeof memory, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &windows[1]);
-    for (size_t i = 0; i < LENGTH(windows); i++) {
+    for (int i = 0; i < 2; i++) {
         check_counting(windows[i]);
         MPI_Win_free(&windows[i]);
     }
