@@ -72,9 +72,11 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
     if (nic.users++ > 0) return context;
     nic.base = (struct ibv_context){&device, queue_operations};
     twin_context = (struct ibv_context){&twin, queue_operations};
-    nic.self = (identity){getpid(), memfd_create("verbs-double", MFD_CLOEXEC)};
-    REQUIRE(ftruncate(nic.self.file, sizeof(card)) == 0, "cannot size the card: %m");
-    nic.card = map_card(nic.self.file);
+    if (!nic.card) { // peers keep it mapped, so it serves every later opening too
+        nic.self = (identity){getpid(), memfd_create("verbs-double", MFD_CLOEXEC)};
+        REQUIRE(ftruncate(nic.self.file, sizeof(card)) == 0, "cannot size the card: %m");
+        nic.card = map_card(nic.self.file);
+    }
     nic.socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     struct sockaddr_un name;
     socklen_t length = socket_name(nic.self, &name);
@@ -93,8 +95,7 @@ int ibv_close_device(struct ibv_context *context) {
     pthread_cond_signal(&nic.stalled);
     pthread_mutex_unlock(&nic.lock);
     pthread_join(nic.retrier, NULL);
-    close(nic.socket);
-    return close(nic.self.file);
+    return close(nic.socket);
 }
 
 int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attributes) {
