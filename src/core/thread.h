@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-// Their names start with this.
-#define FS_THREAD_PREFIX "farside-"
+// Their names start with this. A program's threads are named after its file, and so have no slash.
+#define FS_THREAD_PREFIX "farside/"
 
 // Returns 0 or an errno value. The thread inherits a full signal mask, so the user's signals reach
 // the user's threads.

@@ -51,8 +51,10 @@ static void check_counters(void) {
     for (size_t i = 0; i < BYTES / sizeof(long); i += STRIDE) CHECK_EQUAL(counters[i], sweeps);
 }
 
+// A program's name, which its threads inherit, must not make them pass for the library's.
 static void while_a_thread_stores(void) {
     pthread_t writer;
+    CHECK(pthread_setname_np(pthread_self(), "farside-bench") == 0);
     CHECK(pthread_create(&writer, NULL, keep_sweeping, NULL) == 0);
     move_in_and_out(true);
     stopping = true;
