@@ -120,6 +120,7 @@ int fs_win_detach(fs_win *win, const void *base) {
         return fs_error(MPI_ERR_BASE, "no attached region starts at %p", base);
     }
     tdelete(found, &attached->tree, fs_osc_region_compare);
+    fs_osc_peer_drop_shortcut(fs_osc_peer_at(win, win->rank)); // this rank is never a holder
     for (size_t i = 0; i < found->holders.capacity; i++) {
         const fs_osc_peer *holder = found->holders.entries[i].value;
         if (holder)

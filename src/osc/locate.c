@@ -75,7 +75,7 @@ static void forget(fs_osc_peer *peer, fs_osc_region *region) {
     fs_osc_region_close(peer, region);
     free(region);
     peer->recent_region = NULL;
-    peer->shortcut_limit = peer->shortcut.offsets.high = 0;
+    fs_osc_peer_drop_shortcut(peer);
 }
 
 void fs_osc_peer_revoke(fs_osc_peer *peer, uintptr_t address) {

@@ -40,7 +40,7 @@ int fs_win_order(fs_win *win, int rank) {
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
         peer->links[kind].barrier = peer->links[kind].last;
     peer->is_ordered = true;
-    peer->shortcut_limit = peer->shortcut.offsets.high = 0;
+    fs_osc_peer_drop_shortcut(peer);
     return MPI_SUCCESS;
 }
 

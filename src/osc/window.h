@@ -219,6 +219,9 @@ static inline fs_osc_peer *fs_osc_peer_at(fs_win *win, int rank) {
     fs_osc_peer *peer = win->targets[rank].peer;
     return FS_LIKELY(peer) ? peer : fs_osc_peer_create(win, rank);
 }
+static inline void fs_osc_peer_drop_shortcut(fs_osc_peer *peer) {
+    peer->shortcut_limit = peer->shortcut.offsets.high = 0;
+}
 void fs_osc_peer_destroy(fs_osc_peer *peer);
 // Sends a request, and waits for its answer.
 void fs_osc_peer_ask(fs_osc_peer *peer, fs_wire_kind kind, uint64_t argument, void *answer,

@@ -65,6 +65,19 @@ static void an_address_is_attached_again(void) {
     munmap(page, 4096);
 }
 
+static void own_region_is_detached(void) {
+    long memory = 0;
+    MPI_Aint address;
+    MPI_Get_address(&memory, &address);
+    MPI_Win_attach(win, &memory, sizeof memory);
+    CHECK_ERROR(MPI_Put(&(long){1}, 1, MPI_LONG, rank, address, 1, MPI_LONG, win), MPI_SUCCESS);
+    MPI_Win_flush(rank, win);
+    MPI_Win_detach(win, &memory);
+    CHECK_ERROR(MPI_Put(&(long){2}, 1, MPI_LONG, rank, address, 1, MPI_LONG, win),
+                MPI_ERR_RMA_RANGE);
+    CHECK_EQUAL(memory, 1);
+}
+
 // Elements 0 to 3 and 5 are attached, and the first cut falls inside an element.
 static void one_access_spans_regions(long *memory) {
     const long values[] = {1, 2, 3, 4, 5};
@@ -101,6 +114,7 @@ int main(void) {
     MPI_Win_lock_all(0, win);
     thousands_of_regions();
     an_address_is_attached_again();
+    own_region_is_detached();
     one_access_spans_regions(on_stack);
     one_access_spans_regions(from_mpi);
     MPI_Win_unlock_all(win);
