@@ -52,7 +52,7 @@ static int solve(int rank, int ranks) {
 
 // The check.
 static int solve_alone(int columns) {
-    int *cells = malloc(((size_t)columns + 1) * sizeof *cells);
+    int *cells = calloc((size_t)columns + 1, sizeof *cells);
     if (!cells) return -1;
     for (int x = 0; x <= columns; x++) cells[x] = x;
     for (int y = 1; y <= ROWS; y++) advance(cells, 0, columns, y, y);

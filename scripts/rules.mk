@@ -27,9 +27,7 @@ lint-scripts:
 	@shellcheck -x $(call scripts_in,(ba)?sh)
 	@echo $(call scripts_in,python3) | xargs -r mypy --strict --scripts-are-modules \
 	    --cache-dir $(BUILD)/lint/mypy
-	@if command -v ruff >/dev/null; then ruff check --quiet --no-cache $(call scripts_in,python3) \
-	    $(GENERATOR); \
-	    else echo "skip  ruff: it is not installed, and Debian 12 has no package of it"; fi
+	@flake8 --max-line-length 110 $(call scripts_in,python3) $(GENERATOR)
 
 format:
 	@clang-format -i $(FORMATTED)

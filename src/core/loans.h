@@ -1,5 +1,5 @@
 // Counts the user's buffers that a peer, a device or the kernel is filling outside the engine lock.
-// Their pages must not be exchanged meanwhile. A loan ends with no help from any rank's program.
+// Their pages must not be exchanged meanwhile. A loan ends by itself, or at a peer's next poll.
 #ifndef FS_CORE_LOANS_H
 #define FS_CORE_LOANS_H
 
