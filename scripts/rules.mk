@@ -7,6 +7,9 @@ FORMATTED = $(shell find $(CODE_FOLDERS) include -name '*.[ch]')
 # Scripts are known by their first line.
 scripts_in = $(shell grep -rlIE '^\#!.*\b$1$$' $(CODE_FOLDERS) packaging scripts .ci)
 
+# A few functions would otherwise take most of the time.
+ANALYSER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=40000
+
 lint: lint-format lint-layers lint-scripts $(LINT_STAMPS)
 
 $(BUILD)/lint/tests/%.ok: FILE_FLAGS := -Wno-conversion
@@ -15,7 +18,7 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy $(BUILD)/config.mk
 	@echo "  LINT $<"
 	@$(CC) $(PREPROCESSOR) $(WARNINGS) $(FILE_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) \
 	    -S $< -o /dev/null
-	@clang-tidy --quiet $< -- $(PREPROCESSOR) >$@ 2>&1 || { cat $@; false; }
+	@clang-tidy --quiet $< -- $(PREPROCESSOR) $(ANALYSER_BUDGET) >$@ 2>&1 || { cat $@; false; }
 
 lint-format:
 	@clang-format --dry-run -Werror $(FORMATTED)

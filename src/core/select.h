@@ -29,7 +29,7 @@ typedef struct fs_component {
 typedef struct {
     const char *name;
     fs_setting_id setting;
-    const fs_component *components[FS_MAX_COMPONENTS]; // ends at the first NULL
+    const fs_component *components[FS_MAX_COMPONENTS + 1]; // ends at the first NULL
 } fs_framework;
 
 typedef struct {

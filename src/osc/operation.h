@@ -63,9 +63,6 @@ static inline size_t fs_osc_step_inbound(const fs_osc_step *step) {
 fs_osc_step fs_osc_step_cut(const fs_osc_operation *operation, size_t position, size_t limit,
                             fs_run *runs);
 
-// The lowest address that a step touches, and one past the highest.
-void fs_osc_step_span(const fs_osc_step *step, const fs_run *runs, uintptr_t *low, uintptr_t *high);
-
 // How this process reaches the memory of a rank on its node.
 typedef struct {
     int owner; // node index

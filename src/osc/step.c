@@ -31,8 +31,8 @@ fs_osc_step fs_osc_step_cut(const fs_osc_operation *operation, size_t position, 
     return step;
 }
 
-void fs_osc_step_span(const fs_osc_step *step, const fs_run *runs, uintptr_t *low,
-                      uintptr_t *high) {
+// The lowest address that a step touches, and one past the highest.
+static void span_of(const fs_osc_step *step, const fs_run *runs, uintptr_t *low, uintptr_t *high) {
     *low = step->runs ? UINTPTR_MAX : step->address;
     *high = step->runs ? 0 : step->address + step->bytes;
     for (const fs_run *run = runs; run < runs + step->runs; run++) {
@@ -123,7 +123,7 @@ static bool combine_locked(const fs_osc_step *step, const fs_run *runs, const fs
                            const void *outbound, void *inbound) {
     fs_mailbox *owner = &fs_node.mailboxes[reach->owner];
     uintptr_t low, high;
-    fs_osc_step_span(step, runs, &low, &high);
+    span_of(step, runs, &low, &high);
     size_t spanned = ((high - 1) >> FS_STRIPE_SHIFT) - (low >> FS_STRIPE_SHIFT) + 1;
     size_t needed = FS_MIN(spanned, FS_NODE_STRIPES), held = 0;
     if (needed == FS_NODE_STRIPES) low = 0; // those who need them all try in the same order

@@ -37,7 +37,7 @@ typedef struct {
     fs_osc_key key; // sent only as far as it is used
 } fs_osc_description;
 
-typedef enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES } fs_osc_exposure_kind;
+enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES };
 
 enum { FS_OSC_POST_WORDS = 7 };
 enum { FS_GLOBAL_UNUSED, FS_GLOBAL_ANNOUNCED = 1, FS_GLOBAL_IN_FORCE = 3 };

@@ -43,3 +43,6 @@ expect 2 mpiexec -n 2
 expect 2 mpiexec --bind-to socket true
 expect 2 mpiexec --frobnicate true
 lines 1 'unknown option --frobnicate'
+
+expect 0 mpiexec -v printenv FARSIDE_VERBOSE
+lines 1 ^1$

@@ -99,6 +99,7 @@ static void list_host_of_each_rank(FILE *file) {
 
 static void try_srun(void) {
     const application *program = &options.applications[0];
+    if (options.map_by_numa) warnx("--map-by has no effect on a job that srun starts");
     char path[32];
     FILE *file = open_host_file(path);
     list_host_of_each_rank(file);
@@ -123,8 +124,7 @@ static void try_srun(void) {
 }
 
 void hand_over(void) {
-    if (options.map_by_numa || options.report_bindings)
-        warnx("--map-by and --report-bindings have no effect on a job for other hosts");
+    if (options.report_bindings) warnx("--report-bindings has no effect on a job for other hosts");
     try_hydra();
     if (options.application_count == 1) try_srun();
     errx(EXIT_FAILURE,

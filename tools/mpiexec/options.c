@@ -31,6 +31,7 @@ static const char usage[] =
     "  --tag-output          start each line of output with its rank\n"
     "  --oversubscribe, --allow-run-as-root\n"
     "                        accepted; neither is needed\n"
+    "  -v, --verbose         set FARSIDE_VERBOSE=1\n"
     "  -h, --help            print this text\n"
     "  --version             print the version\n";
 
@@ -47,6 +48,7 @@ enum {
     REPORT_BINDINGS,
     MPICH_ABI,
     TAG_OUTPUT,
+    VERBOSE,
     IGNORED,
     HELP,
     VERSION
@@ -72,6 +74,8 @@ static const struct option known[] = {
     {"tag-output", no_argument, NULL, TAG_OUTPUT},
     {"oversubscribe", no_argument, NULL, IGNORED},
     {"allow-run-as-root", no_argument, NULL, IGNORED},
+    {"v", no_argument, NULL, VERBOSE},
+    {"verbose", no_argument, NULL, VERBOSE},
     {"h", no_argument, NULL, HELP},
     {"help", no_argument, NULL, HELP},
     {"version", no_argument, NULL, VERSION},
@@ -123,6 +127,7 @@ static void take_option(int option, char **words, application *program) {
     case REPORT_BINDINGS: options.report_bindings = true; break;
     case MPICH_ABI: options.mpich_abi = true; break;
     case TAG_OUTPUT: options.tag_output = true; break;
+    case VERBOSE: setenv("FARSIDE_VERBOSE", "1", true); break;
     case IGNORED: break;
     case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);
     case VERSION: puts("mpiexec (Farside) " FS_VERSION); exit(EXIT_SUCCESS);

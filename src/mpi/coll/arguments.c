@@ -43,7 +43,8 @@ static int block_from(const fs_side *side, int rank, MPI_Aint *next, fs_buffer *
     return MPI_SUCCESS;
 }
 
-int fs_blocks_from(const fs_side *side, int ranks, fs_blocks *out) {
+// Reads the buffers of `ranks` ranks. The caller frees `out->list`.
+static int blocks_from(const fs_side *side, int ranks, fs_blocks *out) {
     if (side->shape == FS_SIDE_UNIFORM) return buffer_from(side, &out->first);
     FS_TRY(refuse_in_place(side));
     FS_TRY(fs_check_pointer(side->counts, "the array of counts"));

@@ -20,9 +20,6 @@ typedef struct {
     const MPI_Datatype *types;
 } fs_side;
 
-// Reads the buffers of `ranks` ranks. The caller frees `out->list`.
-int fs_blocks_from(const fs_side *side, int ranks, fs_blocks *out);
-
 typedef struct {
     fs_collective_kind kind;
     const fs_side *send, *receive;

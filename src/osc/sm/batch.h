@@ -6,11 +6,11 @@
 #include "mtl/mtl.h"
 #include "osc/operation.h"
 
-typedef enum {
+enum {
     FS_BATCH_HELD,    // the origin's
     FS_BATCH_OFFERED, // nobody's: the origin's release pairs with the acquire of the claim
     FS_BATCH_CLAIMED, // the target's, until its release of FS_BATCH_HELD
-} fs_batch_state;
+};
 
 enum { FS_BATCH_BYTES = 128 * 1024 };
 

@@ -1,6 +1,6 @@
 // Accumulates are exact on every kind of type, atomic against each other, and stay in order.
 // ranks: 3
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 #include <complex.h>

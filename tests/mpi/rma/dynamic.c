@@ -1,5 +1,5 @@
 // Dynamic windows take any number of regions, and a detached region's key dies with it.
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 #include <sys/mman.h>

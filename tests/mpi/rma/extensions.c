@@ -1,6 +1,6 @@
 // Notified access, order, and single-element atomics with requests.
 // ranks: 3
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 #include <mpi-ext.h>

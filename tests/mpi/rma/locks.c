@@ -1,6 +1,6 @@
 // Window locks exclude what they should, and nothing else.
 // ranks: 4
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // Every operation completes while its target stays outside MPI, and an idle agent never runs.
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
 // Puts and gets move exactly their bytes, at sizes on both sides of every route's thresholds.
 // ranks: 1 3
-// routes: all
+// routes: all roce-ucx
 #include "windows.h"
 
 enum { GUARD = 67, LARGEST = 300001 };
