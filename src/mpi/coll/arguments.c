@@ -90,7 +90,7 @@ static int refuse_alias(const fs_buffer *output, const fs_buffer *input) {
 static int parse_one_and_all(const fs_side *one, const fs_side *all, bool has_all,
                              fs_collective *call, fs_buffer *mine, fs_blocks *blocks) {
     call->varying = all->shape != FS_SIDE_UNIFORM;
-    if (has_all) FS_TRY(fs_blocks_from(all, call->comm->peers->size, blocks));
+    if (has_all) FS_TRY(blocks_from(all, call->comm->peers->size, blocks));
     if (has_all && in_place(one, call))
         *mine = fs_block(blocks, call->comm->rank);
     else if (takes_part(call))
@@ -100,9 +100,9 @@ static int parse_one_and_all(const fs_side *one, const fs_side *all, bool has_al
 
 static int parse_alltoall(const fs_collective_arguments *given, fs_collective *call) {
     int ranks = call->comm->peers->size;
-    FS_TRY(fs_blocks_from(given->receive, ranks, &call->input));
+    FS_TRY(blocks_from(given->receive, ranks, &call->input));
     call->in_place = in_place(given->send, call);
-    return call->in_place ? MPI_SUCCESS : fs_blocks_from(given->send, ranks, &call->output);
+    return call->in_place ? MPI_SUCCESS : blocks_from(given->send, ranks, &call->output);
 }
 
 static inline int parse_reduction(const fs_collective_arguments *given, bool has_result,
@@ -130,7 +130,7 @@ static int parse_reduce_scatter(const fs_collective_arguments *given, fs_collect
     const fs_comm *comm = call->comm;
     fs_side all = *given->send, own = *given->receive;
     if (in_place(&all, call)) all.base = own.base;
-    FS_TRY(fs_blocks_from(&all, comm->size, &call->output));
+    FS_TRY(blocks_from(&all, comm->size, &call->output));
     all.count = 0;
     for (int rank = 0; rank < comm->size; rank++)
         if (__builtin_add_overflow(all.count, fs_block(&call->output, rank).count, &all.count))
@@ -146,8 +146,8 @@ static int parse_neighbours(const fs_collective_arguments *given, fs_collective 
     const fs_topology *topology = call->comm->topology;
     if (!topology) return fs_error(MPI_ERR_TOPOLOGY, "the communicator has no topology");
     int sources = topology->sources.count, destinations = topology->destinations.count;
-    if (sources) FS_TRY(fs_blocks_from(given->receive, sources, &call->input));
-    return destinations ? fs_blocks_from(given->send, destinations, &call->output) : MPI_SUCCESS;
+    if (sources) FS_TRY(blocks_from(given->receive, sources, &call->input));
+    return destinations ? blocks_from(given->send, destinations, &call->output) : MPI_SUCCESS;
 }
 
 // Even after a failure, the caller frees the lists.
