@@ -2,26 +2,34 @@
 
 #include "core/error.h"
 
-static ptrdiff_t last_displacement(const fs_datatype *type) {
-    if (type->part_count == 0) return 0;
-    const fs_part *last = &type->parts[type->part_count - 1];
-    return last->offset + (ptrdiff_t)(last->count - 1) * last->stride +
-           last_displacement(last->type);
+static ptrdiff_t last_block_of(const fs_datatype *type);
+
+// Where a part's last contiguous block starts.
+static ptrdiff_t last_block_in(const fs_part *part) {
+    bool is_one_block = part->type->dense && part->stride == (ptrdiff_t)part->type->size;
+    return part->offset + (is_one_block ? 0 : (ptrdiff_t)(part->count - 1) * part->stride) +
+           last_block_of(part->type);
 }
 
-// Whether each element lies beyond the end of the one before or, if they may overlap, not before
-// its start. Takes time for the type's description, not for its blocks.
+static ptrdiff_t last_block_of(const fs_datatype *type) {
+    if (type->dense || type->part_count == 0) return type->true_lb;
+    return last_block_in(&type->parts[type->part_count - 1]);
+}
+
+// Whether each block lies beyond the end of the one before or, if they may overlap, not before its
+// start. The standard asks that of each element, but other libraries ask no more than this. Takes
+// time for the type's description, not for its blocks.
 static bool is_in_order(const fs_datatype *type, bool may_overlap) {
     ptrdiff_t earliest = PTRDIFF_MIN;
     for (size_t i = 0; i < type->part_count; i++) {
         const fs_part *part = &type->parts[i];
         const fs_datatype *child = part->type;
         ptrdiff_t start = part->offset + child->true_lb;
-        ptrdiff_t reach =
-            may_overlap ? last_displacement(child) - child->true_lb : child->true_extent;
+        ptrdiff_t reach = may_overlap ? last_block_of(child) - child->true_lb : child->true_extent;
         if (start < earliest || (part->count > 1 && part->stride < reach)) return false;
         if ((i == 0 || child != part[-1].type) && !is_in_order(child, may_overlap)) return false;
-        earliest = start + (ptrdiff_t)(part->count - 1) * part->stride + reach;
+        earliest = may_overlap ? last_block_in(part)
+                               : start + (ptrdiff_t)(part->count - 1) * part->stride + reach;
     }
     return true;
 }

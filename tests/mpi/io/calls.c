@@ -183,6 +183,10 @@ static void a_view_for_reading_may_overlap(void) {
     set_view(reading, 0, MPI_CHAR, type, "native");
     MPI_File_read_all(reading, text, 6, MPI_CHAR, MPI_STATUS_IGNORE);
     CHECK(strcmp(text, "abbcdd") == 0);
+    MPI_Type_indexed(2, (int[]){3, 1}, (int[]){0, 1}, MPI_CHAR, &type); // one block inside another
+    set_view(reading, 0, MPI_CHAR, type, "native");
+    MPI_File_read_all(reading, text, 6, MPI_CHAR, MPI_STATUS_IGNORE);
+    CHECK(strcmp(text, "abcbde") == 0);
     MPI_File_close(&reading);
     MPI_File_close(&file);
 }
