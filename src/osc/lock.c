@@ -103,17 +103,25 @@ FS_ALWAYS_INLINE int acquire(fs_osc_peer *peer, bool exclusive) {
     return MPI_SUCCESS;
 }
 
-// Whether the unlock can travel behind the operations, and share their round trip. A reply that is
-// streamed from the window must leave before the lock does.
-static bool unlocks_in_line(fs_osc_peer *peer) {
-    return peer->hold != FS_HOLD_NONE && locks_by_message(peer) &&
-           !fs_osc_pt2pt_is_streaming(&peer->links[FS_LINK_MESSAGES]);
+static void request_unlock(fs_osc_peer *peer, bool exclusive) {
+    fs_osc_pt2pt_unlock(&peer->links[FS_LINK_MESSAGES], exclusive);
+    fs_osc_peer_mark_dirty(peer);
+}
+
+// Before a drain: the unlock travels behind the operations, if there are any, and shares their
+// round trip. But a reply that is streamed from the window must leave before the lock does.
+static void release_in_line(fs_osc_peer *peer) {
+    if (!peer->is_dirty || peer->hold == FS_HOLD_NONE || !locks_by_message(peer) ||
+        fs_osc_pt2pt_is_streaming(&peer->links[FS_LINK_MESSAGES]))
+        return;
+    request_unlock(peer, peer->hold == FS_HOLD_EXCLUSIVE);
+    peer->hold = FS_HOLD_NONE;
 }
 
 static FS_NOINLINE void release_remotely(fs_osc_peer *peer, bool exclusive) {
     if (locks_by_message(peer)) {
-        fs_osc_pt2pt_ask(&peer->links[FS_LINK_MESSAGES], FS_WIRE_UNLOCK, exclusive, NULL, 0);
-        fs_osc_peer_mark_dirty(peer);
+        request_unlock(peer, exclusive);
+        fs_mtl_push(peer->links[FS_LINK_MESSAGES].peer);
     } else {
         fs_osc_fence(); // our stores to mapped memory go before the NIC's release
         fs_lockword_leave(&(fs_lockword){.peer = peer}, exclusive);
@@ -176,7 +184,7 @@ int fs_win_unlock(fs_win *win, int rank) {
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d was not locked by MPI_Win_lock", rank);
     fs_osc_peer_close(peer);
     fs_osc_peer_forget_lock(peer);
-    if (unlocks_in_line(peer)) release(peer);
+    release_in_line(peer);
     int status = peer->is_dirty ? fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY) : MPI_SUCCESS;
     release(peer);
     fs_osc_fence();
@@ -213,8 +221,7 @@ int fs_win_lock_all(fs_win *win, int assertions) {
 int fs_win_unlock_all(fs_win *win) {
     if (!win->locked_all) return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
     fs_osc_peer *peer;
-    LIST_FOREACH (peer, &win->open, in_open)
-        if (unlocks_in_line(peer)) release(peer);
+    LIST_FOREACH (peer, &win->open, in_open) release_in_line(peer);
     int status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
     while ((peer = LIST_FIRST(&win->open))) {
         fs_osc_peer_close(peer);

@@ -96,10 +96,7 @@ static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const voi
         origin->lock_wanted_ns = 0;
         if (request->argument) fs_osc_sign_lock(origin->win->seat, origin->rank);
         break;
-    case FS_WIRE_UNLOCK:
-        fs_lockword_leave(&word, request->argument);
-        answer(origin, NULL, 0);
-        break;
+    case FS_WIRE_UNLOCK: fs_lockword_leave(&word, request->argument); break;
     case FS_WIRE_FLUSH:
         atomic_thread_fence(memory_order_seq_cst); // the reply promises that our stores are visible
         answer(origin, NULL, 0);

@@ -12,7 +12,7 @@ typedef enum {
     FS_WIRE_LARGE_GET, // `argument` bytes from step.address. Answered
     FS_WIRE_FLUSH,     // answered
     FS_WIRE_LOCK,      // `argument` says whether exclusive. Holds up all behind it until granted
-    FS_WIRE_UNLOCK,    // answered
+    FS_WIRE_UNLOCK,    // `argument` says the same
     FS_WIRE_DESCRIBE,  // answered with the card, and the key of exposure `argument`
     FS_WIRE_LOCATE,    // answered with the attached region at address `argument`
     FS_WIRE_NOTIFY,    // raises counter `argument`

@@ -103,6 +103,11 @@ void fs_osc_pt2pt_lock(fs_osc_link *link, bool exclusive) {
     channel_of(link)->lock = link->last;
 }
 
+void fs_osc_pt2pt_unlock(fs_osc_link *link, bool exclusive) {
+    fs_wire_request request = request_for(link, FS_WIRE_UNLOCK, exclusive);
+    send_request(link, &request);
+}
+
 void fs_osc_pt2pt_tell(const fs_osc_link *link, fs_wire_kind kind, uint64_t argument) {
     fs_wire_request request = request_for(link, kind, argument);
     fs_channel lane = kind == FS_WIRE_REVOKE ? FS_CHANNEL_OSC_REQUEST : FS_CHANNEL_OSC_NOTICE;

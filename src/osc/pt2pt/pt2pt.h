@@ -12,6 +12,8 @@ uint64_t fs_osc_pt2pt_ask(fs_osc_link *link, fs_wire_kind kind, uint64_t argumen
 
 // Asks for the target's lock without waiting: the request travels with the operations after it.
 void fs_osc_pt2pt_lock(fs_osc_link *link, bool exclusive);
+// Gives it up in the same way: the request leaves with the next flush or push.
+void fs_osc_pt2pt_unlock(fs_osc_link *link, bool exclusive);
 
 // Raises one of the target's counters after the link's operations, and sends them all on their way.
 void fs_osc_pt2pt_notify(fs_osc_link *link, unsigned counter);
