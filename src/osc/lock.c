@@ -1,13 +1,12 @@
 // Passive-target epochs. Each rank has a reader/writer lock word, which CPUs work on one node, the
 // NIC works where the component has atomics, and the target works for a request otherwise.
 //
-// MPI_Win_lock_all is O(1). On one node it enters a global word as a reader, which from its first
-// use on every exclusive lock also enters as a writer. Across nodes such a word would be a hot spot
+// On one node MPI_Win_lock_all enters a global word. Across nodes such a word would be a hot spot
 // and a second round trip for every exclusive lock, so there it locks each target on first use.
 #include "osc/fast.h"
 
 #include "core/progress.h"
-#include "osc/lockword.h"
+#include "osc/global.h"
 #include "osc/pt2pt/pt2pt.h"
 
 // A lock that was requested by message, and may not be granted yet.
@@ -15,49 +14,29 @@ static fs_osc_peer *unconfirmed;
 
 static bool has_global_word(const fs_win *win) { return win->component == &fs_osc_sm; }
 
-static fs_lockword global_word(fs_win *win) {
-    return (fs_lockword){&win->table->global_lock, .writers_share = true};
-}
-
 static bool locks_by_message(const fs_osc_peer *peer) {
     return !peer->lock_word && !peer->win->component->atomic;
 }
 
-// A writer that has passed the global word by asks this after entering its target's word, and the
-// first MPI_Win_lock_all looks at every word after changing the answer. All four accesses are
-// sequentially consistent, so one of the two sees the other.
-static bool needs_global_word(const fs_win *win) {
-    return has_global_word(win) && atomic_load(&win->table->global_state) != FS_GLOBAL_UNUSED;
-}
-
-static void bring_global_word_into_force(fs_win *win) {
-    fs_osc_table *table = win->table;
-    if (atomic_load(&table->global_state) == FS_GLOBAL_IN_FORCE) return;
-    atomic_fetch_or(&table->global_state, FS_GLOBAL_ANNOUNCED);
-    for (int rank = 0; rank < win->size; rank++)
-        FS_POLL_UNTIL(atomic_load(&table->global_state) == FS_GLOBAL_IN_FORCE ||
-                      !(atomic_load(&table->seats[rank].lock) & FS_WRITERS));
-    atomic_store(&table->global_state, FS_GLOBAL_IN_FORCE);
+static bool is_clear_of_lock_all(const fs_win *win, bool writer) {
+    return !writer || !has_global_word(win) || fs_global_admits_writer(win->table);
 }
 
 typedef struct {
     fs_lockword word;
     bool writer;
-    uint64_t wanted_ns, global_wanted_ns;
+    uint64_t wanted_ns;
 } attempt;
 
-// A writer that waits for its target must not keep MPI_Win_lock_all out meanwhile.
+// Asking first keeps a writer that waits for MPI_Win_lock_all out of the way of its target's
+// readers.
 static bool try_both(attempt *next) {
-    fs_osc_peer *peer = next->word.peer;
-    fs_lockword global = global_word(peer->win);
-    peer->holds_global = next->writer && needs_global_word(peer->win);
-    if (peer->holds_global && !fs_lockword_try(&global, true, &next->global_wanted_ns))
+    const fs_win *win = next->word.peer->win;
+    if (!is_clear_of_lock_all(win, next->writer) ||
+        !fs_lockword_try(&next->word, next->writer, &next->wanted_ns))
         return false;
-    if (fs_lockword_try(&next->word, next->writer, &next->wanted_ns)) {
-        if (!next->writer || peer->holds_global || !needs_global_word(peer->win)) return true;
-        fs_lockword_leave(&next->word, true);
-    }
-    if (peer->holds_global) fs_lockword_leave(&global, true);
+    if (is_clear_of_lock_all(win, next->writer)) return true;
+    fs_lockword_leave(&next->word, true);
     return false;
 }
 
@@ -89,10 +68,7 @@ FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool exclusive) {
     if (!peer->lock_word) return false;
     if (!exclusive) return fs_lockword_enter_among(peer->lock_word, FS_READER, FS_READERS);
     if (!fs_lockword_enter_among(peer->lock_word, FS_WRITER, 0)) return false;
-    peer->holds_global = needs_global_word(peer->win);
-    if (!peer->holds_global ||
-        fs_lockword_enter_among(&peer->win->table->global_lock, FS_WRITER, FS_WRITERS))
-        return true;
+    if (is_clear_of_lock_all(peer->win, true)) return true;
     atomic_fetch_sub(peer->lock_word, FS_WRITER);
     return false;
 }
@@ -138,8 +114,6 @@ FS_ALWAYS_INLINE void release(fs_osc_peer *peer) {
         return;
     }
     atomic_fetch_sub(peer->lock_word, exclusive ? FS_WRITER : FS_READER);
-    if (exclusive && peer->holds_global)
-        atomic_fetch_sub(&peer->win->table->global_lock, FS_WRITER);
     fs_osc_thread.has_stored = false; // that was a full fence
 }
 
@@ -206,10 +180,8 @@ int fs_win_lock_all(fs_win *win, int assertions) {
     if (!win->lock_all_checks) return MPI_SUCCESS;
     confirm_earlier_lock();
     if (has_global_word(win)) {
-        fs_lockword global = global_word(win);
         uint64_t wanted_ns = 0;
-        bring_global_word_into_force(win);
-        FS_POLL_UNTIL(fs_lockword_try(&global, false, &wanted_ns));
+        FS_POLL_UNTIL(fs_global_try(win, &wanted_ns));
         return MPI_SUCCESS;
     }
     // The user may now load and store this rank's own memory, which no call would announce.
@@ -227,10 +199,7 @@ int fs_win_unlock_all(fs_win *win) {
         fs_osc_peer_close(peer);
         release(peer);
     }
-    if (win->lock_all_checks && has_global_word(win)) {
-        fs_lockword global = global_word(win);
-        fs_lockword_leave(&global, false);
-    }
+    if (win->lock_all_checks && has_global_word(win)) fs_global_leave(win);
     win->locked_all = false;
     return status;
 }

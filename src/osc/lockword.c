@@ -1,7 +1,7 @@
 #include "osc/lockword.h"
 
-// How long a new reader gives way to a waiting writer. Giving way for ever would deadlock a reader
-// that holds the lock and waits for this one.
+// How long a caller gives way to those who came before it; after that it is overdue itself. Giving
+// way for ever would deadlock a reader that holds the lock and waits for this one.
 enum { COURTESY_NS = 2000000 };
 
 static void by_nic(const fs_lockword *word, fs_osc_atomic atomic) {
@@ -43,35 +43,33 @@ void fs_lockword_leave(const fs_lockword *word, bool writer) {
         by_nic(word, (fs_osc_atomic){FS_OSC_WORD_ADD, .operand = amount});
 }
 
-static uint64_t obstacles(const fs_lockword *word, bool writer, uint64_t wanted_ns) {
-    if (writer) return word->writers_share ? FS_READERS : FS_READERS | FS_WRITERS;
-    bool courteous = wanted_ns == 0 || fs_now_ns() - wanted_ns < COURTESY_NS;
-    return courteous ? FS_WRITERS | FS_WANTED : FS_WRITERS;
-}
-
-// Other waiting writers raise the flag again at their next attempt.
-static void lower_wanted(const fs_lockword *word, uint64_t seen) {
-    for (uint64_t was;
-         (seen & FS_WANTED) && (was = compare_swap(word, seen, seen & ~FS_WANTED)) != seen;)
+// Others who wait raise a flag again at their next attempt.
+static void lower(const fs_lockword *word, uint64_t seen, uint64_t flags) {
+    for (uint64_t was; (seen & flags) && (was = compare_swap(word, seen, seen & ~flags)) != seen;)
         seen = was;
 }
 
 // An attempt counts itself in, and out again if it finds an obstacle. That would obstruct others
 // in turn, so later attempts look first.
 bool fs_lockword_try(const fs_lockword *word, bool writer, uint64_t *wanted_ns) {
-    uint64_t blocking = obstacles(word, writer, *wanted_ns), unit = writer ? FS_WRITER : FS_READER;
-    if (*wanted_ns != 0) {
-        uint64_t seen = fetch_add(word, 0);
-        if (writer && (seen & FS_READERS) && !(seen & FS_WANTED))
-            compare_swap(word, seen, seen | FS_WANTED);
-        if (seen & blocking) return false;
+    bool is_overdue = *wanted_ns != 0 && fs_now_ns() - *wanted_ns >= COURTESY_NS;
+    uint64_t unit = writer ? FS_WRITER : FS_READER;
+    uint64_t obstacles = FS_WRITERS | (writer ? FS_READERS : 0);
+    if (!is_overdue) obstacles |= FS_OVERDUE | (writer ? 0 : FS_WANTED);
+    uint64_t own_flags = (is_overdue ? FS_OVERDUE : 0) | (writer ? FS_WANTED : 0);
+
+    uint64_t seen = *wanted_ns != 0 ? fetch_add(word, 0) : 0;
+    if (seen & obstacles) {
+        uint64_t raised = seen | (seen & FS_READERS ? own_flags : own_flags & FS_OVERDUE);
+        if (raised != seen) compare_swap(word, seen, raised);
+        return false;
     }
-    uint64_t old = fetch_add(word, unit);
-    if (old & blocking) {
+    seen = fetch_add(word, unit);
+    if (seen & obstacles) {
         fs_lockword_leave(word, writer);
         if (*wanted_ns == 0) *wanted_ns = fs_now_ns();
         return false;
     }
-    if (writer) lower_wanted(word, old + unit);
+    lower(word, seen + unit, own_flags);
     return true;
 }

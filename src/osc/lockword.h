@@ -7,9 +7,10 @@
 
 #define FS_READER ((uint64_t)1)
 #define FS_WRITER ((uint64_t)1 << 31)
-#define FS_WANTED ((uint64_t)1 << 62) // a writer is waiting
+#define FS_OVERDUE ((uint64_t)1 << 61) // someone has waited long: the others give way
+#define FS_WANTED ((uint64_t)1 << 62)  // a writer waits for readers: new ones give way
 #define FS_READERS (FS_WRITER - FS_READER)
-#define FS_WRITERS (FS_WANTED - FS_WRITER)
+#define FS_WRITERS (FS_OVERDUE - FS_WRITER)
 
 // A CPU's shortcut: enters a word in which nobody is but `company`, or leaves it as it was.
 static inline bool fs_lockword_enter_among(_Atomic uint64_t *word, uint64_t unit,
@@ -22,7 +23,6 @@ static inline bool fs_lockword_enter_among(_Atomic uint64_t *word, uint64_t unit
 typedef struct {
     _Atomic uint64_t *local; // for the CPU; or NULL, for the NIC to work the lock word of `peer`
     fs_osc_peer *peer;
-    bool writers_share; // writers keep out only readers
 } fs_lockword;
 
 // One attempt. It waits only for the NIC. *wanted_ns is 0 before a caller's first attempt.

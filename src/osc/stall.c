@@ -4,7 +4,7 @@
 #include "core/log.h"
 #include "core/settings.h"
 #include "core/text.h"
-#include "osc/lockword.h"
+#include "osc/global.h"
 
 enum { TARGETS_NAMED = 4 };
 
@@ -62,13 +62,10 @@ static void add_targets(fs_text *text, fs_win *win, fs_sync kind) {
 
 // On one node, MPI_Win_lock_all waits for every exclusive lock.
 static void add_first_writer(fs_text *text, const fs_win *win) {
-    for (int rank = 0; rank < win->size; rank++) {
-        const struct fs_osc_seat *seat = &win->table->seats[rank];
-        if (!(atomic_load_explicit(&seat->lock, memory_order_relaxed) & FS_WRITERS)) continue;
-        fs_text_add(text, "; ", "the lock of target rank %d", rank);
-        add_holder(text, win, seat);
-        return;
-    }
+    int rank = fs_global_find_writer(win);
+    if (rank < 0) return;
+    fs_text_add(text, "; ", "the lock of target rank %d", rank);
+    add_holder(text, win, &win->table->seats[rank]);
 }
 
 static void add_causes(fs_text *text, fs_win *win, fs_sync kind) {

@@ -40,12 +40,10 @@ typedef struct {
 enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES };
 
 enum { FS_OSC_POST_WORDS = 7 };
-enum { FS_GLOBAL_UNUSED, FS_GLOBAL_ANNOUNCED = 1, FS_GLOBAL_IN_FORCE = 3 };
 
 // What a node's members of a window share. A card is written once, during creation.
 typedef struct {
     _Alignas(FS_CACHE_LINE) _Atomic uint64_t global_lock;
-    atomic_uint global_state;
     struct fs_osc_seat {
         _Alignas(FS_CACHE_LINE) _Atomic uint64_t lock;
         atomic_int last_writer; // of the lock, for a stall's message: its rank plus 1, or 0
@@ -116,7 +114,6 @@ typedef struct fs_osc_peer {
     LIST_ENTRY(fs_osc_peer) in_open;
     bool is_locked;                                                // by MPI_Win_lock
     enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock word
-    bool holds_global;
     bool is_started, needs_post;
     unsigned posts; // received by message, and not yet used by an epoch
     bool post_bit;  // in our seat, as of the last post that was used

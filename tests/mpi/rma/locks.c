@@ -84,8 +84,8 @@ static void operations_wait_for_the_owners_lock(const window *w, size_t bytes) {
     free(data);
 }
 
-// Until then, exclusive locks have no word in common with it.
-static void the_first_lock_all_waits_for_a_writer(const window *w) {
+// The writer takes a second lock meanwhile, which the wait must not hinder.
+static void lock_all_waits_for_a_writer(const window *w) {
     if (rank == 1) {
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, w->win);
         fetch_and_flush(w, 2, 0, MPI_REPLACE, 1);
@@ -111,7 +111,8 @@ int main(void) {
     const flavor kinds[] = {ALLOCATED, ON_MALLOC, DYNAMIC};
     for (int i = 0; i < (int)LENGTH(kinds); i++) {
         window w = window_open(kinds[i], BYTES);
-        if (i == 0) the_first_lock_all_waits_for_a_writer(&w);
+        // The second time, an earlier MPI_Win_lock_all has found the window free of writers.
+        for (int time = 0; i == 0 && time < 2; time++) lock_all_waits_for_a_writer(&w);
         writers_exclude_everyone(&w, i);
         a_waiting_writer_deadlocks_no_readers(&w, i % 2);
         locking_in_a_fixed_order_cannot_deadlock(&w);
