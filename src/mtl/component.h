@@ -27,6 +27,9 @@ typedef struct {
     bool (*is_sending)(int peer);
     // Optional: sends some of these bytes between packets, without a copy. Returns how many.
     size_t (*send_in_place)(int peer, const void *data, size_t bytes);
+    // Optional: the same, for bytes that may be read until they arrive. The next call on this peer
+    // is for those that it did not take.
+    size_t (*lend)(int peer, const void *data, size_t bytes);
 } fs_mtl_component;
 
 // Hands over bytes that arrived from `source`, and returns how many were used. The rest are the

@@ -38,13 +38,16 @@ static void lose(connection *link, const char *cause) {
     if (recent == link) recent = NULL;
 }
 
-// Returns how many bytes the kernel took. Those for a lost peer count as taken.
-static size_t transmit(connection *link, const void *data, size_t bytes) {
-    ssize_t sent = send(link->socket, data, bytes, MSG_NOSIGNAL);
+// How many of `bytes` the kernel took, by what it returned. Those for a lost peer count as taken.
+static size_t taken(connection *link, ssize_t sent, size_t bytes) {
     if (sent >= 0) return (size_t)sent;
     if (errno == EAGAIN) return 0;
     lose(link, strerror(errno));
     return bytes;
+}
+
+static size_t transmit(connection *link, const void *data, size_t bytes) {
+    return taken(link, send(link->socket, data, bytes, MSG_NOSIGNAL), bytes);
 }
 
 static bool resume_stalled(void) {
@@ -165,6 +168,7 @@ static void close_tcp(void) {
     recent = NULL;
     LIST_INIT(&all);
     LIST_INIT(&stalled);
+    fs_tcp_splice_close();
     fs_tcp_handshake_close();
     close(events);
 }
@@ -196,6 +200,13 @@ static size_t send_in_place(int peer, const void *data, size_t bytes) {
     return is_stalled(link) ? 0 : transmit(link, data, bytes);
 }
 
+static size_t lend(int peer, const void *data, size_t bytes) {
+    connection *link = connection_to(peer);
+    if (is_stalled(link)) return 0;
+    if (!fs_tcp_splice_load(link->socket, data, bytes)) return transmit(link, data, bytes);
+    return taken(link, fs_tcp_splice_send(bytes), bytes);
+}
+
 const fs_mtl_component fs_mtl_tcp = {
     .base = {"tcp", "TCP sockets", query},
     .open = open_tcp,
@@ -204,4 +215,5 @@ const fs_mtl_component fs_mtl_tcp = {
     .end = end,
     .is_sending = is_sending,
     .send_in_place = send_in_place,
+    .lend = lend,
 };
