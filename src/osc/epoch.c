@@ -1,6 +1,7 @@
 // Which epochs may coexist, which peers they open to access, and the fence.
 #include "osc/fast.h"
 
+#include "osc/pt2pt/pt2pt.h"
 #include "osc/watch.h"
 
 // The open access epoch, by the call that began it; or NULL.
@@ -107,6 +108,14 @@ int fs_osc_peer_open(fs_osc_peer *peer) {
     return status;
 }
 
+// Between two nodes' only ranks, the barrier's message follows the operations down one stream, and
+// the next epoch's follow that. A third rank, or a NIC, could overtake them.
+static void let_barrier_complete_puts(fs_win *win) {
+    if (win->size != 2 || win->component != &fs_osc_pt2pt) return;
+    fs_osc_peer *other = fs_osc_peer_at(win, 1 - win->rank);
+    if (other->owner < 0) fs_osc_pt2pt_waive_reply(&other->links[FS_LINK_MESSAGES]);
+}
+
 // MPI_MODE_NOPRECEDE keeps the barrier: nobody may start on a window that its owner still uses.
 int fs_win_fence(fs_win *win, int assertions) {
     FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE |
@@ -114,5 +123,6 @@ int fs_win_fence(fs_win *win, int assertions) {
     FS_TRY(fs_win_check_idle(win));
     fs_win_close_peers(win);
     win->fence = assertions & MPI_MODE_NOSUCCEED ? FS_FENCE_NONE : FS_FENCE_TENTATIVE;
+    let_barrier_complete_puts(win);
     return fs_win_quiesce(win);
 }

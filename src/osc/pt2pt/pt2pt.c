@@ -23,7 +23,7 @@ typedef struct awaited {
 
 typedef struct channel {
     uint64_t asked, confirmed; // the tickets of the last request with a reply, and the last reply
-    uint64_t lock, large_get;  // the tickets of the last of each
+    uint64_t lock, large_get, atomic;  // the tickets of the last of each
     STAILQ_HEAD(, awaited) replies;
 } channel;
 
@@ -129,6 +129,15 @@ bool fs_osc_pt2pt_is_streaming(fs_osc_link *link) {
     return !is_complete(link, channel_of(link)->large_get);
 }
 
+// Only a lock or an accumulate can be held up at the target.
+void fs_osc_pt2pt_waive_reply(fs_osc_link *link) {
+    channel *state = channel_of(link);
+    uint64_t awaited_ticket = FS_MAX(state->asked, link->last_local);
+    uint64_t may_be_held = FS_MAX(state->lock, state->atomic);
+    if (is_complete(link, awaited_ticket) && is_complete(link, may_be_held))
+        state->asked = state->confirmed = link->last;
+}
+
 // Asks for credit back while half is still left, so that a stream of requests never stalls.
 static void await_credit(fs_osc_link *link) {
     const channel *state = channel_of(link);
@@ -153,6 +162,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     memcpy(payload, runs, runs_bytes);
     if (outbound) fs_buffer_pack(&operation->origin, position, outbound, payload + runs_bytes);
     fs_mtl_commit(link->peer);
+    if (fs_osc_verb_is_atomic(operation->verb)) channel_of(link)->atomic = link->last;
     if (fs_osc_step_inbound(&request.step)) await_reply(link, &operation->result, position);
     return request.step.bytes;
 }

@@ -21,6 +21,10 @@ void fs_osc_pt2pt_notify(fs_osc_link *link, unsigned counter);
 // Whether the target may still be reading its window for a request that it has already served.
 bool fs_osc_pt2pt_is_streaming(fs_osc_link *link);
 
+// Counts the link's requests as complete, if they are sure to take effect as they arrive and need no
+// reply. The caller follows them with a message, and nothing may depend on them before that is heard.
+void fs_osc_pt2pt_waive_reply(fs_osc_link *link);
+
 // Sends, at once, a message that is neither answered nor counted.
 void fs_osc_pt2pt_tell(const fs_osc_link *link, fs_wire_kind kind, uint64_t argument);
 
