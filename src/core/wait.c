@@ -17,7 +17,7 @@ enum {
     COSTLY_SPINS = 128,
     CROWDED_SPINS = 2,
     // A pause can take as long as a reply from another core, so the first of them have none.
-    EAGER_SPINS = 64,
+    EAGER_SPINS = 256,
     // Relieving the agent costs two system calls, which a short wait is better off without.
     POLLS_BEFORE_RELIEF = 512,
     // Waking from sleep costs tens of microseconds, so a rank with its own core is slow to sleep.
@@ -184,6 +184,7 @@ void fs_progress_poll_politely(void) {
     static unsigned idle_polls;
     if (fs_progress_poll()) {
         idle_polls = 0;
+        fs_progress_poll(); // a source may have stopped after its first event
     } else if (++idle_polls >= spins_allowed() || fs_engine_wanted()) {
         idle_polls = 0;
         fs_progress_inspect(fs_now_ns());

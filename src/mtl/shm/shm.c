@@ -56,9 +56,12 @@ static const record *next_record(void) {
                : NULL;
 }
 
+// A record that ends a quiet spell is probably awaited, and looking behind it would miss the cache.
 static bool poll_inbox(void) {
-    int handled = 0;
-    for (const record *next; handled < RECORDS_PER_POLL && (next = next_record()); handled++) {
+    static int handled;
+    int most = handled ? RECORDS_PER_POLL : 1;
+    handled = 0;
+    for (const record *next; handled < most && (next = next_record()); handled++) {
         fs_mtl_receive(next->source, next->data, next->bytes);
         own_position += footprint(next->bytes);
         atomic_store_explicit(&own->consumed, own_position, memory_order_release);
@@ -105,11 +108,20 @@ static bool has_room(writer *to, uint64_t end) {
     return end <= to->limit || atomic_load_explicit(&to->box->closed, memory_order_relaxed);
 }
 
+static void prefetch_to_write(const record *line) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(*line)); // the builtin needs -mprfchw to give this
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 static char *begin(int peer, size_t least, size_t *room) {
     int index = fs_job_node_index_of(peer);
     writer *to = &writers[index];
     if (FS_UNLIKELY(!to->box)) map_inbox(to, index);
     uint64_t position = atomic_load_explicit(&to->box->claimed, memory_order_relaxed), end;
+    prefetch_to_write(record_at(to->box, position)); // it comes while we claim it
     do {
         end = position + footprint(least);
         if (!has_room(to, end)) {
