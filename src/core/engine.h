@@ -21,12 +21,14 @@ void fs_engine_wake_contender(void);
 // Makes sleeping threads look at their conditions again.
 void fs_wait_notify(void);
 
-static inline void fs_engine_acquire(void) {
+static inline bool fs_engine_try_acquire(void) {
     unsigned expected = FS_ENGINE_FREE;
-    if (FS_UNLIKELY(!atomic_compare_exchange_strong_explicit(&fs_engine_lock, &expected,
-                                                             FS_ENGINE_HELD, memory_order_acquire,
-                                                             memory_order_relaxed)))
-        fs_engine_acquire_contended();
+    return atomic_compare_exchange_strong_explicit(&fs_engine_lock, &expected, FS_ENGINE_HELD,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+static inline void fs_engine_acquire(void) {
+    if (FS_UNLIKELY(!fs_engine_try_acquire())) fs_engine_acquire_contended();
 }
 
 static inline void fs_engine_release(void) {
@@ -46,11 +48,7 @@ static inline void fs_engine_enter(void) {
 
 // For a caller that has a slower way: it enters unless that would wait.
 static inline bool fs_engine_try_enter(void) {
-    unsigned expected = FS_ENGINE_FREE;
-    if (fs_engine_depth == 0 && fs_engine_shared() &&
-        !atomic_compare_exchange_strong_explicit(&fs_engine_lock, &expected, FS_ENGINE_HELD,
-                                                 memory_order_acquire, memory_order_relaxed))
-        return false;
+    if (fs_engine_depth == 0 && fs_engine_shared() && !fs_engine_try_acquire()) return false;
     fs_engine_depth++;
     return true;
 }

@@ -84,8 +84,7 @@ static int map_file(uint64_t file_offset, size_t bytes, size_t alignment, char *
         }
         munmap(reserved, bytes + slack);
     }
-    return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m (see ulimit -v, vm.max_map_count)",
-                    bytes);
+    return FS_HEAP_MMAP_FAILED(bytes);
 }
 
 static int map_arena(uint64_t file_offset, size_t bytes, size_t slot_bytes, size_t alignment,

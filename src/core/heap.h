@@ -2,7 +2,7 @@
 #ifndef FS_CORE_HEAP_H
 #define FS_CORE_HEAP_H
 
-#include "core/base.h"
+#include "core/error.h"
 
 // Names a place in the heap. It means the same to every rank of the node.
 typedef struct {
@@ -45,6 +45,10 @@ typedef struct fs_heap_attachment {
 // The attachment slot and the bounds of the mapping that holds the range; NULL if none does.
 fs_heap_attachment **fs_heap_attachment_of(const void *address, size_t bytes, void **arena,
                                            size_t *arena_bytes);
+
+// The error for a mapping of the node's file that has just failed.
+#define FS_HEAP_MMAP_FAILED(bytes)                                                                 \
+    fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m (see ulimit -v, vm.max_map_count)", bytes)
 
 void fs_heap_finalize(void);
 

@@ -208,11 +208,13 @@ void fs_node_ring_urgently(int index) {
     ring_if(&fs_node.mailboxes[index].agent_asleep, index);
 }
 
-fs_presence fs_node_presence(int index) {
-    const fs_mailbox *mailbox = &fs_node.mailboxes[index];
-    if (atomic_load_explicit(&mailbox->asleep, memory_order_relaxed)) return FS_PRESENCE_ASLEEP;
-    return atomic_load_explicit(&mailbox->polling, memory_order_relaxed) ? FS_PRESENCE_POLLING
-                                                                         : FS_PRESENCE_AWAY;
+bool fs_node_is_asleep(int index) {
+    return atomic_load_explicit(&fs_node.mailboxes[index].asleep, memory_order_relaxed);
+}
+
+bool fs_node_is_polling(int index) {
+    return !fs_node_is_asleep(index) &&
+           atomic_load_explicit(&fs_node.mailboxes[index].polling, memory_order_relaxed);
 }
 
 int fs_node_doorbell(void) { return doorbell; }

@@ -7,12 +7,6 @@
 
 enum { FS_NODE_STRIPES = 16 };
 
-typedef enum {
-    FS_PRESENCE_AWAY,    // outside MPI
-    FS_PRESENCE_POLLING, // waiting inside MPI, awake
-    FS_PRESENCE_ASLEEP,  // waiting inside MPI, and needs its doorbell rung
-} fs_presence;
-
 typedef struct {
     // Written by the owner before fs_node_open returns.
     int rank, pid;
@@ -54,7 +48,10 @@ void fs_node_ring(int index);
 // Also wakes the rank's agent, if the rank is outside MPI.
 void fs_node_ring_urgently(int index);
 
-fs_presence fs_node_presence(int index);
+// Hints about a rank that waits inside MPI. The second usually misses the cache, and then makes the
+// rank's next wait miss too.
+bool fs_node_is_asleep(int index);
+bool fs_node_is_polling(int index);
 
 // For sleepers: the descriptor that a ring makes readable, and the way to silence it.
 int fs_node_doorbell(void);

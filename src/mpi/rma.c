@@ -1,6 +1,5 @@
 #include "mpi/rma.h"
 
-#include "core/settings.h"
 #include "mpi/datatype.h"
 #include "mpi/request.h"
 #include "mpi/win.h"
@@ -60,8 +59,8 @@ static int operation_from(const fs_rma_call *call, fs_osc_operation *out) {
     out->notifies = false;
     bool is_atomic = fs_osc_verb_is_atomic(call->verb);
     if (is_atomic) FS_TRY(op_from(call, &out->op));
-    bool sends = call->verb != FS_OSC_GET && out->op != FS_OP_NO_OP;
-    bool fetches = call->verb != FS_OSC_PUT && call->verb != FS_OSC_ACCUMULATE;
+    bool sends = fs_osc_sends(call->verb, out->op);
+    bool fetches = fs_osc_fetches(call->verb);
     if (sends) FS_TRY(buffer_from(&call->origin, &out->origin));
     if (fetches) FS_TRY(buffer_from(&call->result, &out->result));
     FS_TRY(fs_layout_from(call->target.count, call->target.type, &out->target));
@@ -107,12 +106,6 @@ static int fetch_with_short_origin(fs_win *win, const fs_rma_call *call,
     return issue(win, call, operation);
 }
 
-// For programs that read a get's buffer before they unlock, which only mapped memory forgives.
-static int get_and_wait(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
-    FS_TRY(issue(win, call, operation));
-    return fs_win_flush(win, call->rank, FS_COMPLETE_LOCALLY);
-}
-
 static int check_and_issue(const fs_rma_call *call) {
     fs_win *win;
     fs_osc_operation operation;
@@ -133,9 +126,6 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->verb == FS_OSC_FETCH && operation.op != FS_OP_NO_OP &&
         fs_buffer_bytes(&operation.origin) < operation.bytes)
         return fetch_with_short_origin(win, call, &operation);
-    if (call->verb == FS_OSC_GET && !call->tracked && win->locked_peers && !win->locked_all &&
-        fs_setting_enabled(FS_SETTING_BLOCKING_GET))
-        return get_and_wait(win, call, &operation);
     return issue(win, call, &operation);
 }
 

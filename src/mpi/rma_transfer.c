@@ -8,18 +8,12 @@
     origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count,            \
         target_datatype, win
 
-// Out of line and last, so that the fast path needs no stack frame.
-static FS_NOINLINE int copy_bytes(void *to, const void *from, size_t bytes) {
-    bytes == 4 ? memmove(to, from, 4) : memmove(to, from, bytes);
-    return MPI_SUCCESS;
-}
-
-FS_ALWAYS_INLINE int copy_mapped(fs_osc_verb verb, const void *origin, char *target, size_t bytes) {
-    void *to = verb == FS_OSC_PUT ? target : (void *)origin;
-    const void *from = verb == FS_OSC_PUT ? origin : target;
+FS_ALWAYS_INLINE int copy_mapped(fs_osc_verb verb, const void *origin, const fs_osc_target *target,
+                                 size_t offset, size_t bytes) {
+    char *memory = (char *)(target->base + offset);
     if (verb == FS_OSC_PUT) fs_osc_thread.has_stored = true;
-    if (bytes != 8) return copy_bytes(to, from, bytes);
-    memmove(to, from, 8);
+    fs_osc_copy(verb == FS_OSC_PUT ? memory : (void *)origin, verb == FS_OSC_PUT ? origin : memory,
+                bytes);
     return MPI_SUCCESS;
 }
 
@@ -71,6 +65,10 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
         fs_engine_leave();                                                                         \
         return MPI_SUCCESS;                                                                        \
     }                                                                                              \
+    static FS_NOINLINE int mapped_##name(BYTE_PARAMETERS) {                                        \
+        if (FS_UNLIKELY(bytes >= FS_OSC_LARGE_BYTES)) return bytes_##name(BYTE_ARGUMENTS);         \
+        return copy_mapped(verb, origin, target, (size_t)displacement * target->unit, bytes);      \
+    }                                                                                              \
     FS_API(name, PARAMETERS(Address, Count)) {                                                     \
         size_t bytes, offset;                                                                      \
         fs_osc_target *target;                                                                     \
@@ -80,7 +78,9 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
             return checked_##name(ARGUMENTS);                                                      \
         if (!fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))                \
             return unmapped_##name(origin_addr, bytes, target, target_rank, target_disp, win);     \
-        return copy_mapped(verb, origin_addr, (char *)(target->base + offset), bytes);             \
+        if (bytes != 8)                                                                            \
+            return mapped_##name(origin_addr, bytes, target, target_rank, target_disp, win);       \
+        return copy_mapped(verb, origin_addr, target, offset, 8);                                  \
     }
 
 TRANSFER(Put, FS_OSC_PUT, const void *, int)

@@ -16,6 +16,9 @@ extern FS_INTERNAL _Thread_local struct fs_osc_thread_state {
 // overflow.
 enum { FS_OSC_FAST_UNIT_MAX = 1 << 15 };
 
+// A put or get of this size leaves the fast path, to ask its target for help.
+enum { FS_OSC_LARGE_BYTES = 512 * 1024 };
+
 FS_ALWAYS_INLINE bool fs_osc_find_target(fs_win *win, int rank, fs_osc_target **out) {
     if (FS_UNLIKELY(!win) || FS_UNLIKELY((unsigned)rank >= (unsigned)win->size)) return false;
     *out = &win->targets[(unsigned)rank];

@@ -155,7 +155,7 @@ int fs_win_issue_tracked(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_o
                          fs_request **out) {
     static const fs_request_kind kind = {.test = test_tracker, .destroy = destroy_tracker};
     FS_TRY(check_locked(win, rank));
-    FS_TRY(fs_win_issue(win, rank, displacement, operation));
+    FS_TRY(fs_osc_issue(win, rank, displacement, operation));
     pause_if_due();
     tracker *tracked = fs_allocate(sizeof *tracked);
     fs_request_init(&tracked->base, &kind);

@@ -1,6 +1,7 @@
 // The slow path of every operation: checks the epoch and the range.
 #include "osc/fast.h"
 
+#include "core/settings.h"
 #include "osc/watch.h"
 
 static int out_of_range(const fs_osc_peer *peer, ptrdiff_t displacement, ptrdiff_t low,
@@ -35,7 +36,7 @@ static int place(fs_osc_peer *peer, ptrdiff_t displacement, fs_buffer *target, f
     return MPI_SUCCESS;
 }
 
-int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation) {
+int fs_osc_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation) {
     fs_osc_peer *peer = fs_osc_peer_at(win, rank);
     FS_TRY(fs_osc_peer_access(peer));
     if (operation->bytes == 0) return MPI_SUCCESS;
@@ -47,4 +48,13 @@ int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation
     if (peer->card.word_mode && fs_osc_verb_is_atomic(operation->verb))
         return fs_osc_issue_words(peer, touched, operation);
     return fs_osc_route(peer, region, touched, operation);
+}
+
+// The setting is for programs that read a get's buffer before they unlock, which only mapped memory
+// forgives.
+int fs_win_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation) {
+    FS_TRY(fs_osc_issue(win, rank, displacement, operation));
+    bool blocks = operation->verb == FS_OSC_GET && win->locked_peers &&
+                  fs_setting_enabled(FS_SETTING_BLOCKING_GET);
+    return blocks ? fs_win_flush(win, rank, FS_COMPLETE_LOCALLY) : MPI_SUCCESS;
 }

@@ -39,6 +39,15 @@ enum { FS_OSC_STEP_RUNS = 128, FS_OSC_STEP_BYTES = 64 * 1024 };
 
 static inline bool fs_osc_verb_is_atomic(unsigned verb) { return verb >= FS_OSC_ACCUMULATE; }
 
+// Whether an operation has an origin buffer, and a result buffer.
+static inline bool fs_osc_sends(unsigned verb, unsigned op) {
+    return verb != FS_OSC_GET && op != FS_OP_NO_OP;
+}
+
+static inline bool fs_osc_fetches(unsigned verb) {
+    return verb != FS_OSC_PUT && verb != FS_OSC_ACCUMULATE;
+}
+
 // The sizes of single elements become one move each.
 FS_ALWAYS_INLINE void fs_osc_copy(void *to, const void *from, size_t bytes) {
     if (FS_LIKELY(bytes == 8))
@@ -51,12 +60,12 @@ FS_ALWAYS_INLINE void fs_osc_copy(void *to, const void *from, size_t bytes) {
 
 // How many bytes a step carries to its target, and back.
 static inline size_t fs_osc_step_outbound(const fs_osc_step *step) {
-    if (step->verb == FS_OSC_GET || step->op == FS_OP_NO_OP) return 0;
+    if (!fs_osc_sends(step->verb, step->op)) return 0;
     return step->verb == FS_OSC_COMPARE_SWAP ? 2 * (size_t)step->bytes : step->bytes;
 }
 
 static inline size_t fs_osc_step_inbound(const fs_osc_step *step) {
-    return step->verb == FS_OSC_PUT || step->verb == FS_OSC_ACCUMULATE ? 0 : step->bytes;
+    return fs_osc_fetches(step->verb) ? step->bytes : 0;
 }
 
 // The step at `position`, of at most `limit` bytes. `runs` has room for FS_OSC_STEP_RUNS.
@@ -69,6 +78,10 @@ typedef struct {
     bool by_cma;
     uintptr_t shift; // otherwise: add it to the owner's address to get ours
 } fs_osc_reach;
+
+// Takes the status of a copy by cross-memory attach. If that failed, the target's memory has gone
+// from under its window, which the origin can do nothing about.
+void fs_osc_require_attach(int status);
 
 // Carries a step out. Returns false, having done nothing, if the accumulate lock is taken.
 bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,

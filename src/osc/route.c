@@ -1,6 +1,7 @@
 // Gives a checked operation to mapped memory, or to one of its peer's links.
 #include "osc/fast.h"
 
+#include "osc/sm/sm.h"
 #include "osc/watch.h"
 
 // A NIC takes a work request for each block. Many small ones go faster packed into messages.
@@ -8,6 +9,13 @@ enum { MANY_BLOCKS = 32, SMALL_BLOCK_BYTES = 256 };
 
 static void *direct(const fs_buffer *buffer, size_t position) {
     return fs_buffer_is_contiguous(buffer) ? fs_buffer_start(buffer) + position : NULL;
+}
+
+static bool can_be_cut(const fs_osc_operation *operation) {
+    return operation->verb != FS_OSC_COMPARE_SWAP && fs_buffer_is_contiguous(&operation->target) &&
+           (!fs_osc_sends(operation->verb, operation->op) ||
+            fs_buffer_is_contiguous(&operation->origin)) &&
+           (!fs_osc_fetches(operation->verb) || fs_buffer_is_contiguous(&operation->result));
 }
 
 // Waits come before the buffers are filled, since other threads use them meanwhile.
@@ -29,14 +37,31 @@ static bool try_step(const fs_osc_operation *operation, size_t position, const f
     return true;
 }
 
-static void apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
-                         const fs_osc_operation *operation) {
+static void copy_mapped(uintptr_t shift, const fs_osc_operation *operation, size_t bytes) {
     fs_buffer target = operation->target;
     target.base += shift;
-    if (operation->verb == FS_OSC_PUT) {
-        fs_buffer_copy(&target, &operation->origin, 0, operation->bytes);
-    } else if (operation->verb == FS_OSC_GET) {
-        fs_buffer_copy(&operation->result, &target, 0, operation->bytes);
+    if (operation->verb == FS_OSC_PUT)
+        fs_buffer_copy(&target, &operation->origin, 0, bytes);
+    else
+        fs_buffer_copy(&operation->result, &target, 0, bytes);
+}
+
+// Like any operation on mapped memory, it is done on return. Other threads may go on meanwhile.
+static void copy_large(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operation *operation) {
+    bool is_own = peer->rank == peer->win->rank;
+    size_t shared = is_own ? 0 : fs_osc_sm_share_mapped(&peer->links[FS_LINK_NODE], operation);
+    unsigned depth = fs_engine_suspend();
+    copy_mapped(shift, operation, operation->bytes - shared);
+    fs_engine_resume(depth);
+    if (shared) fs_osc_link_drain(peer, FS_LINK_NODE);
+}
+
+static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operation *operation) {
+    if (!fs_osc_verb_is_atomic(operation->verb)) {
+        if (operation->bytes >= FS_OSC_LARGE_BYTES && can_be_cut(operation))
+            copy_large(peer, shift, operation);
+        else
+            copy_mapped(shift, operation, operation->bytes);
     } else {
         fs_osc_reach reach = {peer->owner, .shift = shift};
         fs_run runs[FS_OSC_STEP_RUNS];
@@ -46,7 +71,7 @@ static void apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
             position += step.bytes;
         }
     }
-    fs_osc_thread.has_stored |= operation->verb != FS_OSC_GET && operation->op != FS_OP_NO_OP;
+    fs_osc_thread.has_stored |= fs_osc_sends(operation->verb, operation->op);
 }
 
 static bool is_finely_scattered(const fs_osc_operation *operation) {
@@ -127,13 +152,6 @@ static int route_across_mappings(fs_osc_peer *peer, const fs_osc_region *region,
     return status;
 }
 
-static bool can_be_cut(const fs_osc_operation *operation) {
-    fs_osc_step whole = {operation->verb & 0xff, operation->op & 0xff, .bytes = 1};
-    return operation->verb != FS_OSC_COMPARE_SWAP && fs_buffer_is_contiguous(&operation->target) &&
-           (!fs_osc_step_outbound(&whole) || fs_buffer_is_contiguous(&operation->origin)) &&
-           (!fs_osc_step_inbound(&whole) || fs_buffer_is_contiguous(&operation->result));
-}
-
 static fs_osc_operation part_of(const fs_osc_operation *whole, size_t from, size_t to) {
     fs_osc_operation part = *whole;
     part.bytes = to - from;
@@ -158,30 +176,36 @@ static int route_by_page(fs_osc_peer *peer, const fs_osc_region *region,
     return MPI_SUCCESS;
 }
 
-int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
-                 const fs_osc_operation *operation) {
-    if (!peer->is_local) return route_by_link(peer, region, operation);
-    if (peer->rank == peer->win->rank ||
-        (region && fs_osc_region_maps(region, touched.low, touched.high))) {
-        route_to_mapping(peer, region, operation);
-        return MPI_SUCCESS;
-    }
-    if (region && !fs_spans_overlap(region->mapped, touched))
-        return route_by_link(peer, region, operation);
-    return region && can_be_cut(operation) ? route_by_page(peer, region, operation, touched.low)
-                                           : route_across_mappings(peer, region, operation);
+typedef enum { ALL_MAPPED, NONE_MAPPED, CUT_AT_EDGES, NOT_CUT } coverage;
+
+static coverage coverage_of(const fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
+                            const fs_osc_operation *operation) {
+    if (!peer->is_local) return NONE_MAPPED;
+    if (peer->rank == peer->win->rank) return ALL_MAPPED;
+    if (!region) return NOT_CUT;
+    if (fs_osc_region_maps(region, touched.low, touched.high)) return ALL_MAPPED;
+    if (!fs_spans_overlap(region->mapped, touched)) return NONE_MAPPED;
+    return can_be_cut(operation) ? CUT_AT_EDGES : NOT_CUT;
 }
 
-// What fs_osc_route cuts at the edge of a mapping counts as mapped.
+int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
+                 const fs_osc_operation *operation) {
+    switch (coverage_of(peer, region, touched, operation)) {
+    case ALL_MAPPED: route_to_mapping(peer, region, operation); return MPI_SUCCESS;
+    case NONE_MAPPED: return route_by_link(peer, region, operation);
+    case CUT_AT_EDGES: return route_by_page(peer, region, operation, touched.low);
+    default: return route_across_mappings(peer, region, operation);
+    }
+}
+
 fs_route fs_osc_route_of(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched,
                          const fs_osc_operation *operation) {
+    static const fs_route routes[FS_LINKS] = {[FS_LINK_NODE] = FS_ROUTE_UNMAPPED,
+                                              [FS_LINK_NETWORK] = FS_ROUTE_NETWORK,
+                                              [FS_LINK_MESSAGES] = FS_ROUTE_MESSAGES};
     if (fs_osc_takes_nic_atomics(peer, operation)) return FS_ROUTE_NETWORK;
-    if (!peer->is_local)
-        return link_for(peer, region, operation) == FS_LINK_NETWORK ? FS_ROUTE_NETWORK
-                                                                    : FS_ROUTE_MESSAGES;
-    if (peer->rank == peer->win->rank) return FS_ROUTE_MAPPED;
-    bool is_mapped =
-        region && (fs_osc_region_maps(region, touched.low, touched.high) ||
-                   (fs_spans_overlap(region->mapped, touched) && can_be_cut(operation)));
-    return is_mapped ? FS_ROUTE_MAPPED : FS_ROUTE_UNMAPPED;
+    coverage covered = coverage_of(peer, region, touched, operation);
+    return covered == ALL_MAPPED || covered == CUT_AT_EDGES
+               ? FS_ROUTE_MAPPED
+               : routes[link_for(peer, region, operation)];
 }

@@ -43,14 +43,16 @@ static void span_of(const fs_osc_step *step, const fs_run *runs, uintptr_t *low,
     }
 }
 
-// The target's memory has gone from under its window, which the origin can do nothing about.
+void fs_osc_require_attach(int status) {
+    if (status != MPI_SUCCESS) fs_fatal("%s; was the window's memory freed?", fs_error_cause());
+}
+
 static void attach(const fs_osc_reach *reach, fs_cma_direction direction, char **packed,
                    struct iovec *blocks, size_t count) {
     struct iovec local = {*packed, 0};
     for (size_t i = 0; i < count; i++) local.iov_len += blocks[i].iov_len;
     *packed += local.iov_len;
-    if (fs_cma_copy_vectors(reach->owner, direction, &local, 1, blocks, count) != MPI_SUCCESS)
-        fs_fatal("%s; was the window's memory freed?", fs_error_cause());
+    fs_osc_require_attach(fs_cma_copy_vectors(reach->owner, direction, &local, 1, blocks, count));
 }
 
 static void copy_by_cma(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,

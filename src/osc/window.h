@@ -311,6 +311,8 @@ bool fs_osc_order_needs_messages(fs_osc_peer *peer, const fs_osc_operation *oper
 // Waits for whatever has to take effect first, and which this link could overtake.
 void fs_osc_order_await(fs_osc_peer *peer, fs_osc_link_kind next);
 
+// ---- issue.c: as fs_win_issue, but no setting makes it wait.
+int fs_osc_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation);
 // ---- word.c
 int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation);
 // ---- route.c

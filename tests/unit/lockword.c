@@ -1,7 +1,7 @@
 // Who gives way to whom at a lock word. A caller's age is an argument, so nothing here waits.
-#include "unit.h"
-
 #include "osc/lockword.h"
+
+#include "unit.h"
 
 // A caller that began to wait when the clock did is overdue.
 static bool try_overdue(const fs_lockword *word, bool writer) {

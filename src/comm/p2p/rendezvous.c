@@ -55,8 +55,7 @@ static void send_step(int peer, fs_wire_kind kind, fs_wire_step step, const fs_b
 static bool can_attach(int index) { return index >= 0 && fs_cma_allowed(index); }
 
 static bool sender_can_help(int index, size_t bytes) {
-    return bytes >= SMALLEST_SHARE && !fs_progress_crowded() &&
-           fs_node_presence(index) == FS_PRESENCE_POLLING;
+    return bytes >= SMALLEST_SHARE && !fs_progress_crowded() && fs_node_is_polling(index);
 }
 
 static void read_directly(fs_transfer *receive, int source, const fs_offer *offer, size_t bytes) {
@@ -174,7 +173,8 @@ static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *s
     if (step->lead.kind == FS_WIRE_WRITTEN)
         fs_transfer_finish_part(receive);
     else
-        fs_mtl_land(message, &receive->buffer, step->position, landing_for(receive, message->source, step));
+        fs_mtl_land(message, &receive->buffer, step->position,
+                    landing_for(receive, message->source, step));
     return true;
 }
 

@@ -178,10 +178,7 @@ void fs_pages_drop_copy(fs_span pages, void *copy) {
 int fs_remap_view(int owner, fs_span pages, uintptr_t *shift) {
     void *view = mmap(NULL, fs_span_bytes(pages), PROT_READ | PROT_WRITE, MAP_SHARED, fs_node.file,
                       (off_t)fs_node_mirror_of(owner, pages.low));
-    if (view == MAP_FAILED)
-        return fs_error(MPI_ERR_NO_MEM,
-                        "cannot map %zu bytes: %m (see ulimit -v, vm.max_map_count)",
-                        fs_span_bytes(pages));
+    if (view == MAP_FAILED) return FS_HEAP_MMAP_FAILED(fs_span_bytes(pages));
     *shift = (uintptr_t)view - pages.low;
     return MPI_SUCCESS;
 }

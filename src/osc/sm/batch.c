@@ -25,9 +25,8 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
         remote[count] = (struct iovec){(void *)step->address, step->bytes};
         offset += fs_batch_entry_bytes(step);
     }
-    if (fs_cma_copy_vectors(owner, verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ, local, count,
-                            remote, count) != MPI_SUCCESS)
-        fs_fatal("%s; was the window's memory freed?", fs_error_cause());
+    fs_cma_direction direction = verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
+    fs_osc_require_attach(fs_cma_copy_vectors(owner, direction, local, count, remote, count));
     return offset;
 }
 
@@ -46,8 +45,7 @@ static bool run_errand(const fs_batch_errand *errand, const fs_osc_reach *reach,
         return fs_cma_allowed(origin) &&
                fs_cma_copy(origin, direction, mine, errand->origin_address, step->bytes) ==
                    MPI_SUCCESS;
-    if (fs_cma_copy(reach->owner, direction, mine, step->address, step->bytes) != MPI_SUCCESS)
-        fs_fatal("%s; was the window's memory freed?", fs_error_cause());
+    fs_osc_require_attach(fs_cma_copy(reach->owner, direction, mine, step->address, step->bytes));
     return true;
 }
 

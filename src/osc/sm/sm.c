@@ -61,10 +61,11 @@ static bool is_worth_offering(courier *to) {
     if (!to->may_attach) return true;
     if (to->calls >= CALLS_WORTH_A_WAKING) return true;
     if (fs_progress_crowded()) return false; // it would have to be scheduled first
-    fs_presence presence = fs_node_presence(to->owner);
-    if (presence == FS_PRESENCE_ASLEEP) fs_node_ring(to->owner); // in time for the next batch
-    if (presence != FS_PRESENCE_AWAY) return presence == FS_PRESENCE_POLLING;
-    if (to->offers_to_skip == 0) return true;
+    if (fs_node_is_asleep(to->owner)) {
+        fs_node_ring(to->owner); // in time for the next batch
+        return false;
+    }
+    if (to->offers_to_skip == 0 || fs_node_is_polling(to->owner)) return true;
     to->offers_to_skip--;
     return false;
 }
@@ -168,6 +169,16 @@ static bool has_room(const courier *to, size_t bytes) {
            to->result_count < MAX_RESULTS;
 }
 
+static FS_NOINLINE void await_room(const courier *to, size_t bytes) {
+    FS_WAIT_UNTIL(has_room(to, bytes));
+}
+
+FS_ALWAYS_INLINE void *add_entry(courier *to, size_t bytes) {
+    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
+    to->used += bytes;
+    return to->batch->entries + to->used - bytes;
+}
+
 static bool continues_last_put(const courier *to, const fs_osc_step *step) {
     return to->used && step->verb == FS_OSC_PUT && !step->runs && to->put_end == step->address;
 }
@@ -181,12 +192,10 @@ FS_ALWAYS_INLINE char *add_step(courier *to, const fs_osc_step *step, const fs_r
         to->last->bytes = to->put_bytes += step->bytes;
         to->used = fs_align_up((size_t)(data + step->bytes - to->batch->entries), 8);
     } else {
-        if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
-        to->last = (fs_osc_step *)(to->batch->entries + to->used);
+        to->last = add_entry(to, fs_batch_entry_bytes(step));
         *to->last = *step;
         if (step->runs) memcpy(fs_batch_runs(to->last), runs, step->runs * sizeof *runs);
         data = (char *)(fs_batch_runs(to->last) + step->runs);
-        to->used += fs_batch_entry_bytes(step);
         to->put_bytes = step->bytes;
     }
     to->put_end = step->verb == FS_OSC_PUT && !step->runs ? step->address + step->bytes : 0;
@@ -198,7 +207,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     fs_run runs[FS_OSC_STEP_RUNS];
     size_t limit = operation->verb == FS_OSC_FETCH ? FS_OSC_STEP_BYTES / 2 : FS_OSC_STEP_BYTES;
     fs_osc_step step = fs_osc_step_cut(operation, position, limit, runs);
-    FS_WAIT_UNTIL(has_room(to, fs_batch_entry_bytes(&step)));
+    await_room(to, fs_batch_entry_bytes(&step));
 
     char *data = add_step(to, &step, runs);
     size_t outbound = fs_osc_step_outbound(&step);
@@ -215,24 +224,36 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
 
 static void add_errand(fs_osc_link *link, fs_batch_errand errand) {
     courier *to = link->state;
-    if (to->used == 0) LIST_INSERT_HEAD(&loaded, to, link);
-    *(fs_batch_errand *)(to->batch->entries + to->used) = errand;
-    to->used += sizeof errand;
+    *(fs_batch_errand *)add_entry(to, sizeof errand) = errand;
     to->put_end = 0;
     link->last = to->number;
 }
 
-// Offers the target the end of a transfer, and returns how much that is.
-static size_t share(fs_osc_link *link, bool is_put, const char *local, uintptr_t remote,
-                    size_t bytes) {
+static const fs_buffer *local_side(const fs_osc_operation *operation) {
+    return operation->verb == FS_OSC_PUT ? &operation->origin : &operation->result;
+}
+
+// Whether the kernel can do it as one plain copy.
+static bool is_one_copy(const courier *to, const fs_osc_operation *operation) {
+    return !fs_osc_verb_is_atomic(operation->verb) && to->may_attach &&
+           fs_buffer_is_contiguous(local_side(operation)) &&
+           fs_buffer_is_contiguous(&operation->target);
+}
+
+// Offers a waiting target the last part of a transfer, and returns how many bytes that is.
+static size_t share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {
     courier *to = link->state;
-    if (bytes < SHARED_BYTES || !has_room(to, sizeof(fs_batch_errand)) || fs_progress_crowded() ||
-        fs_node_presence(to->owner) != FS_PRESENCE_POLLING)
+    if (to->phase != FILLING) advance(to); // the last share may be done
+    if (!has_room(to, sizeof(fs_batch_errand)) || fs_progress_crowded() ||
+        !fs_node_is_polling(to->owner))
         return 0;
-    uint32_t part = (uint32_t)FS_MIN(bytes / 2, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
-    add_errand(link, (fs_batch_errand){{is_put ? FS_BATCH_DIRECT_PUT : FS_BATCH_DIRECT_GET,
-                                        .bytes = part, .address = remote + bytes - part},
-                                       (uintptr_t)local + bytes - part});
+    uint32_t part =
+        (uint32_t)FS_MIN(operation->bytes / parts, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
+    size_t kept = operation->bytes - part;
+    uint8_t verb = operation->verb == FS_OSC_PUT ? FS_BATCH_DIRECT_PUT : FS_BATCH_DIRECT_GET;
+    uintptr_t remote = (uintptr_t)fs_buffer_start(&operation->target) + kept;
+    add_errand(link, (fs_batch_errand){{verb, .bytes = part, .address = remote},
+                                       (uintptr_t)fs_buffer_start(local_side(operation)) + kept});
     to->loans++;
     fs_loans++;
     link->last_local = to->number;
@@ -240,31 +261,26 @@ static size_t share(fs_osc_link *link, bool is_put, const char *local, uintptr_t
     return part;
 }
 
-static int issue_directly(fs_osc_link *link, bool is_put, char *local, uintptr_t remote,
-                          size_t bytes) {
+size_t fs_osc_sm_share_mapped(fs_osc_link *link, const fs_osc_operation *operation) {
+    if (!link->state && find_courier(link) != MPI_SUCCESS) return 0;
+    return is_one_copy(link->state, operation) ? share(link, operation, 4) : 0;
+}
+
+static int issue_directly(fs_osc_link *link, const fs_osc_operation *operation) {
     const courier *to = link->state;
-    if (to->phase != FILLING) advance(link->state); // the last share may be done
-    bytes -= share(link, is_put, local, remote, bytes);
-    return fs_cma_copy(to->owner, is_put ? FS_CMA_WRITE : FS_CMA_READ, local, remote, bytes);
+    size_t shared = operation->bytes >= SHARED_BYTES ? share(link, operation, 2) : 0;
+    return fs_cma_copy(to->owner, operation->verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ,
+                       fs_buffer_start(local_side(operation)),
+                       (uintptr_t)fs_buffer_start(&operation->target), operation->bytes - shared);
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
     if (FS_UNLIKELY(!link->state)) FS_TRY(find_courier(link));
-    const courier *to = link->state;
-    bool is_put = operation->verb == FS_OSC_PUT;
-    const fs_buffer *local = is_put ? &operation->origin : &operation->result;
-    if (operation->bytes >= DIRECT_BYTES && !fs_osc_verb_is_atomic(operation->verb) &&
-        to->may_attach && fs_buffer_is_contiguous(local) &&
-        fs_buffer_is_contiguous(&operation->target))
-        return issue_directly(link, is_put, fs_buffer_start(local),
-                              (uintptr_t)fs_buffer_start(&operation->target), operation->bytes);
+    if (operation->bytes >= DIRECT_BYTES && is_one_copy(link->state, operation))
+        return issue_directly(link, operation);
     for (size_t position = 0; position < operation->bytes;)
         position += issue_step(link, operation, position);
     return MPI_SUCCESS;
-}
-
-static FS_NOINLINE void await_room(const courier *to, size_t bytes) {
-    FS_WAIT_UNTIL(has_room(to, bytes));
 }
 
 static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,

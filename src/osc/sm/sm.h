@@ -4,6 +4,10 @@
 
 #include "osc/component.h"
 
+// For a large operation on mapped memory: may give its end to a target that is waiting anyway, and
+// returns how many bytes. That is a quarter, since the target needs the kernel's slower copy.
+size_t fs_osc_sm_share_mapped(fs_osc_link *link, const fs_osc_operation *operation);
+
 // Adds one to a counter in shared memory after the link's operations, of which there are some. It
 // is then complete as they are.
 void fs_osc_sm_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address);

@@ -1,0 +1,73 @@
+// Transfers large enough that a waiting target copies a part, or that the network reads the buffer
+// after the call. Rank 0 works while the others wait, or sleep and so leave its data on the way.
+// ranks: 2 3
+// routes: default no-cma mapped tcp
+#include "windows.h"
+
+#include <unistd.h>
+
+enum { BYTES = 3 * 1024 * 1024 + 77, ROUNDS = 4 };
+
+static void fill(char *memory, int seed) {
+    for (int i = 0; i < BYTES; i++) memory[i] = (char)(seed + i + i / 4099);
+}
+
+static void check_filled(const char *memory, int seed) {
+    for (int i = 0; i < BYTES; i++)
+        if (memory[i] != (char)(seed + i + i / 4099)) CHECK_EQUAL(i, -1);
+}
+
+static void put_and_get_back(const window *w, char *local, int round) {
+    if (rank == 0) {
+        fill(local, round);
+        for (int target = 1; target < ranks; target++)
+            MPI_Put(local, BYTES, MPI_BYTE, target, at(w, target, 1), BYTES, MPI_BYTE, w->win);
+        MPI_Win_flush_local_all(w->win);
+        memset(local, 0, BYTES);
+        MPI_Win_flush_all(w->win);
+        MPI_Get(local, BYTES, MPI_BYTE, right, at(w, right, 1), BYTES, MPI_BYTE, w->win);
+        MPI_Win_flush_local(right, w->win);
+        check_filled(local, round);
+    }
+    settle(w->win);
+    if (rank != 0) check_filled(w->base + 1, round);
+    CHECK(w->base[0] == 0 && w->base[BYTES + 1] == 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+// The receivers ask for the data and then leave it in their sockets.
+static void a_finished_send_has_no_more_use_for_its_buffer(char *local) {
+    MPI_Request requests[MAX_RANKS];
+    if (rank == 0) {
+        fill(local, 9);
+        for (int to = 1; to < ranks; to++)
+            MPI_Isend(local, BYTES / 8, MPI_BYTE, to, 0, MPI_COMM_WORLD, &requests[to - 1]);
+        usleep(10000);
+        MPI_Waitall(ranks - 1, requests, MPI_STATUSES_IGNORE);
+        memset(local, 0, BYTES);
+    } else {
+        fill(local, 9);
+        memset(local, 0, BYTES / 8);
+        MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Irecv(local, BYTES / 8, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+        usleep(50000);
+        MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        check_filled(local, 9);
+    }
+}
+
+int main(void) {
+    test_start();
+    char *local = must_allocate(BYTES);
+    a_finished_send_has_no_more_use_for_its_buffer(local);
+    const flavor kinds[] = {ALLOCATED, ON_MALLOC, DYNAMIC_ON_ALLOC_MEM};
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        window w = window_open(kinds[i], BYTES + 2);
+        MPI_Win_lock_all(0, w.win);
+        for (int round = 0; round < ROUNDS; round++) put_and_get_back(&w, local, round);
+        MPI_Win_unlock_all(w.win);
+        window_close(&w);
+    }
+    free(local);
+    return test_finish();
+}
