@@ -74,8 +74,8 @@ COUPLE(flong_i32, long double, int32_t);
 // Testing the processor's features costs one load. Indirect functions (target_clones) would save
 // that, but their resolvers run before ThreadSanitizer has started, and crash.
 //
-// There is no AVX-512 variant. The caches bound these loops, and 512-bit arithmetic lowers the clock
-// of many Xeons for milliseconds, which slows the application's own work.
+// There is no AVX-512 variant. The caches bound these loops, and 512-bit arithmetic lowers the
+// clock of many Xeons for milliseconds, which slows the application's own work.
 #define VARIANT(op, type, suffix, features)                                                        \
     FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
         LOOP(op, type, count)                                                                      \
@@ -86,7 +86,7 @@ COUPLE(flong_i32, long double, int32_t);
     static void op##_##type(PARAMETERS) {                                                          \
         if (FS_LIKELY(count == 1)) {                                                               \
             LOOP(op, type, 1)                                                                      \
-        } else if (__builtin_cpu_supports("avx2")) \
+        } else if (__builtin_cpu_supports("avx2"))                                                 \
             op##_##type##_avx2(inout, in, count);                                                  \
         else                                                                                       \
             op##_##type##_sse2(inout, in, count);                                                  \

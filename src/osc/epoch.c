@@ -108,8 +108,8 @@ int fs_osc_peer_open(fs_osc_peer *peer) {
     return status;
 }
 
-// Between two nodes' only ranks, the barrier's message follows the operations down one stream, and
-// the next epoch's follow that. A third rank, or a NIC, could overtake them.
+// If a window has two ranks, on different nodes, the barrier's message follows the operations down
+// one stream, and the next epoch's follow that. A third rank, or a NIC, could overtake them.
 static void let_barrier_complete_puts(fs_win *win) {
     if (win->size != 2 || win->component != &fs_osc_pt2pt) return;
     fs_osc_peer *other = fs_osc_peer_at(win, 1 - win->rank);

@@ -37,7 +37,7 @@ static bool try_step(const fs_osc_operation *operation, size_t position, const f
     return true;
 }
 
-static void copy_mapped(uintptr_t shift, const fs_osc_operation *operation, size_t bytes) {
+static void copy_through_mapping(uintptr_t shift, const fs_osc_operation *operation, size_t bytes) {
     fs_buffer target = operation->target;
     target.base += shift;
     if (operation->verb == FS_OSC_PUT)
@@ -51,7 +51,7 @@ static void copy_large(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operatio
     bool is_own = peer->rank == peer->win->rank;
     size_t shared = is_own ? 0 : fs_osc_sm_share_mapped(&peer->links[FS_LINK_NODE], operation);
     unsigned depth = fs_engine_suspend();
-    copy_mapped(shift, operation, operation->bytes - shared);
+    copy_through_mapping(shift, operation, operation->bytes - shared);
     fs_engine_resume(depth);
     if (shared) fs_osc_link_drain(peer, FS_LINK_NODE);
 }
@@ -61,7 +61,7 @@ static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operat
         if (operation->bytes >= FS_OSC_LARGE_BYTES && can_be_cut(operation))
             copy_large(peer, shift, operation);
         else
-            copy_mapped(shift, operation, operation->bytes);
+            copy_through_mapping(shift, operation, operation->bytes);
     } else {
         fs_osc_reach reach = {peer->owner, .shift = shift};
         fs_run runs[FS_OSC_STEP_RUNS];

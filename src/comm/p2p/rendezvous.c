@@ -124,11 +124,16 @@ static bool is_share_of(const fs_transfer *send, const fs_wire_step *step) {
            step->bytes <= bytes - step->position;
 }
 
+// Only a blocking send is sure to be there for the answer, and to read what goes ahead of that.
+static bool is_worth_lending(const fs_transfer *send, int peer) {
+    return !send->finished && fs_mtl_would_borrow(peer, &send->buffer);
+}
+
 static bool handle_answer(int peer, const fs_wire_step *step) {
     fs_transfer *send = holder_of(step->send, SENDER, peer);
     if (!send || (step->lead.kind == FS_WIRE_SHARE && !is_share_of(send, step))) return false;
     send->offer = 0;
-    if (step->lead.kind == FS_WIRE_PULL && fs_mtl_would_borrow(peer, &send->buffer)) {
+    if (step->lead.kind == FS_WIRE_PULL && is_worth_lending(send, peer)) {
         send_step(peer, FS_WIRE_LENT, *step, &send->buffer, NULL);
         return true;
     }
@@ -142,7 +147,7 @@ static bool handle_answer(int peer, const fs_wire_step *step) {
     return true;
 }
 
-// Tells a sender that what it lent has landed.
+// Tells a sender that what it lent has landed. The receive ends once that has left.
 typedef struct {
     fs_completion landed;
     fs_transfer *receive;
@@ -152,8 +157,8 @@ typedef struct {
 
 static void send_receipt(fs_completion *landed) {
     receipt *due = FS_CONTAINER(landed, receipt, landed);
-    send_step(due->source, FS_WIRE_TAKEN, (fs_wire_step){.send = due->send}, NULL, NULL);
-    fs_transfer_finish_part(due->receive);
+    send_step(due->source, FS_WIRE_TAKEN, (fs_wire_step){.send = due->send}, NULL,
+              &due->receive->part);
     free(due);
 }
 

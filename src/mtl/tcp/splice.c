@@ -36,7 +36,8 @@ bool fs_tcp_splice_load(int socket, const void *data, size_t bytes) {
     return true;
 }
 
-// splice has no MSG_NOSIGNAL, so the signal that comes with EPIPE is held back and discarded.
+// splice has no MSG_NOSIGNAL, so SIGPIPE is held back and discarded. Any short result may have
+// raised it.
 ssize_t fs_tcp_splice_send(size_t bytes_to_go) {
     sigset_t broken_pipe, previous;
     sigemptyset(&broken_pipe);
@@ -45,7 +46,7 @@ ssize_t fs_tcp_splice_send(size_t bytes_to_go) {
     ssize_t sent = splice(conduit.ends[READ_END], NULL, conduit.socket, NULL, conduit.bytes,
                           SPLICE_F_NONBLOCK | (bytes_to_go > conduit.bytes ? SPLICE_F_MORE : 0));
     int failure = errno;
-    if (sent < 0 && failure == EPIPE) sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    if (sent != (ssize_t)conduit.bytes) sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (sent > 0) conduit.bytes -= (size_t)sent;
     if (sent < 0 && failure != EAGAIN) fs_tcp_splice_close();

@@ -38,16 +38,13 @@ static void lose(connection *link, const char *cause) {
     if (recent == link) recent = NULL;
 }
 
-// How many of `bytes` the kernel took, by what it returned. Those for a lost peer count as taken.
-static size_t taken(connection *link, ssize_t sent, size_t bytes) {
+// Returns how many bytes the kernel took. Those for a lost peer count as taken.
+static size_t transmit(connection *link, const void *data, size_t bytes) {
+    ssize_t sent = send(link->socket, data, bytes, MSG_NOSIGNAL);
     if (sent >= 0) return (size_t)sent;
     if (errno == EAGAIN) return 0;
     lose(link, strerror(errno));
     return bytes;
-}
-
-static size_t transmit(connection *link, const void *data, size_t bytes) {
-    return taken(link, send(link->socket, data, bytes, MSG_NOSIGNAL), bytes);
 }
 
 static bool resume_stalled(void) {
@@ -203,8 +200,11 @@ static size_t send_in_place(int peer, const void *data, size_t bytes) {
 static size_t lend(int peer, const void *data, size_t bytes) {
     connection *link = connection_to(peer);
     if (is_stalled(link)) return 0;
-    if (!fs_tcp_splice_load(link->socket, data, bytes)) return transmit(link, data, bytes);
-    return taken(link, fs_tcp_splice_send(bytes), bytes);
+    if (fs_tcp_splice_load(link->socket, data, bytes)) {
+        ssize_t sent = fs_tcp_splice_send(bytes);
+        if (sent >= 0 || errno == EAGAIN) return (size_t)FS_MAX(sent, 0);
+    }
+    return transmit(link, data, bytes); // which also tells a lost peer from a forbidden splice
 }
 
 const fs_mtl_component fs_mtl_tcp = {

@@ -21,8 +21,8 @@ void fs_osc_pt2pt_notify(fs_osc_link *link, unsigned counter);
 // Whether the target may still be reading its window for a request that it has already served.
 bool fs_osc_pt2pt_is_streaming(fs_osc_link *link);
 
-// Counts the link's requests as complete, if they are sure to take effect as they arrive and need no
-// reply. The caller follows them with a message, and nothing may depend on them before that is heard.
+// Counts the link's requests as complete, if they are sure to take effect as they arrive and need
+// no reply. The caller follows them with a message, and nothing may rely on them until it is heard.
 void fs_osc_pt2pt_waive_reply(fs_osc_link *link);
 
 // Sends, at once, a message that is neither answered nor counted.

@@ -1,6 +1,7 @@
 // Memory on this node that is not mapped here, such as a window on malloc'd memory. A system call
 // costs more than a round trip to a polling peer, so small operations are batched and offered to
 // the target, and cross-memory attach does what is large or what the target does not claim.
+// A waiting target also takes a share of a large transfer, on mapped memory too.
 //
 // A ticket is the number of a batch.
 #include "osc/sm/sm.h"

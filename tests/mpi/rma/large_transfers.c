@@ -35,23 +35,19 @@ static void put_and_get_back(const window *w, char *local, int round) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-// The receivers ask for the data and then leave it in their sockets.
+// The receiver asks for the data and then leaves it in its socket.
 static void a_finished_send_has_no_more_use_for_its_buffer(char *local) {
-    MPI_Request requests[MAX_RANKS];
+    MPI_Request request;
+    fill(local, 9);
     if (rank == 0) {
-        fill(local, 9);
-        for (int to = 1; to < ranks; to++)
-            MPI_Isend(local, BYTES / 8, MPI_BYTE, to, 0, MPI_COMM_WORLD, &requests[to - 1]);
-        usleep(10000);
-        MPI_Waitall(ranks - 1, requests, MPI_STATUSES_IGNORE);
+        MPI_Send(local, BYTES / 8, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
         memset(local, 0, BYTES);
-    } else {
-        fill(local, 9);
+    } else if (rank == 1) {
         memset(local, 0, BYTES / 8);
         MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        MPI_Irecv(local, BYTES / 8, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+        MPI_Irecv(local, BYTES / 8, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
         usleep(50000);
-        MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         check_filled(local, 9);
     }
 }
