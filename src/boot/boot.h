@@ -11,6 +11,7 @@ typedef struct {
     int rank, size;
     int node, nodes;           // nodes are numbered from 0, in order of their lowest rank
     int node_index, node_size; // this rank among its node's ranks, in rank order
+    int node_first, node_span; // its lowest rank, and the count from that to its highest
     int hosts, host_size;      // host_size: the ranks on this host, whatever FARSIDE_NODES says
     int application;           // MPI_APPNUM
     uint64_t id;               // random; may appear in names that others can see
@@ -32,7 +33,12 @@ int fs_job_expected_size(void);
 
 int fs_job_node_of(int rank);
 // A rank's index on this node, or -1 if it runs on another; and the reverse.
-int fs_job_node_index_of(int rank);
+int fs_job_search_node(int rank);
+static inline int fs_job_node_index_of(int rank) {
+    int distance = rank - fs_job.node_first;
+    if ((unsigned)distance >= (unsigned)fs_job.node_span) return -1;
+    return FS_LIKELY(fs_job.node_span == fs_job.node_size) ? distance : fs_job_search_node(rank);
+}
 int fs_job_rank_at(int node_index);
 
 // A value is published once, and others can look it up, at any time, after the next fence.

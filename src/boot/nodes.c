@@ -81,6 +81,8 @@ static void list_neighbours(void) {
         if (rank == fs_job.rank) fs_job.node_index = fs_job.node_size;
         if (fs_job_node_of(rank) == fs_job.node) neighbours[fs_job.node_size++] = rank;
     }
+    fs_job.node_first = neighbours[0];
+    fs_job.node_span = neighbours[fs_job.node_size - 1] - neighbours[0] + 1;
 }
 
 void fs_nodes_map(const fs_host_layout *layout, int pieces) {
@@ -114,10 +116,7 @@ int fs_job_node_of(int rank) {
 
 static int compare_ranks(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
-int fs_job_node_index_of(int rank) {
-    int first = neighbours[0], last = neighbours[fs_job.node_size - 1];
-    if (rank < first || rank > last) return -1;
-    if (last - first == fs_job.node_size - 1) return rank - first;
+int fs_job_search_node(int rank) {
     const int *found =
         bsearch(&rank, neighbours, (size_t)fs_job.node_size, sizeof rank, compare_ranks);
     return found ? (int)(found - neighbours) : -1;

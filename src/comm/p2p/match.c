@@ -10,6 +10,8 @@
 enum { ANY_SOURCE = 1, ANY_TAG = 2 };
 
 static fs_queues postings, messages;
+// A receive that is posted while no other is stays out of the table, and so is the oldest.
+static fs_posting *lone;
 static size_t posted[FS_PATTERNS], posted_wildcards;
 static uint64_t last_order;
 static TAILQ_HEAD(, fs_message) arrivals = TAILQ_HEAD_INITIALIZER(arrivals);
@@ -26,18 +28,26 @@ static fs_envelope blur(const fs_envelope *exact, unsigned pattern) {
 }
 
 void fs_match_post(fs_posting *posting) {
+    posting->order = ++last_order;
+    if (!lone && postings.queues == 0) {
+        lone = posting;
+        return;
+    }
     unsigned pattern = pattern_of(&posting->entry.key);
     posted[pattern]++;
     posted_wildcards += pattern != 0;
-    posting->order = ++last_order;
     fs_queues_append(&postings, &posting->entry);
 }
 
 void fs_match_withdraw(fs_posting *posting) {
+    posting->order = 0;
+    if (posting == lone) {
+        lone = NULL;
+        return;
+    }
     unsigned pattern = pattern_of(&posting->entry.key);
     posted[pattern]--;
     posted_wildcards -= pattern != 0;
-    posting->order = 0;
     fs_queues_remove(&postings, &posting->entry);
 }
 
@@ -46,13 +56,24 @@ static fs_posting *first_posting(const fs_envelope *key) {
     return entry ? FS_CONTAINER(entry, fs_posting, entry) : NULL;
 }
 
-fs_posting *fs_match_claim(const fs_envelope *envelope) {
+static bool accepts(const fs_envelope *wanted, const fs_envelope *exact) {
+    return wanted->context == exact->context &&
+           (wanted->peer == exact->peer || wanted->peer == MPI_ANY_SOURCE) &&
+           (wanted->tag == exact->tag || wanted->tag == MPI_ANY_TAG);
+}
+
+static FS_NOINLINE fs_posting *oldest_in_table(const fs_envelope *envelope) {
     fs_posting *oldest = first_posting(envelope);
     for (unsigned pattern = 1; posted_wildcards && pattern < FS_PATTERNS; pattern++) {
         fs_envelope key = blur(envelope, pattern);
         fs_posting *rival = posted[pattern] ? first_posting(&key) : NULL;
         if (rival && (!oldest || rival->order < oldest->order)) oldest = rival;
     }
+    return oldest;
+}
+
+fs_posting *fs_match_claim(const fs_envelope *envelope) {
+    fs_posting *oldest = lone && accepts(&lone->entry.key, envelope) ? lone : oldest_in_table(envelope);
     if (oldest) fs_match_withdraw(oldest);
     return oldest;
 }
@@ -112,4 +133,5 @@ void fs_match_finalize(void) {
     TAILQ_INIT(&arrivals);
     fs_queues_clear(&messages);
     fs_queues_clear(&postings);
+    lone = NULL;
 }
