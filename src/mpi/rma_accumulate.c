@@ -11,12 +11,13 @@
 #define TARGET_ARGUMENTS target_rank, target_disp, target_count, target_datatype, op, win
 
 // The members of an fs_rma_call that all of these share.
-#define CALL(verb)                                                                                 \
-    __func__ + 1, verb, {ORIGIN_ARGUMENTS}, .target = {NULL, target_count, target_datatype},       \
-                                            .rank = target_rank, .displacement = target_disp,      \
-                                            .op = op, .win = win
+#define CALL(verb) CALL_AS(__func__ + 1, verb)
+#define CALL_AS(name, verb)                                                                        \
+    name, verb, {ORIGIN_ARGUMENTS}, .target = {NULL, target_count, target_datatype},               \
+                                    .rank = target_rank, .displacement = target_disp, .op = op,    \
+                                    .win = win
 
-// One element in mapped memory, with an op that its type allows.
+// An element in mapped memory, with an op that its type allows.
 typedef struct {
     fs_osc_target *target;
     size_t type, bytes;
@@ -40,13 +41,13 @@ FS_ALWAYS_INLINE bool try_locked(const element *found, size_t bytes, MPI_Aint di
     atomic_bool *stripe;
     uint64_t old;
     if (!fs_osc_lock_element(found->target, displacement, bytes, &memory, &stripe)) return false;
-    if (result) memcpy(&old, memory, bytes);
+    memcpy(&old, memory, bytes);
     if (comparand ? memcmp(&old, comparand, bytes) == 0 : found->op != FS_OP_NO_OP) {
         fs_osc_thread.has_stored = true;
         comparand ? (void)memmove(memory, origin, bytes) : found->kernel(memory, origin, 1);
     }
     fs_stripe_unlock(stripe);
-    if (result) memcpy(result, &old, bytes);
+    memcpy(result, &old, bytes);
     return true;
 }
 
@@ -58,9 +59,7 @@ FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, voi
     // A type that allows a bitwise op allows compare-and-swap. The slow path judges the others.
     if (comparand && !fs_kernel_for(FS_OP_BAND, (uint8_t)found.type)) return false;
     bool done;
-    if (!result)
-        done = try_locked(&found, found.bytes, displacement, origin, NULL, NULL);
-    else if (FS_LIKELY(found.bytes == 8))
+    if (FS_LIKELY(found.bytes == 8))
         done = try_locked(&found, 8, displacement, origin, comparand, result);
     else
         done = found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
@@ -68,10 +67,32 @@ FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, voi
                                               found.op, origin, comparand, result);
 }
 
+// No more than a step, so that the stripes are held no longer than on the slow path.
+static bool try_array(const element *found, const void *origin, size_t count,
+                      MPI_Aint displacement) {
+    const fs_osc_target *target = found->target;
+    size_t bytes = count * found->bytes, offset;
+    if (bytes > FS_OSC_STEP_BYTES ||
+        !fs_osc_fits(target, &target->accumulate_bytes, displacement, bytes, &offset))
+        return false;
+    uintptr_t low = target->address + offset;
+    fs_stripes stripes = fs_stripes_of(target->locks, low, low + bytes);
+    if (!fs_stripes_try(stripes)) return false;
+    fs_osc_thread.has_stored = true;
+    found->kernel((void *)(target->base + offset), origin, count);
+    fs_stripes_unlock(stripes);
+    return true;
+}
+
 FS_ALWAYS_INLINE bool try_accumulate(ORIGIN(MPI_Count), TARGET(MPI_Count)) {
-    return origin_count == 1 && target_count == 1 && origin_datatype == target_datatype &&
-           origin_addr && op != MPI_NO_OP &&
-           try_element(origin_addr, NULL, NULL, target_datatype, target_rank, target_disp, op, win);
+    element found;
+    if (origin_count != target_count || origin_count < 1 || origin_count > FS_OSC_STEP_BYTES ||
+        origin_datatype != target_datatype || !origin_addr || op == MPI_NO_OP ||
+        !find_element(win, target_rank, target_datatype, op, &found))
+        return false;
+    return try_array(&found, origin_addr, (size_t)origin_count, target_disp) ||
+           (origin_count == 1 && fs_osc_try_word(found.target, target_disp, (uint8_t)found.type,
+                                                 found.op, origin_addr, NULL, NULL));
 }
 
 FS_ALWAYS_INLINE bool try_fetch(const void *origin, void *result, MPI_Datatype datatype, int rank,
@@ -86,15 +107,69 @@ FS_ALWAYS_INLINE bool try_get_accumulate(ORIGIN(MPI_Count), RESULT(MPI_Count), T
            try_fetch(origin_addr, result_addr, target_datatype, target_rank, target_disp, op, win);
 }
 
-FS_API(Accumulate, ORIGIN(int), TARGET(int)) {
-    if (try_accumulate(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS)) return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){CALL(FS_OSC_ACCUMULATE)});
+#define FETCH_PARAMETERS                                                                           \
+    const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,            \
+        MPI_Aint target_disp, MPI_Op op, MPI_Win win
+#define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
+
+typedef union {
+    uint64_t integer;
+    double real;
+} number;
+
+FS_ALWAYS_INLINE bool try_number(const fs_osc_target *target, size_t bytes, bool is_real,
+                                 const void *origin, void *result, MPI_Aint displacement,
+                                 MPI_Op op) {
+    char *memory;
+    atomic_bool *stripe;
+    number old = {0}, value = {0};
+    if (!fs_osc_lock_element(target, displacement, bytes, &memory, &stripe)) return false;
+    memcpy(&old, memory, bytes);
+    if (op != MPI_NO_OP) {
+        memcpy(&value, origin, bytes);
+        if (op == MPI_SUM && is_real) value.real += old.real;
+        if (op == MPI_SUM && !is_real) value.integer += old.integer;
+        memcpy(memory, &value, bytes);
+        fs_osc_thread.has_stored = true;
+    }
+    fs_stripe_unlock(stripe);
+    if (result) memcpy(result, &old, bytes);
+    return true;
 }
 
-FS_API(Accumulate_c, ORIGIN(MPI_Count), TARGET(MPI_Count)) {
-    if (try_accumulate(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS)) return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){CALL(FS_OSC_ACCUMULATE)});
+// Counters, totals, flags and queues add to, swap or read an integer or a double, which takes no
+// call to a kernel. `result_addr` may be NULL.
+FS_ALWAYS_INLINE bool try_counter(FETCH_PARAMETERS) {
+    fs_osc_target *target;
+    size_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
+    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !origin_addr : op != MPI_NO_OP) ||
+        FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) ||
+        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
+        return false;
+    if (FS_LIKELY(fs_integer_sizes[type] == 8))
+        return try_number(target, 8, false, origin_addr, result_addr, target_disp, op);
+    if (datatype == MPI_DOUBLE)
+        return try_number(target, 8, true, origin_addr, result_addr, target_disp, op);
+    return fs_integer_sizes[type] == 4 &&
+           try_number(target, 4, false, origin_addr, result_addr, target_disp, op);
 }
+
+// The second stage is out of line and reached by a jump, so that one element needs no stack frame.
+#define ACCUMULATE(name, Count)                                                                    \
+    static FS_NOINLINE int later_##name(ORIGIN(Count), TARGET(Count)) {                            \
+        if (try_accumulate(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS)) return MPI_SUCCESS;                \
+        return fs_rma(&(fs_rma_call){CALL_AS("MPI_" #name, FS_OSC_ACCUMULATE)});                   \
+    }                                                                                              \
+    FS_API(name, ORIGIN(Count), TARGET(Count)) {                                                   \
+        if (FS_LIKELY(origin_count == 1) && FS_LIKELY(target_count == 1) &&                        \
+            FS_LIKELY(origin_datatype == target_datatype) && FS_LIKELY(op != MPI_NO_OP) &&         \
+            try_counter(origin_addr, NULL, target_datatype, target_rank, target_disp, op, win))    \
+            return MPI_SUCCESS;                                                                    \
+        return later_##name(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS);                                   \
+    }
+
+ACCUMULATE(Accumulate, int)
+ACCUMULATE(Accumulate_c, MPI_Count)
 
 FS_API(Raccumulate, ORIGIN(int), TARGET(int), MPI_Request *request) {
     return fs_rma(&(fs_rma_call){CALL(FS_OSC_ACCUMULATE), .tracked = true, .request = request});
@@ -144,51 +219,16 @@ static FS_NOINLINE int single_slowly(const void *origin, const void *comparand, 
                                  .comparand = comparand});
 }
 
-#define FETCH_PARAMETERS                                                                           \
-    const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,            \
-        MPI_Aint target_disp, MPI_Op op, MPI_Win win
-#define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
-
 static FS_NOINLINE int fetch_by_kernel(FETCH_PARAMETERS) {
     if (try_fetch(FETCH_ARGUMENTS)) return MPI_SUCCESS;
     return single_slowly(origin_addr, NULL, result_addr, datatype, target_rank, target_disp, op,
                          win, FS_OSC_FETCH);
 }
 
-FS_ALWAYS_INLINE bool try_integer(const fs_osc_target *target, size_t bytes, const void *origin,
-                                  void *result, MPI_Aint displacement, MPI_Op op) {
-    char *memory;
-    atomic_bool *stripe;
-    uint64_t old = 0, value = 0;
-    if (!fs_osc_lock_element(target, displacement, bytes, &memory, &stripe)) return false;
-    memcpy(&old, memory, bytes);
-    if (op != MPI_NO_OP) {
-        memcpy(&value, origin, bytes);
-        if (op == MPI_SUM) value += old;
-        memcpy(memory, &value, bytes);
-        fs_osc_thread.has_stored = true;
-    }
-    fs_stripe_unlock(stripe);
-    memcpy(result, &old, bytes);
-    return true;
-}
-
-// Counters, flags and queues add to, swap or read an integer, which takes no call to a kernel.
-FS_ALWAYS_INLINE bool try_counter(FETCH_PARAMETERS) {
-    fs_osc_target *target;
-    size_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
-    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !origin_addr : op != MPI_NO_OP) ||
-        FS_UNLIKELY(!result_addr) || FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) ||
-        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
-        return false;
-    if (FS_LIKELY(fs_integer_sizes[type] == 8))
-        return try_integer(target, 8, origin_addr, result_addr, target_disp, op);
-    return fs_integer_sizes[type] == 4 &&
-           try_integer(target, 4, origin_addr, result_addr, target_disp, op);
-}
-
 FS_API(Fetch_and_op, FETCH_PARAMETERS) {
-    return try_counter(FETCH_ARGUMENTS) ? MPI_SUCCESS : fetch_by_kernel(FETCH_ARGUMENTS);
+    return FS_LIKELY(result_addr) && try_counter(FETCH_ARGUMENTS)
+               ? MPI_SUCCESS
+               : fetch_by_kernel(FETCH_ARGUMENTS);
 }
 
 FS_API(Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr,

@@ -116,26 +116,15 @@ static void combine(const fs_osc_step *step, const fs_run *runs, const fs_osc_re
     scatter(step, runs, reach, scratch);
 }
 
-static atomic_bool *nth_stripe(fs_mailbox *owner, uintptr_t low, size_t n) {
-    return fs_stripe_at(owner, low + (n << FS_STRIPE_SHIFT));
-}
-
-// Takes all of the step's stripes or none, so that no holder ever waits for another.
 static bool combine_locked(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
                            const void *outbound, void *inbound) {
-    fs_mailbox *owner = &fs_node.mailboxes[reach->owner];
     uintptr_t low, high;
     span_of(step, runs, &low, &high);
-    size_t spanned = ((high - 1) >> FS_STRIPE_SHIFT) - (low >> FS_STRIPE_SHIFT) + 1;
-    size_t needed = FS_MIN(spanned, FS_NODE_STRIPES), held = 0;
-    if (needed == FS_NODE_STRIPES) low = 0; // those who need them all try in the same order
-    for (; held < needed; held++) {
-        atomic_bool *stripe = nth_stripe(owner, low, held);
-        if (atomic_load_explicit(stripe, memory_order_relaxed) || !fs_stripe_try(stripe)) break;
-    }
-    if (held == needed) combine(step, runs, reach, outbound, inbound);
-    for (size_t n = 0; n < held; n++) fs_stripe_unlock(nth_stripe(owner, low, n));
-    return held == needed;
+    fs_stripes stripes = fs_stripes_of(&fs_node.mailboxes[reach->owner], low, high);
+    if (!fs_stripes_try(stripes)) return false;
+    combine(step, runs, reach, outbound, inbound);
+    fs_stripes_unlock(stripes);
+    return true;
 }
 
 bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,

@@ -22,4 +22,37 @@ static inline void fs_stripe_unlock(atomic_bool *stripe) {
     atomic_store_explicit(stripe, false, memory_order_release);
 }
 
+// The stripes of a range of addresses.
+typedef struct {
+    fs_mailbox *owner;
+    uintptr_t low;
+    size_t count;
+} fs_stripes;
+
+static inline fs_stripes fs_stripes_of(fs_mailbox *owner, uintptr_t low, uintptr_t high) {
+    size_t spanned = ((high - 1) >> FS_STRIPE_SHIFT) - (low >> FS_STRIPE_SHIFT) + 1;
+    // Those who need them all try in the same order.
+    return spanned < FS_NODE_STRIPES ? (fs_stripes){owner, low, spanned}
+                                     : (fs_stripes){owner, 0, FS_NODE_STRIPES};
+}
+
+static inline atomic_bool *fs_stripes_nth(fs_stripes range, size_t n) {
+    return fs_stripe_at(range.owner, range.low + (n << FS_STRIPE_SHIFT));
+}
+
+static inline void fs_stripes_unlock(fs_stripes range) {
+    for (size_t n = 0; n < range.count; n++) fs_stripe_unlock(fs_stripes_nth(range, n));
+}
+
+// Takes all of them or none, so that no holder ever waits for another.
+static inline bool fs_stripes_try(fs_stripes range) {
+    for (size_t held = 0; held < range.count; held++) {
+        atomic_bool *stripe = fs_stripes_nth(range, held);
+        if (!atomic_load_explicit(stripe, memory_order_relaxed) && fs_stripe_try(stripe)) continue;
+        fs_stripes_unlock((fs_stripes){range.owner, range.low, held});
+        return false;
+    }
+    return true;
+}
+
 #endif
