@@ -65,6 +65,11 @@ static void notices_are_counted(const window *w) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+// The unified model allows this race with a put, which the agent may be applying.
+__attribute__((no_sanitize("thread"))) static void poll_by_loads(const volatile int64_t *flag) {
+    while (!*flag) usleep(100);
+}
+
 // Rank 0 makes no call after its notice until rank 2 has answered, and so shows that it arrived.
 static void a_notice_needs_no_further_call(const window *w) {
     volatile int64_t *answer = (int64_t *)(w->base + FLAG);
@@ -73,7 +78,7 @@ static void a_notice_needs_no_further_call(const window *w) {
     settle(w->win);
     if (rank == 0) {
         MPIX_Put_notify(sent, WORDS, MPI_INT64_T, 2, at(w, 2, 0), WORDS, MPI_INT64_T, DATA, w->win);
-        while (!*answer) usleep(100);
+        poll_by_loads(answer);
     } else if (rank == 2) {
         MPIX_Win_notify_wait(DATA, 1, w->win);
         MPI_Put(&yes, 1, MPI_INT64_T, 0, at(w, 0, FLAG), 1, MPI_INT64_T, w->win);
