@@ -53,15 +53,16 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
         return transfer("MPI_" #name, verb, origin, (MPI_Count)bytes, MPI_BYTE, rank,              \
                         displacement, (MPI_Count)bytes, MPI_BYTE, win, false, NULL);               \
     }                                                                                              \
-    static FS_NOINLINE int leave_for_bytes_##name(BYTE_PARAMETERS) {                               \
+    static FS_NOINLINE int reopening_##name(BYTE_PARAMETERS) {                                     \
+        bool done = fs_osc_try_reopened_shortcut(target->peer, displacement, origin, bytes);       \
         fs_engine_leave();                                                                         \
-        return bytes_##name(BYTE_ARGUMENTS);                                                       \
+        return done ? MPI_SUCCESS : bytes_##name(BYTE_ARGUMENTS);                                  \
     }                                                                                              \
     static FS_NOINLINE int unmapped_##name(BYTE_PARAMETERS) {                                      \
         if ((verb) != FS_OSC_PUT || FS_UNLIKELY(!fs_engine_try_enter()))                           \
             return bytes_##name(BYTE_ARGUMENTS);                                                   \
         if (FS_UNLIKELY(!fs_osc_try_shortcut(target->peer, displacement, origin, bytes)))          \
-            return leave_for_bytes_##name(BYTE_ARGUMENTS);                                         \
+            return reopening_##name(BYTE_ARGUMENTS);                                               \
         fs_engine_leave();                                                                         \
         return MPI_SUCCESS;                                                                        \
     }                                                                                              \

@@ -51,6 +51,14 @@ FS_ALWAYS_INLINE bool fs_osc_try_shortcut(fs_osc_peer *peer, ptrdiff_t displacem
     return true;
 }
 
+// The same for an epoch's first put to a peer, which has a way from an earlier epoch. It may wait.
+static inline bool fs_osc_try_reopened_shortcut(fs_osc_peer *peer, ptrdiff_t displacement,
+                                                const void *data, size_t bytes) {
+    return peer && !peer->is_open && peer->shortcut.offsets.high && displacement >= 0 &&
+           fs_osc_peer_access(peer) == MPI_SUCCESS &&
+           fs_osc_try_shortcut(peer, displacement, data, bytes);
+}
+
 // The mapped address of an element whose stripe this has locked; *stripe is to be unlocked.
 FS_ALWAYS_INLINE bool fs_osc_lock_element(const fs_osc_target *target, ptrdiff_t displacement,
                                           size_t bytes, char **element, atomic_bool **stripe) {
