@@ -1,5 +1,5 @@
 // The accumulates, fetch-and-op and compare-and-swap.
-#include "mpi/rma.h"
+#include "mpi/rma_accumulate.h"
 
 #define ORIGIN(Count) const void *origin_addr, Count origin_count, MPI_Datatype origin_datatype
 #define RESULT(Count) void *result_addr, Count result_count, MPI_Datatype result_datatype
@@ -16,73 +16,6 @@
     name, verb, {ORIGIN_ARGUMENTS}, .target = {NULL, target_count, target_datatype},               \
                                     .rank = target_rank, .displacement = target_disp, .op = op,    \
                                     .win = win
-
-// An element in mapped memory, with an op that its type allows.
-typedef struct {
-    fs_osc_target *target;
-    size_t type, bytes;
-    fs_op op;
-    fs_kernel *kernel;
-} element;
-
-FS_ALWAYS_INLINE bool find_element(MPI_Win win, int rank, MPI_Datatype datatype, MPI_Op op,
-                                   element *out) {
-    uintptr_t code = (uintptr_t)op - FS_FIRST_PREDEFINED_OP;
-    out->op = (fs_op)code;
-    return fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), rank, &out->target) &&
-           fs_rma_is_plain(datatype, &out->type, &out->bytes) && FS_LIKELY(code < FS_OPS) &&
-           FS_LIKELY(out->kernel = fs_kernel_for((unsigned)code, (uint8_t)out->type));
-}
-
-// The old value is delivered last, since an operand may share its buffer with the result.
-FS_ALWAYS_INLINE bool try_locked(const element *found, size_t bytes, MPI_Aint displacement,
-                                 const void *origin, const void *comparand, void *result) {
-    char *memory;
-    atomic_bool *stripe;
-    uint64_t old;
-    if (!fs_osc_lock_element(found->target, displacement, bytes, &memory, &stripe)) return false;
-    memcpy(&old, memory, bytes);
-    if (comparand ? memcmp(&old, comparand, bytes) == 0 : found->op != FS_OP_NO_OP) {
-        fs_osc_thread.has_stored = true;
-        comparand ? (void)memmove(memory, origin, bytes) : found->kernel(memory, origin, 1);
-    }
-    fs_stripe_unlock(stripe);
-    memcpy(result, &old, bytes);
-    return true;
-}
-
-FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, void *result,
-                                  MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Op op,
-                                  MPI_Win win) {
-    element found;
-    if (!find_element(win, rank, datatype, op, &found)) return false;
-    // A type that allows a bitwise op allows compare-and-swap. The slow path judges the others.
-    if (comparand && !fs_kernel_for(FS_OP_BAND, (uint8_t)found.type)) return false;
-    bool done;
-    if (FS_LIKELY(found.bytes == 8))
-        done = try_locked(&found, 8, displacement, origin, comparand, result);
-    else
-        done = found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
-    return FS_LIKELY(done) || fs_osc_try_word(found.target, displacement, (uint8_t)found.type,
-                                              found.op, origin, comparand, result);
-}
-
-// No more than a step, so that the stripes are held no longer than on the slow path.
-static bool try_array(const element *found, const void *origin, size_t count,
-                      MPI_Aint displacement) {
-    const fs_osc_target *target = found->target;
-    size_t bytes = count * found->bytes, offset;
-    if (bytes > FS_OSC_STEP_BYTES ||
-        !fs_osc_fits(target, &target->accumulate_bytes, displacement, bytes, &offset))
-        return false;
-    uintptr_t low = target->address + offset;
-    fs_stripes stripes = fs_stripes_of(target->locks, low, low + bytes);
-    if (!fs_stripes_try(stripes)) return false;
-    fs_osc_thread.has_stored = true;
-    found->kernel((void *)(target->base + offset), origin, count);
-    fs_stripes_unlock(stripes);
-    return true;
-}
 
 FS_ALWAYS_INLINE bool try_accumulate(ORIGIN(MPI_Count), TARGET(MPI_Count)) {
     element found;
@@ -107,54 +40,7 @@ FS_ALWAYS_INLINE bool try_get_accumulate(ORIGIN(MPI_Count), RESULT(MPI_Count), T
            try_fetch(origin_addr, result_addr, target_datatype, target_rank, target_disp, op, win);
 }
 
-#define FETCH_PARAMETERS                                                                           \
-    const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,            \
-        MPI_Aint target_disp, MPI_Op op, MPI_Win win
-#define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
-
-typedef union {
-    uint64_t integer;
-    double real;
-} number;
-
-FS_ALWAYS_INLINE bool try_number(const fs_osc_target *target, size_t bytes, bool is_real,
-                                 const void *origin, void *result, MPI_Aint displacement,
-                                 MPI_Op op) {
-    char *memory;
-    atomic_bool *stripe;
-    number old = {0}, value = {0};
-    if (!fs_osc_lock_element(target, displacement, bytes, &memory, &stripe)) return false;
-    memcpy(&old, memory, bytes);
-    if (op != MPI_NO_OP) {
-        memcpy(&value, origin, bytes);
-        if (op == MPI_SUM && is_real) value.real += old.real;
-        if (op == MPI_SUM && !is_real) value.integer += old.integer;
-        memcpy(memory, &value, bytes);
-        fs_osc_thread.has_stored = true;
-    }
-    fs_stripe_unlock(stripe);
-    if (result) memcpy(result, &old, bytes);
-    return true;
-}
-
-// Counters, totals, flags and queues add to, swap or read an integer or a double, which takes no
-// call to a kernel. `result_addr` may be NULL.
-FS_ALWAYS_INLINE bool try_counter(FETCH_PARAMETERS) {
-    fs_osc_target *target;
-    size_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
-    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !origin_addr : op != MPI_NO_OP) ||
-        FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) ||
-        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
-        return false;
-    if (FS_LIKELY(fs_integer_sizes[type] == 8))
-        return try_number(target, 8, false, origin_addr, result_addr, target_disp, op);
-    if (datatype == MPI_DOUBLE)
-        return try_number(target, 8, true, origin_addr, result_addr, target_disp, op);
-    return fs_integer_sizes[type] == 4 &&
-           try_number(target, 4, false, origin_addr, result_addr, target_disp, op);
-}
-
-// The second stage is out of line and reached by a jump, so that one element needs no stack frame.
+// The second stage is out of line and reached by a jump, so that one element does not pay for it.
 #define ACCUMULATE(name, Count)                                                                    \
     static FS_NOINLINE int later_##name(ORIGIN(Count), TARGET(Count)) {                            \
         if (try_accumulate(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS)) return MPI_SUCCESS;                \
@@ -218,6 +104,11 @@ static FS_NOINLINE int single_slowly(const void *origin, const void *comparand, 
                                  .single = true,
                                  .comparand = comparand});
 }
+
+#define FETCH_PARAMETERS                                                                           \
+    const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,            \
+        MPI_Aint target_disp, MPI_Op op, MPI_Win win
+#define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
 
 static FS_NOINLINE int fetch_by_kernel(FETCH_PARAMETERS) {
     if (try_fetch(FETCH_ARGUMENTS)) return MPI_SUCCESS;

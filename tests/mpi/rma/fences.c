@@ -19,10 +19,27 @@ static void each_epoch_sees_the_last(const window *w, int64_t *values) {
             MPI_Put(values, count, MPI_INT64_T, right, at(w, right, 0), count, MPI_INT64_T, w->win);
         MPI_Win_fence(0, w->win);
         CHECK_EQUAL(mine[count - 1], round);
-        if (round % 3 == 0) MPI_Get(&fetched, 1, MPI_INT64_T, left, at(w, left, 0), 1, MPI_INT64_T, w->win);
+        if (round % 3 == 0)
+            MPI_Get(&fetched, 1, MPI_INT64_T, left, at(w, left, 0), 1, MPI_INT64_T, w->win);
         MPI_Win_fence(0, w->win);
         CHECK_EQUAL(fetched, round - round % 3);
     }
+}
+
+// Earlier epochs have left a quicker way to the target, which must still see the present one.
+static void a_familiar_put_is_still_checked(const window *w, const int64_t *value) {
+    MPI_Win_set_errhandler(w->win, MPI_ERRORS_RETURN);
+    MPI_Aint start = at(w, right, 0), end = at(w, right, LONG_PUT * sizeof *value);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, w->win);
+    CHECK_ERROR(MPI_Put(value, 1, MPI_INT64_T, right, start, 1, MPI_INT64_T, w->win),
+                MPI_ERR_RMA_SYNC);
+    MPI_Win_fence(0, w->win);
+    CHECK_ERROR(MPI_Put(value, 1, MPI_INT64_T, right, end, 1, MPI_INT64_T, w->win),
+                MPI_ERR_RMA_RANGE);
+    MPI_Win_fence(0, w->win);
+    CHECK_EQUAL(MPI_Put(value, 1, MPI_INT64_T, right, start, 1, MPI_INT64_T, w->win), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Win_lock_all(0, w->win), MPI_ERR_RMA_SYNC);
+    MPI_Win_fence(0, w->win);
 }
 
 int main(void) {
@@ -31,6 +48,7 @@ int main(void) {
     for (flavor kind = 0; kind <= DYNAMIC; kind++) {
         window w = window_open(kind, LONG_PUT * sizeof *values);
         each_epoch_sees_the_last(&w, values);
+        a_familiar_put_is_still_checked(&w, values);
         window_close(&w);
     }
     free(values);
