@@ -73,7 +73,8 @@ static FS_NOINLINE fs_posting *oldest_in_table(const fs_envelope *envelope) {
 }
 
 fs_posting *fs_match_claim(const fs_envelope *envelope) {
-    fs_posting *oldest = lone && accepts(&lone->entry.key, envelope) ? lone : oldest_in_table(envelope);
+    fs_posting *oldest =
+        lone && accepts(&lone->entry.key, envelope) ? lone : oldest_in_table(envelope);
     if (oldest) fs_match_withdraw(oldest);
     return oldest;
 }

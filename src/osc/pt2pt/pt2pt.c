@@ -23,7 +23,7 @@ typedef struct awaited {
 
 typedef struct channel {
     uint64_t asked, confirmed; // the tickets of the last request with a reply, and the last reply
-    uint64_t lock, large_get, atomic;  // the tickets of the last of each
+    uint64_t lock, large_get, atomic; // the tickets of the last of each
     STAILQ_HEAD(, awaited) replies;
 } channel;
 
