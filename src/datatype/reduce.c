@@ -74,19 +74,24 @@ COUPLE(flong_i32, long double, int32_t);
 // Testing the processor's features costs one load. Indirect functions (target_clones) would save
 // that, but their resolvers run before ThreadSanitizer has started, and crash.
 //
-// There is no AVX-512 variant. The caches bound these loops, and 512-bit arithmetic lowers the
-// clock of many Xeons for milliseconds, which slows the application's own work.
+// 512-bit arithmetic lowers the clock of many Xeons for milliseconds, which slows the application's
+// own work. So it is kept for long arrays, on which 256-bit arithmetic lowers the clock too.
+enum { LONG_ARRAY_BYTES = 32 * 1024 };
+
 #define VARIANT(op, type, suffix, features)                                                        \
     FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
         LOOP(op, type, count)                                                                      \
     }
 #define VECTOR(op, type)                                                                           \
+    VARIANT(op, type, avx512, "avx512bw,avx512dq,avx512vl")                                        \
     VARIANT(op, type, avx2, "avx2")                                                                \
     VARIANT(op, type, sse2, "sse2")                                                                \
     static void op##_##type(PARAMETERS) {                                                          \
         if (FS_LIKELY(count == 1)) {                                                               \
             LOOP(op, type, 1)                                                                      \
-        } else if (__builtin_cpu_supports("avx2"))                                                 \
+        } else if (count >= LONG_ARRAY_BYTES / sizeof(type) && __builtin_cpu_supports("avx512bw")) \
+            op##_##type##_avx512(inout, in, count);                                                \
+        else if (__builtin_cpu_supports("avx2"))                                                   \
             op##_##type##_avx2(inout, in, count);                                                  \
         else                                                                                       \
             op##_##type##_sse2(inout, in, count);                                                  \

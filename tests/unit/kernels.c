@@ -2,7 +2,13 @@
 #include "datatype/arithmetic.h"
 #include "unit.h"
 
-enum { COUNT_MAX = 150, ELEMENT_MAX = 32, BYTES_MAX = (COUNT_MAX + 2) * ELEMENT_MAX };
+// An array of LONG_BYTES takes the widest instructions.
+enum {
+    SHORT_COUNT = 150,
+    LONG_BYTES = 33000,
+    ELEMENT_MAX = 32,
+    BYTES_MAX = LONG_BYTES + 2 * ELEMENT_MAX
+};
 
 static uint64_t seed;
 
@@ -95,7 +101,7 @@ static element apply(unsigned op, bool complex, element a, element b) {
 static void check_kernel(unsigned op, const fs_datatype *type, size_t count) {
     char in[BYTES_MAX] = {0}, inout[BYTES_MAX] = {0}, scratch[ELEMENT_MAX];
     size_t in_at = test_random(&seed) % 16, inout_at = test_random(&seed) % 16;
-    element expected[COUNT_MAX + 1];
+    static element expected[LONG_BYTES + 1];
     for (size_t i = 0; i <= count; i++) { // the last one must not change
         element a = random_element(type), b = random_element(type);
         transfer_element(type, in + in_at + i * type->size, &a, true);
@@ -120,7 +126,9 @@ static void kernels_match_scalar_arithmetic(FS_UNUSED void **state) {
             if (!fs_kernel_for(op, index)) continue;
             for (size_t round = 0; round < 8; round++)
                 check_kernel(op, &fs_predefined_types[index],
-                             round < 3 ? round : test_random(&seed) % COUNT_MAX);
+                             round < 3 ? round : test_random(&seed) % SHORT_COUNT);
+            check_kernel(op, &fs_predefined_types[index],
+                         LONG_BYTES / fs_predefined_types[index].size);
         }
     }
 }
