@@ -114,7 +114,6 @@ static void close_descriptors(void) {
 static int start(void) {
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    fs_engine_share();
     if (agent.gate < 0 || agent.alarm < 0 ||
         (errno = fs_thread_start(&agent.thread, FS_THREAD_PREFIX "agent", run)) != 0) {
         int status =

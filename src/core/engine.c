@@ -1,48 +1,105 @@
 #include "core/engine.h"
 
+#include "core/error.h"
 #include "core/sleep.h"
 
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Thread_local unsigned fs_engine_depth;
-atomic_bool fs_engine_is_shared;
+// This many turns at the mutex cost about what breaking a reservation does.
+enum { QUIET_TURNS = 256 };
 
-atomic_uint fs_engine_lock;
+_Thread_local struct fs_engine_thread_state fs_engine_thread;
+atomic_bool fs_engine_is_reserved;
+atomic_uint fs_engine_is_occupied;
 bool fs_engine_has_sleepers;
 
+// The C library's mutex would cost a put on the network a third more.
+enum { FREE, HELD, CONTENDED };
+static atomic_uint mutex;
 static atomic_uint blocked_threads; // a hint, so relaxed
 
-void fs_engine_acquire_contended(void) {
+// Only ever one thread, since it may write to fs_engine_is_occupied long after a reservation broke.
+static _Thread_local bool is_favoured;
+static bool has_favourite, has_company;
+static unsigned quiet_turns; // of the favourite, since another thread's
+
+static FS_NOINLINE void await_mutex(void) {
     atomic_fetch_add_explicit(&blocked_threads, 1, memory_order_relaxed);
-    while (atomic_exchange_explicit(&fs_engine_lock, FS_ENGINE_CONTENDED, memory_order_acquire) !=
-           FS_ENGINE_FREE)
-        syscall(SYS_futex, &fs_engine_lock, FUTEX_WAIT_PRIVATE, FS_ENGINE_CONTENDED, NULL);
+    while (atomic_exchange_explicit(&mutex, CONTENDED, memory_order_acquire) != FREE)
+        syscall(SYS_futex, &mutex, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
     atomic_fetch_sub_explicit(&blocked_threads, 1, memory_order_relaxed);
 }
 
-void fs_engine_wake_contender(void) { syscall(SYS_futex, &fs_engine_lock, FUTEX_WAKE_PRIVATE, 1); }
+static FS_NOINLINE void break_reservation(void) {
+    atomic_store_explicit(&fs_engine_is_reserved, false, memory_order_relaxed);
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) != 0)
+        fs_fatal("a thread cannot enter the library: membarrier: %m");
+    atomic_fetch_add_explicit(&blocked_threads, 1, memory_order_relaxed);
+    while (atomic_load_explicit(&fs_engine_is_occupied, memory_order_acquire))
+        syscall(SYS_futex, &fs_engine_is_occupied, FUTEX_WAIT_PRIVATE, true, NULL);
+    atomic_fetch_sub_explicit(&blocked_threads, 1, memory_order_relaxed);
+}
 
-void fs_engine_share(void) {
-    assert(fs_engine_depth > 0);
-    if (fs_engine_shared()) return;
-    fs_engine_acquire();
-    atomic_store_explicit(&fs_engine_is_shared, true, memory_order_relaxed);
+void fs_engine_lose_reservation(void) {
+    fs_engine_thread.has_reservation = false;
+    atomic_store_explicit(&fs_engine_is_occupied, false, memory_order_release);
+    syscall(SYS_futex, &fs_engine_is_occupied, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void fs_engine_enter_by_mutex(void) {
+    if (FS_UNLIKELY(fs_engine_thread.has_reservation)) fs_engine_lose_reservation();
+    unsigned expected = FREE;
+    if (!atomic_compare_exchange_strong_explicit(&mutex, &expected, HELD, memory_order_acquire,
+                                                 memory_order_relaxed))
+        await_mutex();
+    if (is_favoured) return;
+    quiet_turns = 0;
+    if (atomic_load_explicit(&fs_engine_is_reserved, memory_order_relaxed)) break_reservation();
+    has_company = has_favourite;
+}
+
+// Calls under a reservation notify nobody, so none begins while another thread sleeps in a wait.
+static inline void release_mutex(void) {
+    if (is_favoured && ++quiet_turns >= QUIET_TURNS && !fs_engine_has_sleepers) {
+        atomic_store_explicit(&fs_engine_is_reserved, true, memory_order_relaxed);
+        fs_engine_thread.has_reservation = true;
+    }
+    if (FS_UNLIKELY(atomic_exchange_explicit(&mutex, FREE, memory_order_release) == CONTENDED))
+        syscall(SYS_futex, &mutex, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void fs_engine_leave_by_mutex(void) {
+    if (FS_UNLIKELY(fs_engine_has_sleepers)) fs_wait_notify();
+    release_mutex();
 }
 
 unsigned fs_engine_suspend(void) {
-    unsigned depth = fs_engine_depth;
+    unsigned depth = fs_engine_thread.depth;
     assert(depth > 0);
-    fs_engine_depth = 0;
-    if (fs_engine_shared()) fs_engine_release();
+    fs_engine_thread.depth = 0;
+    if (!fs_engine_thread.has_reservation)
+        release_mutex();
+    else if (!fs_engine_set_occupied(false))
+        fs_engine_lose_reservation();
     return depth;
 }
 
 void fs_engine_resume(unsigned depth) {
-    if (fs_engine_shared()) fs_engine_acquire();
-    fs_engine_depth = depth;
+    fs_engine_enter();
+    fs_engine_thread.depth = depth;
 }
+
+void fs_engine_favour_caller(void) {
+    assert(fs_engine_thread.depth > 0);
+    if (has_favourite || syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) != 0)
+        return;
+    has_favourite = is_favoured = true;
+}
+
+bool fs_engine_has_company(void) { return has_company || !has_favourite; }
 
 bool fs_engine_wanted(void) {
     return atomic_load_explicit(&blocked_threads, memory_order_relaxed) != 0;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 size_t fs_loans;
+bool fs_progress_is_awaited;
 
 static TAILQ_HEAD(, fs_source) sources = TAILQ_HEAD_INITIALIZER(sources);
 static fs_source *next_to_poll; // lets a callback remove any source
@@ -55,9 +56,10 @@ void fs_progress_watch(int descriptor) {
 
 void fs_progress_unwatch(int descriptor) { epoll_ctl(watched, EPOLL_CTL_DEL, descriptor, NULL); }
 
-static bool poll_sources(bool may_call_user) {
+static bool poll_sources(bool may_call_user, bool is_awaited) {
     if (polling) return false; // a user's callback has called MPI from inside a source
     polling = true;
+    fs_progress_is_awaited = is_awaited;
     bool worked = false;
     for (fs_source *source = TAILQ_FIRST(&sources); source; source = next_to_poll) {
         next_to_poll = TAILQ_NEXT(source, link);
@@ -67,9 +69,11 @@ static bool poll_sources(bool may_call_user) {
     return worked;
 }
 
-bool fs_progress_poll(void) { return poll_sources(true); }
+bool fs_progress_poll(void) { return poll_sources(true, false); }
 
-bool fs_progress_poll_as_agent(void) { return poll_sources(false); }
+bool fs_progress_poll_in_wait(void) { return poll_sources(true, true); }
+
+bool fs_progress_poll_as_agent(void) { return poll_sources(false, false); }
 
 fs_rest fs_progress_arm(atomic_bool *asleep) {
     // With the fence in fs_node_ring: either the peer sees the flag, or we see what it stored.

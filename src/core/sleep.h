@@ -8,10 +8,13 @@
 
 // Whether another thread is blocked on the lock.
 bool fs_engine_wanted(void);
+// Whether a second thread may have taken it.
+bool fs_engine_has_company(void);
 
 // Readable while a watched descriptor is.
 int fs_progress_descriptor(void);
 bool fs_progress_is_costly(void);
+bool fs_progress_poll_in_wait(void);
 bool fs_progress_poll_as_agent(void);
 // Raises `asleep`, a flag in this rank's mailbox, then asks the sources how long they can rest.
 fs_rest fs_progress_arm(atomic_bool *asleep);

@@ -156,7 +156,7 @@ void fs_wait_step(fs_waiter *waiter) {
     if (waiter->polls < POLLS_BEFORE_RELIEF) waiter->polls++;
     if (waiter->armed) sleep_on_descriptors(waiter);
     if (waiter->polls == POLLS_BEFORE_RELIEF || fs_progress_is_costly()) relieve_agent(waiter);
-    if (fs_progress_poll()) {
+    if (fs_progress_poll_in_wait()) {
         waiter->idle_polls = 0;
         fs_wait_notify();
         if (fs_engine_wanted()) yield_core();
@@ -177,14 +177,13 @@ void fs_progress_give_way(void) {
     fs_progress_poll();
     fs_progress_inspect(fs_now_ns());
     fs_wait_notify();
-    if (fs_progress_crowded() || fs_engine_shared()) yield_core();
+    if (fs_progress_crowded() || fs_engine_has_company()) yield_core();
 }
 
 void fs_progress_poll_politely(void) {
     static unsigned idle_polls;
     if (fs_progress_poll()) {
         idle_polls = 0;
-        fs_progress_poll(); // a source may have stopped after its first event
     } else if (++idle_polls >= spins_allowed() || fs_engine_wanted()) {
         idle_polls = 0;
         fs_progress_inspect(fs_now_ns());

@@ -41,7 +41,7 @@ static int init(int required, int *provided) {
         return fs_error(MPI_ERR_ARG, "%d is not a thread level", required);
     if (current_phase() != NOT_STARTED)
         return fs_error(MPI_ERR_OTHER, "MPI_Init may be called only once");
-    FS_TRY(fs_runtime_acquire(required));
+    FS_TRY(fs_runtime_acquire());
     *provided = thread_level = required;
     main_thread = pthread_self();
     atomic_store_explicit(&phase, STARTED, memory_order_release);

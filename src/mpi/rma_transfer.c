@@ -59,8 +59,8 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
         return done ? MPI_SUCCESS : bytes_##name(BYTE_ARGUMENTS);                                  \
     }                                                                                              \
     static FS_NOINLINE int unmapped_##name(BYTE_PARAMETERS) {                                      \
-        if ((verb) != FS_OSC_PUT || FS_UNLIKELY(!fs_engine_try_enter()))                           \
-            return bytes_##name(BYTE_ARGUMENTS);                                                   \
+        if ((verb) != FS_OSC_PUT) return bytes_##name(BYTE_ARGUMENTS);                             \
+        fs_engine_enter();                                                                         \
         if (FS_UNLIKELY(!fs_osc_try_shortcut(target->peer, displacement, origin, bytes)))          \
             return reopening_##name(BYTE_ARGUMENTS);                                               \
         fs_engine_leave();                                                                         \

@@ -79,8 +79,8 @@ static void begin_transition(void) {
     fs_engine_resume(depth);
 }
 
-int fs_runtime_acquire(int thread_level) {
-    if (thread_level == MPI_THREAD_MULTIPLE) fs_engine_share();
+int fs_runtime_acquire(void) {
+    fs_engine_favour_caller(); // before any library has started a thread
     begin_transition();
     int status = holds == 0 ? open_layers() : MPI_SUCCESS;
     if (status == MPI_SUCCESS) holds++;

@@ -8,8 +8,8 @@
 // Every framework, from the lowest layer up. Ends with NULL.
 extern const fs_framework *const fs_frameworks[];
 
-// Collective over the job when it takes the first hold. `thread_level` is an MPI_THREAD_ constant.
-int fs_runtime_acquire(int thread_level);
+// Collective over the job when it takes the first hold.
+int fs_runtime_acquire(void);
 // Collective over the job when it drops the last hold.
 int fs_runtime_release(void);
 

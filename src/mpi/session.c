@@ -9,7 +9,6 @@
 #include "mpi/runtime.h"
 #include "mpi/text.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 // The object behind a session's handle is the info that MPI_Session_get_info reports.
@@ -41,7 +40,7 @@ static int init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) 
     FS_TRY(fs_info_from(info, &hints));
     FS_CHECK_POINTER(session);
     FS_TRY(thread_level_in(hints, &level));
-    FS_TRY(fs_runtime_acquire(level));
+    FS_TRY(fs_runtime_acquire());
 
     fs_info *granted = fs_info_create();
     fs_info_set(granted, "thread_level", fs_thread_level_name(level));
@@ -51,16 +50,7 @@ static int init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) 
     return MPI_SUCCESS;
 }
 
-static void share_engine(void) {
-    fs_engine_enter();
-    fs_engine_share();
-    fs_engine_leave();
-}
-
-// Threads may start sessions at the same time, whatever level each then asks for.
 FS_API(Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
-    static pthread_once_t shared = PTHREAD_ONCE_INIT;
-    pthread_once(&shared, share_engine);
     return FS_CALL(errhandler, init(info, errhandler, session));
 }
 

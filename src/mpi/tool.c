@@ -24,7 +24,6 @@ int fs_tool_count(int count, int *out) {
 FS_API(T_init_thread, int required, int *provided) {
     if (!provided || !fs_thread_level_name(required)) return MPI_T_ERR_INVALID;
     fs_engine_enter();
-    if (required == MPI_THREAD_MULTIPLE) fs_engine_share();
     bool loaded = fs_runtime_is_open() || fs_settings_load() == MPI_SUCCESS;
     fs_engine_leave();
     if (!loaded) return MPI_T_ERR_CANNOT_INIT;

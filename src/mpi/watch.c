@@ -5,5 +5,5 @@
 
 // What a callback calls is part of the call that ran it.
 void fs_call_announce(const char *name, const void *owner) {
-    if (fs_engine_depth == 1) fs_osc_watch_call(name, fs_handle_find(FS_KIND_WIN, owner));
+    if (fs_engine_thread.depth == 1) fs_osc_watch_call(name, fs_handle_find(FS_KIND_WIN, owner));
 }

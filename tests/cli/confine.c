@@ -19,6 +19,7 @@ int main(int argc, char **argv) {
         DENY(process_vm_writev),
         DENY(io_uring_setup),
         DENY(userfaultfd),
+        DENY(membarrier),
         DENY(mbind),
         DENY(set_mempolicy),
         DENY(move_pages),

@@ -59,7 +59,7 @@ static const record *next_record(void) {
 // A record that ends a quiet spell is probably awaited, and looking behind it would miss the cache.
 static bool poll_inbox(void) {
     static int handled;
-    int most = handled ? RECORDS_PER_POLL : 1;
+    int most = fs_progress_is_awaited && handled == 0 ? 1 : RECORDS_PER_POLL;
     handled = 0;
     for (const record *next; handled < most && (next = next_record()); handled++) {
         fs_mtl_receive(next->source, next->data, next->bytes);
