@@ -64,7 +64,7 @@ int fs_win_issue_notifying(fs_win *win, int rank, ptrdiff_t displacement,
     const fs_osc_link *network = &peer->links[FS_LINK_NETWORK];
     uint64_t before = network->last;
     operation->notifies = true;
-    FS_TRY(fs_osc_issue(win, rank, displacement, operation));
+    FS_TRY(fs_win_issue(win, rank, displacement, operation));
     if (peer->is_local) {
         notify_on_node(peer, counter);
         return MPI_SUCCESS;

@@ -3,6 +3,8 @@
 // With the setting, a get under MPI_Win_lock has its data when it returns.
 #include "windows.h"
 
+#include <mpi-ext.h>
+
 enum { BYTES = 1 << 16 };
 
 int main(void) {
@@ -18,6 +20,10 @@ int main(void) {
         for (int bytes = 1; bytes <= BYTES; bytes *= 16) {
             char *got = must_allocate(bytes);
             MPI_Get(got, bytes, MPI_BYTE, right, at(&w, right, 0), bytes, MPI_BYTE, w.win);
+            CHECK(got[0] == right + 1 && got[bytes - 1] == right + 1);
+            memset(got, 0, bytes);
+            MPIX_Get_notify(got, bytes, MPI_BYTE, right, at(&w, right, 0), bytes, MPI_BYTE, 0,
+                            w.win);
             CHECK(got[0] == right + 1 && got[bytes - 1] == right + 1);
             free(got);
         }
