@@ -57,9 +57,8 @@ static fs_posting *first_posting(const fs_envelope *key) {
 }
 
 static bool accepts(const fs_envelope *wanted, const fs_envelope *exact) {
-    return wanted->context == exact->context &&
-           (wanted->peer == exact->peer || wanted->peer == MPI_ANY_SOURCE) &&
-           (wanted->tag == exact->tag || wanted->tag == MPI_ANY_TAG);
+    fs_envelope key = blur(exact, pattern_of(wanted));
+    return fs_envelopes_equal(&key, wanted);
 }
 
 static FS_NOINLINE fs_posting *oldest_in_table(const fs_envelope *envelope) {

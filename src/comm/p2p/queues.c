@@ -4,10 +4,6 @@
 
 enum { FIRST_CAPACITY = 64 };
 
-static inline bool same(const fs_envelope *a, const fs_envelope *b) {
-    return a->context == b->context && a->peer == b->peer && a->tag == b->tag;
-}
-
 // The link to the head of the key's queue, or the null link at the end of its bucket.
 static inline fs_queue_entry **link_to(const fs_queues *table, const fs_envelope *key) {
     const uint64_t golden = 0x9e3779b97f4a7c15U;
@@ -15,7 +11,7 @@ static inline fs_queue_entry **link_to(const fs_queues *table, const fs_envelope
     // The top bits of a product are the well-mixed ones.
     size_t bucket = mixed * golden >> (__builtin_clzll(table->capacity) + 1);
     fs_queue_entry **link = &table->buckets[bucket];
-    while (*link && !same(&(*link)->key, key)) link = &(*link)->chain;
+    while (*link && !fs_envelopes_equal(&(*link)->key, key)) link = &(*link)->chain;
     return link;
 }
 

@@ -12,6 +12,10 @@ typedef struct {
     int tag;          // or MPI_ANY_TAG
 } fs_envelope;
 
+static inline bool fs_envelopes_equal(const fs_envelope *a, const fs_envelope *b) {
+    return a->context == b->context && a->peer == b->peer && a->tag == b->tag;
+}
+
 typedef struct fs_queue_entry {
     fs_envelope key;
     struct fs_queue_entry *next, *previous; // a ring of the entries with this key
