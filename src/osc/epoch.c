@@ -1,15 +1,8 @@
 // Which epochs may coexist, which peers they open to access, and the fence.
+#include "osc/epoch.h"
+
 #include "osc/fast.h"
-
 #include "osc/pt2pt/pt2pt.h"
-#include "osc/watch.h"
-
-// The open access epoch, by the call that began it; or NULL.
-static const char *access_epoch(const fs_win *win, bool counting_locks) {
-    if (win->started) return "MPI_Win_start";
-    if (win->locked_all) return "MPI_Win_lock_all";
-    return win->locked_peers && counting_locks ? "MPI_Win_lock" : NULL;
-}
 
 static int refuse_epoch(const char *begun_by) {
     return fs_error(MPI_ERR_RMA_SYNC, "an epoch begun by %s is still open", begun_by);
@@ -22,70 +15,26 @@ int fs_win_leave_fence(fs_win *win) {
 }
 
 int fs_win_begin_access(fs_win *win, bool by_lock) {
-    const char *open = access_epoch(win, !by_lock);
+    const char *open = fs_win_access_epoch(win, !by_lock);
     return open ? refuse_epoch(open) : fs_win_leave_fence(win);
 }
 
 // Operations that a last fence would have completed are completed by freeing the window.
 int fs_win_check_idle(const fs_win *win) {
-    const char *open = win->posted ? "MPI_Win_post" : access_epoch(win, true);
+    const char *open = win->posted ? "MPI_Win_post" : fs_win_access_epoch(win, true);
     return open ? refuse_epoch(open) : MPI_SUCCESS;
 }
 
-void fs_osc_peer_publish(fs_osc_peer *peer) {
-    fs_win *win = peer->win;
-    peer->is_open = true;
-    LIST_INSERT_HEAD(&win->open, peer, in_open);
-    if (fs_osc_is_watching()) {
-        if (peer->lock_word && peer->hold == FS_HOLD_EXCLUSIVE)
-            fs_osc_sign_lock(peer->seat, win->rank);
-        if (fs_osc_is_counting()) return;
-    }
-    fs_osc_peer_allow_quick_flush(peer);
-    peer->shortcut_limit = peer->shortcut.offsets.high;
-    fs_span mapped = peer->memory.mapped;
-    if (!peer->is_local || mapped.low == mapped.high || peer->card.unit > FS_OSC_FAST_UNIT_MAX)
-        return;
-
-    fs_osc_target *target = &win->targets[peer->rank];
-    uintptr_t address = peer->memory.extent.address;
-    if (target->unit == 0) { // written once, so that a fast path never sees them change
-        target->address = (uint32_t)address;
-        target->base = address + peer->memory.shift;
-        target->lead = mapped.low - address;
-        target->unit = peer->card.unit;
-        target->locks = &fs_node.mailboxes[peer->owner];
-        target->has_words = peer->card.word_mode && win->component == &fs_osc_sm;
-    }
-    atomic_store_explicit(&target->open_bytes, mapped.high - address, memory_order_release);
-    if (!peer->card.word_mode)
-        atomic_store_explicit(&target->accumulate_bytes, mapped.high - address,
-                              memory_order_release);
-}
-
-void fs_osc_peer_shut_fast_paths(fs_osc_peer *peer) {
-    fs_osc_target *target = &peer->win->targets[peer->rank];
-    atomic_store_explicit(&target->open_bytes, 0, memory_order_relaxed);
-    atomic_store_explicit(&target->accumulate_bytes, 0, memory_order_relaxed);
-    atomic_store_explicit(&target->flushes_by_fence, false, memory_order_relaxed);
-    peer->shortcut_limit = 0;
-}
-
-void fs_osc_peer_close(fs_osc_peer *peer) {
-    if (!peer->is_open) return;
-    fs_osc_peer_shut_fast_paths(peer);
-    peer->is_open = false;
-    LIST_REMOVE(peer, in_open);
-}
-
 void fs_win_close_peers(fs_win *win) {
-    while (!LIST_EMPTY(&win->open)) fs_osc_peer_close(LIST_FIRST(&win->open));
+    fs_osc_peer *peer;
+    LIST_FOREACH (peer, &win->open, in_open) fs_osc_peer_close(peer);
+    LIST_INIT(&win->open);
 }
 
 static int enter_epoch(fs_osc_peer *peer) {
     fs_win *win = peer->win;
     if (!win->locked_all && !peer->is_started && win->fence == FS_FENCE_NONE) {
-        const char *other = access_epoch(win, true);
+        const char *other = fs_win_access_epoch(win, true);
         if (!other)
             return fs_error(MPI_ERR_RMA_SYNC, "no access epoch is open on target rank %d",
                             peer->rank);
@@ -104,8 +53,10 @@ int fs_osc_peer_open(fs_osc_peer *peer) {
     peer->is_opening = true;
     int status = enter_epoch(peer);
     peer->is_opening = false;
-    if (status == MPI_SUCCESS) fs_osc_peer_publish(peer);
-    return status;
+    if (status != MPI_SUCCESS) return status;
+    LIST_INSERT_HEAD(&peer->win->open, peer, in_open);
+    fs_osc_peer_publish(peer);
+    return MPI_SUCCESS;
 }
 
 // If a window has two ranks, on different nodes, the barrier's message follows the operations down

@@ -1,7 +1,7 @@
 // Completing operations. Only dirty peers are visited, so a flush costs what was touched.
 #include "osc/fast.h"
 
-#include "osc/watch.h"
+#include "osc/epoch.h"
 
 #include <stdlib.h>
 
@@ -40,13 +40,6 @@ static int take_failure(fs_osc_peer *peer) {
     link->failure = MPI_SUCCESS;
     if (failure == MPI_SUCCESS) return MPI_SUCCESS;
     return fs_error(failure, "rank %d refused an operation outside its window", peer->rank);
-}
-
-void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer) {
-    atomic_store_explicit(&peer->win->targets[peer->rank].flushes_by_fence,
-                          peer->is_open && !peer->is_dirty && fs_win_is_passive(peer->win) &&
-                              !fs_osc_is_counting(),
-                          memory_order_release);
 }
 
 // Takes a peer off the dirty list if nothing at all is outstanding.

@@ -6,6 +6,7 @@
 #include "osc/fast.h"
 
 #include "core/progress.h"
+#include "osc/epoch.h"
 #include "osc/global.h"
 #include "osc/pt2pt/pt2pt.h"
 
@@ -129,42 +130,70 @@ void fs_osc_peer_forget_lock(const fs_osc_peer *peer) {
     if (unconfirmed == peer) unconfirmed = NULL;
 }
 
-int fs_win_lock(fs_win *win, int rank, bool exclusive, int assertions) {
+FS_ALWAYS_INLINE void set_locked(fs_osc_peer *peer, bool is_locked) {
+    peer->is_locked = is_locked;
+    is_locked ? peer->win->locked_peers++ : peer->win->locked_peers--;
+}
+
+static FS_NOINLINE int lock_slowly(fs_win *win, int rank, bool exclusive, int assertions) {
     FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
     fs_osc_peer *peer = fs_osc_peer_at(win, rank);
     if (peer->is_locked)
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is already locked", rank);
     FS_TRY(fs_win_begin_access(win, true));
-    peer->is_locked = true; // claimed before any wait, against other threads
-    win->locked_peers++;
-    int status = peer->is_known ? MPI_SUCCESS : fs_osc_peer_learn(peer);
+    set_locked(peer, true); // before any wait, against other threads
+    int status = fs_osc_peer_learn(peer);
     if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK)) {
         confirm_earlier_lock();
         status = acquire(peer, exclusive);
         if (locks_by_message(peer)) unconfirmed = peer;
     }
-    if (status == MPI_SUCCESS) {
-        fs_osc_peer_publish(peer);
-    } else {
-        peer->is_locked = false;
-        win->locked_peers--;
+    if (status != MPI_SUCCESS) {
+        set_locked(peer, false);
+        return status;
     }
+    if (fs_osc_is_watching() && peer->lock_word && peer->hold == FS_HOLD_EXCLUSIVE)
+        fs_osc_sign_lock(peer->seat, win->rank);
+    fs_osc_peer_publish(peer);
+    return MPI_SUCCESS;
+}
+
+// Whether a lock has nothing to refuse, learn, wait for or record, should it find the word free.
+FS_ALWAYS_INLINE bool is_plain_lock(const fs_win *win, const fs_osc_peer *peer) {
+    return peer && peer->is_known && !peer->is_locked && win->fence == FS_FENCE_NONE &&
+           !fs_win_access_epoch(win, false) && !unconfirmed && !fs_osc_is_watching();
+}
+
+int fs_win_lock(fs_win *win, int rank, bool exclusive, int assertions) {
+    fs_osc_peer *peer = win->targets[rank].peer;
+    if (FS_UNLIKELY(assertions || !is_plain_lock(win, peer) || !acquire_if_free(peer, exclusive)))
+        return lock_slowly(win, rank, exclusive, assertions);
+    peer->hold = exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
+    set_locked(peer, true);
+    fs_osc_peer_publish(peer);
+    return MPI_SUCCESS;
+}
+
+static FS_NOINLINE int complete_and_unlock(fs_osc_peer *peer) {
+    fs_osc_peer_forget_lock(peer);
+    release_in_line(peer);
+    int status = fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY);
+    release(peer);
+    fs_osc_fence();
+    set_locked(peer, false);
     return status;
 }
 
 int fs_win_unlock(fs_win *win, int rank) {
-    fs_osc_peer *peer = fs_osc_peer_at(win, rank);
-    if (!peer->is_locked)
+    fs_osc_peer *peer = win->targets[rank].peer;
+    if (FS_UNLIKELY(!peer || !peer->is_locked))
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d was not locked by MPI_Win_lock", rank);
     fs_osc_peer_close(peer);
-    fs_osc_peer_forget_lock(peer);
-    release_in_line(peer);
-    int status = peer->is_dirty ? fs_osc_peer_drain(peer, FS_COMPLETE_REMOTELY) : MPI_SUCCESS;
+    if (FS_UNLIKELY(peer->is_dirty || !peer->lock_word || peer->hold == FS_HOLD_NONE))
+        return complete_and_unlock(peer);
+    set_locked(peer, false);
     release(peer);
-    fs_osc_fence();
-    peer->is_locked = false;
-    win->locked_peers--;
-    return status;
+    return MPI_SUCCESS;
 }
 
 int fs_osc_peer_join_lock_all(fs_osc_peer *peer) {
@@ -196,6 +225,7 @@ int fs_win_unlock_all(fs_win *win) {
     LIST_FOREACH (peer, &win->open, in_open) release_in_line(peer);
     int status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
     while ((peer = LIST_FIRST(&win->open))) {
+        LIST_REMOVE(peer, in_open);
         fs_osc_peer_close(peer);
         release(peer);
     }

@@ -1,6 +1,6 @@
 // What a rank knows of its peers' memory. It learns that on first use: from the node's table, or by
 // asking, so creating a window exchanges nothing between nodes that grows with its size.
-#include "osc/window.h"
+#include "osc/fast.h"
 
 #include "boot/boot.h"
 #include "core/progress.h"
@@ -20,6 +20,7 @@ fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
     fs_osc_peer *peer = win->targets[rank].peer = FS_NEW(fs_osc_peer);
     peer->win = win;
     peer->rank = rank;
+    peer->target = &win->targets[rank];
     peer->owner = fs_job_node_index_of(job_rank);
     peer->is_local = rank == win->rank || (peer->owner >= 0 && !win->network_only);
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
@@ -88,11 +89,29 @@ void fs_osc_peer_ask(fs_osc_peer *peer, fs_wire_kind kind, uint64_t argument, vo
     FS_WAIT_UNTIL(fs_osc_pt2pt.is_complete(link, ticket));
 }
 
+// Done once, before any epoch raises the limits, so that a fast path never sees these change.
+static void prepare_fast_paths(fs_osc_peer *peer) {
+    fs_span mapped = peer->memory.mapped;
+    if (!peer->is_local || mapped.low == mapped.high || peer->card.unit > FS_OSC_FAST_UNIT_MAX)
+        return;
+    fs_osc_target *target = peer->target;
+    uintptr_t address = peer->memory.extent.address;
+    target->address = (uint32_t)address;
+    target->base = address + peer->memory.shift;
+    target->lead = mapped.low - address;
+    target->unit = peer->card.unit;
+    target->locks = &fs_node.mailboxes[peer->owner];
+    target->has_words = peer->card.word_mode && peer->win->component == &fs_osc_sm;
+    peer->open_bytes = mapped.high - address;
+    peer->accumulate_bytes = peer->card.word_mode ? 0 : peer->open_bytes;
+}
+
 static int adopt_card(fs_osc_peer *peer, const fs_osc_card *card) {
     if (peer->is_known) return MPI_SUCCESS;
     peer->card = *card;
     peer->memory.extent = card->memory;
     FS_TRY(fs_osc_region_map(peer, &peer->memory));
+    prepare_fast_paths(peer);
     peer->is_known = true;
     return MPI_SUCCESS;
 }

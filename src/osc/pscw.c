@@ -4,6 +4,7 @@
 #include "osc/fast.h"
 
 #include "core/progress.h"
+#include "osc/epoch.h"
 #include "osc/pt2pt/pt2pt.h"
 
 static int window_rank(const fs_win *win, const fs_group *group, int member) {

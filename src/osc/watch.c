@@ -1,6 +1,8 @@
 // Charges each wait to the call that its thread is in, and notices a call that has waited too long.
 #include "osc/watch.h"
 
+#include "osc/epoch.h"
+
 #include "core/settings.h"
 
 unsigned fs_osc_counting_holds;
@@ -73,7 +75,7 @@ void fs_osc_watch_init(void) {
 
 static void shut_fast_paths(fs_win *win) {
     fs_osc_peer *peer;
-    LIST_FOREACH (peer, &win->open, in_open) fs_osc_peer_shut_fast_paths(peer);
+    LIST_FOREACH (peer, &win->peers, in_all) fs_osc_peer_shut_fast_paths(peer);
 }
 
 void fs_osc_hold_counting(void) {

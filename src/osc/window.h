@@ -87,12 +87,14 @@ typedef struct fs_osc_peer {
     int owner;                // its node index, or -1
     bool is_local;            // reached through the node, not the network
     struct fs_osc_seat *seat; // NULL unless it is on this node
+    struct fs_osc_target *target;
     LIST_ENTRY(fs_osc_peer) in_all;
 
     // Its memory. `is_known`: the card is here. `has_keys`: so are the network's keys.
     bool is_known, has_keys;
     fs_osc_card card;
     fs_osc_region memory;
+    size_t open_bytes, accumulate_bytes; // its target's limits, in an access epoch
     uintptr_t lock_key;
     _Atomic uint64_t *lock_word;  // if this CPU works it
     void *regions;                // of a dynamic window: a search tree of those in use here
@@ -110,8 +112,8 @@ typedef struct fs_osc_peer {
     bool is_ordered; // MPIX_Win_order has named it
 
     // Our access epoch on it.
-    bool is_open, is_opening; // operations may go ahead; listed
-    LIST_ENTRY(fs_osc_peer) in_open;
+    bool is_open, is_opening;                                      // operations may go ahead
+    LIST_ENTRY(fs_osc_peer) in_open;                               // unless MPI_Win_lock opened it
     bool is_locked;                                                // by MPI_Win_lock
     enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock word
     bool is_started, needs_post;
@@ -127,7 +129,7 @@ typedef struct fs_osc_peer {
 
 // What the fast paths read without the engine lock; all zero sends them to the slow path. The
 // limits are stored last, with release, and loaded first, with acquire.
-typedef struct {
+typedef struct fs_osc_target {
     _Atomic size_t open_bytes;       // where its mapped part ends, while it is in an access epoch
     _Atomic size_t accumulate_bytes; // the same, if its accumulates take the lock
     size_t lead;                     // where that part starts
@@ -241,15 +243,12 @@ static inline const fs_osc_component *fs_osc_carrier(const fs_win *win, fs_osc_l
 static inline void fs_osc_peer_mark_dirty(fs_osc_peer *peer) {
     if (peer->is_dirty) return;
     peer->is_dirty = true;
-    atomic_store_explicit(&peer->win->targets[peer->rank].flushes_by_fence, false,
-                          memory_order_relaxed);
+    atomic_store_explicit(&peer->target->flushes_by_fence, false, memory_order_relaxed);
     LIST_INSERT_HEAD(&peer->win->dirty, peer, in_dirty);
 }
 static inline bool fs_osc_link_reached(fs_osc_peer *peer, fs_osc_link_kind kind, uint64_t ticket) {
     return ticket == 0 || fs_osc_carrier(peer->win, kind)->is_complete(&peer->links[kind], ticket);
 }
-// Call it when a peer has been opened, or is no longer dirty.
-void fs_osc_peer_allow_quick_flush(const fs_osc_peer *peer);
 // Waits for everything issued so far on one link, on a peer's links, or on a window's.
 void fs_osc_link_drain(fs_osc_peer *peer, fs_osc_link_kind kind);
 int fs_osc_peer_drain(fs_osc_peer *peer, fs_win_completion completion);
@@ -264,21 +263,11 @@ static inline int fs_osc_peer_access(fs_osc_peer *peer) {
     if (peer->win->fence == FS_FENCE_TENTATIVE) peer->win->fence = FS_FENCE_ACTIVE;
     return MPI_SUCCESS;
 }
-// Opens the fast path to a peer whose epoch is already established.
-void fs_osc_peer_publish(fs_osc_peer *peer);
-void fs_osc_peer_shut_fast_paths(fs_osc_peer *peer);
-void fs_osc_peer_close(fs_osc_peer *peer);
 void fs_win_close_peers(fs_win *win);
-// Fails if an access epoch is open that the one about to begin cannot coexist with.
-int fs_win_begin_access(fs_win *win, bool by_lock);
-int fs_win_leave_fence(fs_win *win);
 static inline int fs_check_assertions(int assertions, int allowed) {
     if (FS_LIKELY((assertions & ~allowed) == 0)) return MPI_SUCCESS;
     return fs_error(MPI_ERR_ASSERT, "assertion bits %#x mean nothing to this call",
                     assertions & ~allowed);
-}
-static inline bool fs_win_is_passive(const fs_win *win) {
-    return win->locked_all || win->locked_peers;
 }
 
 // ---- pscw.c
