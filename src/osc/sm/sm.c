@@ -22,7 +22,7 @@ enum {
     CALLS_WORTH_A_WAKING = 64,
     SHARED_BYTES = 128 * 1024, // from this size on, a polling target copies half
     MAX_RESULTS = 1024,
-    MAX_OFFERS_SKIPPED = 63,
+    MAX_OFFERS_SKIPPED = 255,
 };
 
 // Where an entry's inbound data goes once the batch is done.
