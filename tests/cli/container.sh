@@ -25,8 +25,12 @@ for nodes in 1 2; do
 done
 expect 0 confined -n 2 passive
 expect 0 confined -n 2 mapped_writers
-lines 1 ^mapped$
-lines 1 ^declined$
+if [[ ${SANITIZE:-} == thread ]]; then # its runtime has a thread, which counts as the user's
+    lines 2 ^declined$
+else
+    lines 1 ^mapped$
+    lines 1 ^declined$
+fi
 expect 7 confined -n 3 actor abort
 expect 134 confined -n 3 actor crash
 expect 1 confined -n 3 actor leave

@@ -63,14 +63,22 @@ static void while_a_thread_stores(void) {
     check_counters();
 }
 
-// Some transports have threads of their own, which the library cannot tell from the user's.
+// The library cannot tell a transport's threads, or ThreadSanitizer's, from the user's.
+static bool may_have_foreign_threads(void) {
+#ifdef __SANITIZE_THREAD__
+    return true;
+#else
+    return getenv("FARSIDE_NODES");
+#endif
+}
+
 static void while_signals_arrive(void) {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = sweep_on_signal, .sa_flags = SA_RESTART},
               NULL);
     mask_alarms(SIG_UNBLOCK);
     struct timeval period = {.tv_usec = 500 * test_setting("TIME_FACTOR", 1)};
     setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
-    move_in_and_out(getenv("FARSIDE_NODES"));
+    move_in_and_out(may_have_foreign_threads());
     mask_alarms(SIG_BLOCK);
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
     check_counters();
