@@ -1,72 +1,27 @@
 // Moving typed data. Every copy goes straight from its source to its destination.
 #include "datatype/datatype.h"
+#include "datatype/series.h"
 
 #include <string.h>
 
 enum { RUNS_AT_ONCE = 32 };
 
-// Where a series of equal blocks lies.
-typedef struct {
-    uintptr_t address;
-    ptrdiff_t stride;
-} series;
-
-// Moves each block in one piece of `width` bytes, or in two that overlap if it is longer. With a
-// constant width, a piece is a load and a store.
-FS_ALWAYS_INLINE void move_pieces(series to, series from, size_t length, size_t count,
-                                  size_t width) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        char *target = (char *)to.address;
-        const char *source = (const char *)from.address;
-        memcpy(target, source, width);
-        if (length != width) memcpy(target + length - width, source + length - width, width);
-        to.address += (uintptr_t)to.stride;
-        from.address += (uintptr_t)from.stride;
-    }
-}
-
-FS_ALWAYS_INLINE void move_short(series to, series from, size_t length, size_t count,
-                                 size_t width) {
-    if (length == width)
-        move_pieces(to, from, width, count, width);
-    else
-        move_pieces(to, from, length, count, width);
-}
-
-static void move_blocks(series to, series from, size_t length, size_t count) {
-    if (length > 64)
-        move_pieces(to, from, length, count, length);
-    else if (length >= 32)
-        move_short(to, from, length, count, 32);
-    else if (length >= 16)
-        move_short(to, from, length, count, 16);
-    else if (length >= 8)
-        move_short(to, from, length, count, 8);
-    else if (length >= 4)
-        move_short(to, from, length, count, 4);
-    else if (length >= 2)
-        move_short(to, from, length, count, 2);
-    else
-        move_pieces(to, from, 1, count, 1);
-}
-
-static series series_of(uintptr_t base, const fs_run *run) {
-    return (series){base + (uintptr_t)run->offset, run->stride};
+static fs_series series_of(uintptr_t base, const fs_run *run) {
+    return (fs_series){base + (uintptr_t)run->offset, run->stride};
 }
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
     uintptr_t next = (uintptr_t)packed;
     for (const fs_run *run = runs; run < runs + count; next += run->length * run->count, run++)
-        move_blocks((series){next, (ptrdiff_t)run->length}, series_of(base, run), run->length,
-                    run->count);
+        fs_series_copy((fs_series){next, (ptrdiff_t)run->length}, series_of(base, run), run->length,
+                       run->count);
 }
 
 void fs_runs_scatter(uintptr_t base, const fs_run *runs, size_t count, const void *packed) {
     uintptr_t next = (uintptr_t)packed;
     for (const fs_run *run = runs; run < runs + count; next += run->length * run->count, run++)
-        move_blocks(series_of(base, run), (series){next, (ptrdiff_t)run->length}, run->length,
-                    run->count);
+        fs_series_copy(series_of(base, run), (fs_series){next, (ptrdiff_t)run->length}, run->length,
+                       run->count);
 }
 
 typedef enum { GATHER, SCATTER } direction;
@@ -130,9 +85,9 @@ static size_t cursor_pieces(const cursor *side, size_t length) {
     return length == run->length ? run->count : (run->length - side->used) / length;
 }
 
-static series cursor_take(cursor *side, size_t length, size_t count) {
+static fs_series cursor_take(cursor *side, size_t length, size_t count) {
     fs_run *run = side->run;
-    series pieces = series_of(side->buffer->base + side->used, run);
+    fs_series pieces = series_of(side->buffer->base + side->used, run);
     size_t blocks = count;
     if (length != run->length) {
         pieces.stride = (ptrdiff_t)length;
@@ -159,8 +114,8 @@ FS_NOINLINE static void copy_scattered(const fs_buffer *to, const fs_buffer *fro
         size_t ready = cursor_fill(&source, position, bytes);
         size_t length = FS_MIN(room, ready);
         size_t count = FS_MIN(cursor_pieces(&target, length), cursor_pieces(&source, length));
-        move_blocks(cursor_take(&target, length, count), cursor_take(&source, length, count),
-                    length, count);
+        fs_series_copy(cursor_take(&target, length, count), cursor_take(&source, length, count),
+                       length, count);
         position += length * count;
         bytes -= length * count;
     }

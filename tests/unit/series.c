@@ -1,0 +1,57 @@
+// Copies between series of blocks, of every short length and stride, against a plain loop.
+#include "datatype/series.h"
+#include "core/base.h"
+
+#include "unit.h"
+
+#include <sys/mman.h>
+
+enum { AREA = 64 * 1024, LONGEST = 36, MOST_BLOCKS = 160 };
+
+static uint64_t seed;
+
+// Returns the end of an area. To touch the byte there is a fault.
+static char *guarded_end(void) {
+    char *area = mmap(NULL, 2 * (size_t)AREA, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(area, AREA, PROT_READ | PROT_WRITE), 0);
+    return area + AREA;
+}
+
+// Fills the series' span, which ends at `end`, and a margin before it. Returns their size.
+static size_t lay_out(fs_series *side, char *end, size_t length, size_t count) {
+    size_t between = (count - 1) * (size_t)labs(side->stride), size = LONGEST + between + length;
+    side->address = (uintptr_t)end - length - (side->stride > 0 ? between : 0);
+    for (char *byte = end - size; byte < end; byte++) *byte = (char)test_random(&seed);
+    return size;
+}
+
+static void check_copy(char *target_end, char *source_end, ptrdiff_t to_stride,
+                       ptrdiff_t from_stride, size_t length) {
+    static char expected[AREA];
+    size_t count = 1 + test_random(&seed) % MOST_BLOCKS;
+    fs_series to = {0, to_stride}, from = {0, from_stride};
+    lay_out(&from, source_end, length, count);
+    size_t size = lay_out(&to, target_end, length, count);
+    char *start = target_end - size;
+    memcpy(expected, start, size);
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        memcpy(expected + ((char *)to.address - start) + i * to_stride,
+               (char *)from.address + i * from_stride, length);
+    fs_series_copy(to, from, length, count);
+    assert_memory_equal(start, expected, size);
+}
+
+static void blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
+    seed = (uint64_t)test_setting("TEST_SEED", 1);
+    char *target_end = guarded_end(), *source_end = guarded_end();
+    for (ptrdiff_t length = 1; length <= LONGEST; length++)
+        for (ptrdiff_t to = -LONGEST; to <= LONGEST; to++)
+            for (ptrdiff_t from = -LONGEST; labs(to) >= length && from <= LONGEST; from++)
+                for (int round = 0; round < ((length | to | from) % 4 ? 1 : 20); round++)
+                    check_copy(target_end, source_end, to, from, (size_t)length);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(blocks_arrive_and_gaps_stay)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
