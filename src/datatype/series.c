@@ -73,10 +73,10 @@ static __mmask8 lanes_of(fs_series side, size_t length, size_t blocks) {
 __attribute__((target("avx512vl"), no_sanitize("address", "thread"))) static void
 move_interleaved(fs_series to, fs_series from, size_t length, size_t count) {
     size_t blocks = (VECTOR_BYTES - length) / (size_t)FS_MAX(to.stride, from.stride) + 1;
+    size_t vectors = (count - LANES) / blocks;
     __mmask8 read = lanes_of(from, length, blocks), written = lanes_of(to, length, blocks);
     __m256i sources = _mm256_maskz_expand_epi32(
         written, _mm256_maskz_compress_epi32(read, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
-    size_t vectors = (count - LANES) / blocks;
 #pragma GCC unroll 4
     for (size_t i = 0; i < vectors; i++) {
         __m256i data = _mm256_loadu_si256((const void *)from.address);
