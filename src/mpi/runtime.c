@@ -58,6 +58,7 @@ static int open_layers(void) {
 
 static int close_layers(void) {
     FS_TRY(fs_report_end());
+    FS_TRY(fs_osc_settle());
     FS_TRY(fs_coll_barrier(fs_comm_world()));
     fs_osc_finalize();
     fs_comm_finalize();

@@ -72,9 +72,11 @@ typedef struct {
     // effect before the link's next operation, or else before the next message to the peer.
     bool (*leads)(fs_osc_link *link, bool a_message);
 
-    // Optional: before the first window; when a complete link is dropped; at the job's end.
+    // Optional: before the first window; when a complete link is dropped; at the job's end, first
+    // while every peer still answers, and then when none may.
     int (*open)(void);
     void (*unlink)(fs_osc_link *link);
+    int (*settle)(void);
     void (*close)(void);
 } fs_osc_component;
 

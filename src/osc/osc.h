@@ -12,6 +12,8 @@ typedef struct fs_win fs_win;
 extern const fs_framework fs_osc_framework;
 
 void fs_osc_init(void);
+// Ends what needs the peers' help, so it comes before the job's last barrier.
+int fs_osc_settle(void);
 void fs_osc_finalize(void);
 
 // ---- Life. Creating is collective, and fails on every rank or on none.

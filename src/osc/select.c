@@ -26,6 +26,12 @@ static const fs_osc_component *osc_of(const fs_component *component) {
     return FS_CONTAINER(component, fs_osc_component, base);
 }
 
+int fs_osc_settle(void) {
+    for (const fs_component *const *each = fs_osc_framework.components; *each; each++)
+        if ((*each)->query && osc_of(*each)->settle) FS_TRY(osc_of(*each)->settle());
+    return MPI_SUCCESS;
+}
+
 void fs_osc_close_components(void) {
     for (const fs_component *const *each = fs_osc_framework.components; *each; each++)
         if ((*each)->query && osc_of(*each)->close) osc_of(*each)->close();

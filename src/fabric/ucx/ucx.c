@@ -166,6 +166,16 @@ void fs_ucx_close(void) {
     destroy();
 }
 
+int fs_ucx_settle(void) {
+    void *flush = fs_ucp.ucp_worker_flush_nbx(fs_ucx.worker, &(ucp_request_param_t){0});
+    ucs_status_t status = UCS_PTR_STATUS(flush);
+    if (UCS_PTR_IS_PTR(flush)) {
+        FS_POLL_UNTIL((status = fs_ucp.ucp_request_check_status(flush)) != UCS_INPROGRESS);
+        fs_ucp.ucp_request_free(flush);
+    }
+    return fs_ucx_check(status, "finish connecting");
+}
+
 ucp_ep_h fs_ucx_endpoint(int peer) { return fs_map_find(&endpoints, (uint64_t)peer); }
 
 int fs_ucx_connect(int peer, const void *address, ucp_ep_h *out) {

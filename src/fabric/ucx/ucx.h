@@ -14,7 +14,8 @@
     X(ucp_worker_set_am_recv_handler) X(ucp_ep_create) X(ucp_ep_flush_nbx) X(ucp_am_send_nbx) \
     X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_rkey_pack) X(ucp_rkey_buffer_release) \
     X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
-    X(ucp_request_free) X(ucp_get_version) X(ucs_status_string)
+    X(ucp_worker_flush_nbx) X(ucp_request_check_status) X(ucp_request_free) X(ucp_get_version) \
+    X(ucs_status_string)
 // clang-format on
 
 extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
@@ -38,6 +39,10 @@ int fs_ucx_priority(bool for_job);
 // Counted.
 int fs_ucx_open(void);
 void fs_ucx_close(void);
+
+// Waits until no endpoint is still being set up, which takes the peers' help. UCX aborts a process
+// whose worker closes while it owes such an answer.
+int fs_ucx_settle(void);
 
 // MPI_SUCCESS for UCS_OK; otherwise an error that says what failed.
 int fs_ucx_check(ucs_status_t status, const char *what);

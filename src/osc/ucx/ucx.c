@@ -223,6 +223,9 @@ static int open_ucx(void) {
     return MPI_SUCCESS;
 }
 
+// Importing a key starts a connection, and an epoch without operations never waits for it.
+static int settle(void) { return is_open ? fs_ucx_settle() : MPI_SUCCESS; }
+
 static void close_ucx(void) {
     if (is_open) fs_ucx_close();
     is_open = false;
@@ -241,5 +244,6 @@ const fs_osc_component fs_osc_ucx = {
     .is_complete = is_complete,
     .open = open_ucx,
     .unlink = unlink_channel,
+    .settle = settle,
     .close = close_ucx,
 };
