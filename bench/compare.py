@@ -5,11 +5,9 @@ Prints the times side by side, and writes them and their plots into a folder.
 """
 import argparse
 import csv
-import os
 import shutil
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -18,26 +16,12 @@ from typing import NamedTuple
 
 import mpis
 import plots
+from console import note, positive, show_progress
 
 JOB_SECONDS = 15
 MOST_STALLS = 3  # after which an MPI is given up
 CURVE = "8:2M:8"
-
-
-class Route(NamedTuple):
-    windows: list[str]
-    settings: list[str]  # every MPI is given all, and ignores the others'
-
-
-ROUTES = {
-    "node": Route(["allocate", "create"], []),
-    # No allocated windows: Open MPI still shares their memory, and would not be using TCP.
-    "tcp": Route(["create"], [
-        "FARSIDE_NODES=2", "FARSIDE_MTL=tcp", "FARSIDE_OSC=pt2pt",
-        "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self",
-        "OMPI_MCA_pml=ob1", "OMPI_MCA_osc=rdma", "OMPI_MCA_btl=tcp,self",
-        "OMPI_MCA_btl_tcp_if_include=lo"]),
-}
+WINDOWS = ["allocate", "create"]
 
 
 @dataclass(frozen=True)
@@ -117,38 +101,15 @@ class Results:
                 for name, rows in self.rows[trial].items() if rows[0][column]}
 
 
-def show_progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
-
-
-def note(text: str) -> None:
-    show_progress("")
-    print(text, file=sys.stderr)
-
-
-def build_all(folder: Path) -> dict[mpis.Mpi, Path]:
-    sources = sorted((mpis.ROOT / "bench/rma").glob("*.c"))
-    programs = {}
-    for mpi in [mpis.farside(), *mpis.peers()]:
-        show_progress(f"building with {mpi.name}")
-        try:
-            programs[mpi] = mpi.build(sources, folder)
-        except mpis.BuildError as error:
-            if not programs:
-                sys.exit(str(error))
-            note(f"skipping {mpi.name}: {error}")
-    return programs
-
-
 class Comparison:
     """Runs the jobs in rounds. The MPIs take turns, so that all meet the same noise."""
 
     def __init__(self, programs: dict[mpis.Mpi, Path], options: argparse.Namespace) -> None:
-        self.programs, self.options, self.route = programs, options, ROUTES[options.route]
+        self.programs, self.options = programs, options
+        windows = [window for window in WINDOWS if window in mpis.ROUTES[options.route].windows]
         self.results = Results([mpi.name for mpi in programs])
         self.jobs = [Job(study, window, mpi) for study in STUDIES if study.test in options.tests
-                     for window in self.route.windows for mpi in programs]
+                     for window in windows for mpi in programs]
         self.failed: set[Job] = set()
         self.stalls: Counter[mpis.Mpi] = Counter()
 
@@ -156,8 +117,7 @@ class Comparison:
         unbound = ["--bind-to", "none"] if job.study.test == "threads" else []
         program = [str(self.programs[job.mpi]), *job.study.arguments(job.window, self.options.time)]
         limit = JOB_SECONDS + self.options.time // 10
-        outcome = job.mpi.launch(self.options.ranks, [*unbound, *program], limit,
-                                 ["env", *self.route.settings])
+        outcome = job.mpi.launch(self.options.ranks, [*unbound, *program], limit, [])
         self.results.add(job.study, job.mpi.name, outcome.stdout)
         if outcome.returncode != 0:
             note(f"{job}: {mpis.describe_failure(outcome, limit)}")
@@ -182,7 +142,7 @@ class Comparison:
 def print_table(results: Results) -> None:
     """Of a curve, only the ends."""
     ours, *peers = results.names
-    print(f"{'median us for each operation':50}", *(f"{name:>10}" for name in [*results.names, "ratio"]))
+    print(f"{'median us for each operation':50}", *(f"{name:>11}" for name in [*results.names, "ratio"]))
     for trial in results.rows:
         sizes = [other.bytes for other in results.rows if other._replace(bytes=trial.bytes) == trial]
         if min(sizes) < trial.bytes < max(sizes):
@@ -191,7 +151,7 @@ def print_table(results: Results) -> None:
         rivals = [times[name] for name in peers if name in times]
         cells = [f"{times[name]:g}" if name in times else "-" for name in results.names]
         ratio = f"{min(rivals) / times[ours]:.2f}" if rivals and ours in times else "-"
-        print(f"{trial.title():32} {trial.window:8} {trial.bytes:8}", *(f"{c:>10}" for c in [*cells, ratio]))
+        print(f"{trial.title():32} {trial.window:8} {trial.bytes:8}", *(f"{c:>11}" for c in [*cells, ratio]))
 
 
 def write_csv(results: Results, path: Path) -> None:
@@ -223,17 +183,11 @@ def draw(results: Results, folder: Path) -> None:
                           results.names, points)
 
 
-def positive(text: str) -> int:
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number from 1')
-    return int(text)
-
-
 def parse_options() -> argparse.Namespace:
     tests = list(dict.fromkeys(study.test for study in STUDIES))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tests", nargs="*", type=str.lower, help=f"default all: {' '.join(tests)}")
-    parser.add_argument("--route", type=str.lower, choices=ROUTES, default="node")
+    parser.add_argument("--route", type=str.lower, choices=mpis.ROUTES, default="node")
     parser.add_argument("--ranks", type=positive, default=2)
     parser.add_argument("--rounds", type=positive, default=3, help="default %(default)s")
     parser.add_argument("--time", type=positive, default=20, help="ms for each row, default %(default)s")
@@ -246,16 +200,15 @@ def parse_options() -> argparse.Namespace:
     if options.ranks < 2:
         parser.error("--ranks must be 2 or more")
     options.tests = options.tests or tests
-    options.output = options.output or Path(os.environ.get("BUILD", "build"), "bench", options.route)
+    options.output = options.output or mpis.BUILD / "bench" / options.route
     return options
 
 
 def main() -> int:
     options = parse_options()
     options.output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        comparison = Comparison(build_all(Path(scratch)), options)
-        comparison.run()
+    comparison = Comparison(mpis.contenders("rma", options.route), options)
+    comparison.run()
     results = comparison.results
     print_table(results)
     write_csv(results, options.output / "results.csv")
@@ -264,7 +217,7 @@ def main() -> int:
     else:
         note("skipping the plots: gnuplot is not installed")
     print(f"The results are in {options.output}")
-    return any(job.mpi == mpis.farside() for job in comparison.failed)
+    return any(job.mpi.is_ours for job in comparison.failed)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 # The benchmarks are ordinary MPI programs.
-BENCHMARKS := $(addprefix $(BUILD)/bin/,farside-bench farside-bench-io farside-bench-scale)
+BENCHMARKS := $(addprefix $(BUILD)/bin/,farside-bench farside-bench-io farside-bench-pattern \
+                                        farside-bench-scale)
 
-$(BUILD)/bin/farside-bench: $(call objects,bench/rma)
+$(BUILD)/bin/farside-bench: $(call objects,bench/common bench/rma)
 $(BUILD)/bin/farside-bench-io: $(call objects,bench/io)
+$(BUILD)/bin/farside-bench-pattern: $(call objects,bench/common bench/pattern)
 $(BUILD)/bin/farside-bench-scale: $(call objects,bench/scale)
 $(BENCHMARKS): | $(LIBRARY)
 	@mkdir -p $(@D)
@@ -16,6 +18,12 @@ all: $(BENCHMARKS)
 bench: all
 	@scripts/install-deps bench
 	@BUILD='$(BUILD)' bench/compare.py $(BENCH)
+
+# CLIFFS holds options; see bench/cliffs.py --help.
+.PHONY: cliffs
+cliffs: all
+	@scripts/install-deps bench
+	@BUILD='$(BUILD)' bench/cliffs.py $(CLIFFS)
 
 run: all
 	$(BUILD)/bin/mpiexec -n 2 $(BUILD)/bin/farside-bench

@@ -15,7 +15,7 @@ $(MPI_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -lmpi_abi $(LDLIBS) -o $@
 
-$(BUILD)/tests/cli/faulty_bench: $(call objects,bench/rma)
+$(BUILD)/tests/cli/faulty_bench: $(call objects,bench/common bench/rma)
 
 VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1
 $(VERBS_DOUBLE): $(call objects,tests/verbs-double)

@@ -1,8 +1,8 @@
 // Window creation: a round frees a window and makes it again.
-#include "job.h"
-#include "measure.h"
+#include "../common/job.h"
+#include "../common/measure.h"
+#include "../common/window.h"
 #include "tests.h"
-#include "window.h"
 
 static void run_rounds(void *state, int thread, int count) {
     (void)thread;

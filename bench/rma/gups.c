@@ -1,7 +1,7 @@
 // Random updates: every rank adds 1 to random words of a table that is spread over all ranks.
-#include "epoch.h"
-#include "job.h"
-#include "measure.h"
+#include "../common/epoch.h"
+#include "../common/job.h"
+#include "../common/measure.h"
 #include "tests.h"
 
 // A rank's share is larger than a core's caches.

@@ -1,8 +1,8 @@
 // A halo exchange: in a periodic two-dimensional grid, each rank puts a packed face into each of
 // its four neighbours. A round ends when a rank knows that its own halos have arrived.
-#include "epoch.h"
-#include "job.h"
-#include "measure.h"
+#include "../common/epoch.h"
+#include "../common/job.h"
+#include "../common/measure.h"
 #include "tests.h"
 
 #include <stdlib.h>

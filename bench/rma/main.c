@@ -1,8 +1,8 @@
 // farside-bench times one-sided communication. It is standard MPI, so any MPI can build it:
 //
-//     mpicc -O2 bench/rma/*.c -o farside-bench -pthread -lm
-#include "data.h"
-#include "job.h"
+//     mpicc -O2 bench/common/*.c bench/rma/*.c -o farside-bench -pthread -lm
+#include "../common/data.h"
+#include "../common/job.h"
 #include "options.h"
 #include "plan.h"
 #include "progress.h"
@@ -10,7 +10,9 @@
 
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2 };
+enum { MOST_SAMPLES = 1 << 20 };
+
+const char program_name[] = "farside-bench";
 
 // A figure for wrong data would mean nothing, so such a trial gets no row.
 static int run_trials(plan p) {
@@ -32,19 +34,15 @@ static int run_trials(plan p) {
     return status;
 }
 
-static int refuse(const char *why) {
-    job_note("%s", why);
-    return EXIT_USAGE;
-}
-
 static int run(void) {
     if (options.wants_help) {
         if (rank == 0) options_print_help();
         return EXIT_SUCCESS;
     }
-    if (ranks < 2) return refuse("this needs two ranks or more: mpiexec -n 2 farside-bench");
+    if (ranks < 2) return job_refuse("this needs two ranks or more: mpiexec -n 2 farside-bench");
+    measure_set_budget(options.seconds, MOST_SAMPLES);
     plan p = plan_make();
-    int status = p.count ? run_trials(p) : refuse("nothing is left to run");
+    int status = p.count ? run_trials(p) : job_refuse("nothing is left to run");
     free(p.trials);
     return status;
 }
@@ -52,7 +50,7 @@ static int run(void) {
 int main(int argc, char **argv) {
     const char *mistake = options_parse(argc, argv);
     job_start(plan_needs_threads());
-    int status = mistake ? refuse(mistake) : run();
+    int status = mistake ? job_refuse(mistake) : run();
     MPI_Finalize();
     return status;
 }

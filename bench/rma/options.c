@@ -1,17 +1,17 @@
 #include "options.h"
 
-#include "data.h"
-#include "job.h"
+#include "../common/data.h"
+#include "../common/job.h"
+#include "../common/parse.h"
 
 #include <ctype.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, LARGEST_SIZE = 1 << 30, LONGEST_MILLISECONDS = 60000 };
+enum { KIB = 1 << 10, MIB = 1 << 20, LARGEST_SIZE = 1 << 30 };
 
 command_line options = {
     .tests = ONLY(0),
@@ -43,59 +43,10 @@ static const char usage[] =
 
 static const choice formats[FORMATS] = {[TABLE] = {"table"}, [CSV] = {"csv"}, [JSON] = {"json"}};
 
-// ---- Mistakes. The functions below return false after describing one.
-
-static char mistake[1024];
-
-__attribute__((format(printf, 1, 2))) static bool complain(const char *format, ...) {
-    size_t used = strlen(mistake);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(mistake + used, sizeof mistake - used, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-static char *trim(char *text) {
-    while (isspace((unsigned char)*text)) text++;
-    for (size_t end = strlen(text); end && isspace((unsigned char)text[end - 1]);) text[--end] = 0;
-    return text;
-}
-
 // ---- Names
 
-// The choices of an axis. They may be the first members of larger entries.
-typedef struct {
-    const char *noun;
-    const void *entries;
-    size_t entry_size;
-    int count;
-} axis;
-
-#define AXIS(noun, array, count) ((axis){noun, array, sizeof *(array), count})
 #define TEST_AXIS AXIS("test", tests, test_count)
-#define OPERATION_AXIS AXIS("operation", operations, OPERATIONS)
-#define WINDOW_AXIS AXIS("window", flavors, FLAVORS)
 #define SYNC_AXIS AXIS("sync mode", sync_modes, SYNC_MODES)
-
-static const choice *choice_at(axis a, int index) {
-    return (const void *)((const char *)a.entries + (size_t)index * a.entry_size);
-}
-
-// MPI's own spelling, such as Lock_all, works too.
-static bool is_name(const char *typed, const char *name) {
-    for (; *name; typed++, name++)
-        if ((*typed == '_' ? '-' : tolower((unsigned char)*typed)) != *name) return false;
-    return !*typed;
-}
-
-static bool take_choice(axis a, const char *name, int *index) {
-    for (*index = 0; *index < a.count; ++*index)
-        if (is_name(name, choice_at(a, *index)->name)) return true;
-    complain("there is no %s \"%s\"; the choices are", a.noun, name);
-    for (int i = 0; i < a.count; i++) complain("%s %s", i ? "," : "", choice_at(a, i)->name);
-    return false;
-}
 
 static bool take_set(axis a, char *list, set *chosen) {
     *chosen = 0;
@@ -118,22 +69,7 @@ static bool take_format(char *name) {
     return true;
 }
 
-// ---- Numbers
-
-static bool take_number(const char *what, char *text, double least, double most, double *number) {
-    char *end;
-    text = trim(text);
-    *number = strtod(text, &end);
-    return (end != text && !*end && *number >= least && *number <= most) ||
-           complain("%s must be a number from %g to %g, not \"%s\"", what, least, most, text);
-}
-
-static bool take_integer(const char *what, char *text, int least, int most, int *integer) {
-    double number;
-    if (!take_number(what, text, least, most, &number)) return false;
-    *integer = (int)number;
-    return *integer == number || complain("%s must be a whole number, not %g", what, number);
-}
+// ---- Sizes
 
 // 0 if it is no unit. K, KB and KiB are all 1024.
 static double unit_of(const char *text) {
@@ -177,13 +113,6 @@ static bool take_sizes(char *list) {
     return options.size_count || complain("the list of sizes is empty");
 }
 
-static bool take_time(char *text) {
-    double milliseconds;
-    if (!take_number("--time", text, 0.01, LONGEST_MILLISECONDS, &milliseconds)) return false;
-    options.seconds = milliseconds / 1e3;
-    return true;
-}
-
 // ---- Options
 
 enum { BLOCK = 256, THREADS, TIME };
@@ -212,12 +141,9 @@ static bool take_option(int option, const char *last_word) {
     case 'f': return take_format(optarg);
     case BLOCK: return take_size(optarg, &options.block);
     case THREADS: return take_integer("--threads", optarg, 1, MOST_THREADS, &options.threads);
-    case TIME: return take_time(optarg);
+    case TIME: return take_time(optarg, &options.seconds);
     case 'h': options.wants_help = true; return true;
-    case ':': return complain("%s needs a value", last_word);
-    default:
-        if (optopt) return complain("unknown option -%c; --help lists the options", optopt);
-        return complain("unknown option %s; --help lists the options", last_word);
+    default: return complain_of_option(option, last_word);
     }
 }
 
@@ -228,12 +154,6 @@ const char *options_parse(int count, char **words) {
     complain("\"%s\" belongs to no option; write a list without spaces, or quote it",
              words[optind]);
     return mistake;
-}
-
-static void print_choices(const char *title, axis a) {
-    printf("\n%s:\n", title);
-    for (int i = 0; i < a.count; i++)
-        printf("  %-17s %s\n", choice_at(a, i)->name, choice_at(a, i)->summary);
 }
 
 void options_print_help(void) {

@@ -4,7 +4,7 @@
 
 #include "trial.h"
 
-enum { MOST_SIZES = 64, MOST_THREADS = 256 };
+enum { MOST_SIZES = 64 };
 
 typedef enum { TABLE, CSV, JSON, FORMATS } report_format;
 

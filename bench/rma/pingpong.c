@@ -1,9 +1,9 @@
 // A producer and a consumer in turn: rank 0 and the last rank hand data back and forth, and each
 // must learn that it has come. The last word is the turn's number, which the consumer checks.
-#include "job.h"
-#include "measure.h"
+#include "../common/job.h"
+#include "../common/measure.h"
+#include "../common/window.h"
 #include "tests.h"
-#include "window.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "data.h"
-#include "job.h"
+#include "../common/data.h"
+#include "../common/job.h"
 #include "options.h"
 
 static bool has(set members, int value) { return value >= 0 && (members & ONLY(value)); }

@@ -1,6 +1,6 @@
 #include "progress.h"
 
-#include "job.h"
+#include "../common/job.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include "job.h"
+#include "../common/job.h"
 #include "options.h"
 
 #include <ctype.h>

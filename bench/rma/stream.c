@@ -1,23 +1,12 @@
 #include "stream.h"
 
-#include "job.h"
+#include "../common/job.h"
 
 #include <stdlib.h>
-
-const choice operations[OPERATIONS] = {
-    [PUT] = {"put", "MPI_Put"},
-    [GET] = {"get", "MPI_Get"},
-    [ACCUMULATE] = {"accumulate", "MPI_Accumulate, a sum of 64-bit integers"},
-    [GET_ACCUMULATE] = {"get-accumulate", "MPI_Get_accumulate, the same sum"},
-    [FETCH_AND_OP] = {"fetch-and-op", "MPI_Fetch_and_op, a sum of one word"},
-    [COMPARE_AND_SWAP] = {"compare-and-swap", "MPI_Compare_and_swap of one word"},
-};
 
 size_t layout_position(const slot_layout *l, size_t index) {
     return l->block ? index + index / l->block * l->block : index;
 }
-
-static bool fetches(rma_operation operation) { return operation != PUT && operation != ACCUMULATE; }
 
 static size_t words_of(const stream *s) { return s->layout.words * (size_t)s->layout.slots; }
 

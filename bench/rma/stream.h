@@ -3,7 +3,7 @@
 #ifndef BENCH_STREAM_H
 #define BENCH_STREAM_H
 
-#include "window.h"
+#include "../common/window.h"
 
 // How the data lies in the target's window.
 typedef struct {

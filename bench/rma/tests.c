@@ -1,7 +1,7 @@
 // The table of tests. The command line, the help text and the plan of a run all follow from it.
 #include "tests.h"
 
-#include "job.h"
+#include "../common/job.h"
 
 #define ANY_OPERATION .operations = ALL(OPERATIONS), .usual_operations = ONLY(PUT) | ONLY(GET)
 #define ONE_OPERATION(which) .operations = ONLY(which), .usual_operations = ONLY(which)

@@ -1,7 +1,7 @@
 // The tests in which each origin has one target. They differ only in their shape.
-#include "epoch.h"
-#include "job.h"
-#include "measure.h"
+#include "../common/epoch.h"
+#include "../common/job.h"
+#include "../common/measure.h"
 #include "options.h"
 #include "stream.h"
 #include "tests.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, EXIT_USAGE = 2 };
 
 int rank, ranks;
 static int ranks_on_node, thread_level;
@@ -32,21 +32,26 @@ void job_note(const char *format, ...) {
     if (rank != 0) return;
     va_list arguments;
     va_start(arguments, format);
-    fputs("farside-bench: ", stderr);
+    fprintf(stderr, "%s: ", program_name);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
 }
 
+int job_refuse(const char *why) {
+    job_note("%s", why);
+    return EXIT_USAGE;
+}
+
 void job_abort(const char *why) {
-    fprintf(stderr, "farside-bench: rank %d: %s\n", rank, why);
+    fprintf(stderr, "%s: rank %d: %s\n", program_name, rank, why);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
 }
 
 void *allocate(size_t count, size_t size) {
     void *memory = aligned_alloc(PAGE, (count * size / PAGE + 1) * PAGE);
-    if (!memory) job_abort("out of memory; choose smaller --sizes");
+    if (!memory) job_abort("out of memory; choose smaller sizes");
     return memset(memory, 0, count * size);
 }
 

@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-const choice flavors[FLAVORS] = {
-    [ALLOCATE] = {"allocate", "MPI_Win_allocate"},
-    [SHARED] = {"shared", "MPI_Win_allocate_shared, if all ranks are on one node"},
-    [CREATE] = {"create", "MPI_Win_create on the C library's memory"},
-    [ALLOC_MEM] = {"alloc-mem", "MPI_Win_create on memory from MPI_Alloc_mem"},
-    [DYNAMIC] = {"dynamic", "MPI_Win_create_dynamic, with the C library's memory attached"},
-};
-
 // Whole cache lines, so that ranks whose segments adjoin do not share one.
 static MPI_Aint bytes_of(const window *w) {
     enum { CACHE_LINE = 64 };
@@ -56,6 +48,13 @@ window window_create(window_flavor flavor, size_t count) {
     return w;
 }
 
+void window_free(window *w) {
+    withdraw(w);
+    if (is_on_heap(w->flavor)) free(w->words);
+    if (w->flavor == ALLOC_MEM) MPI_Free_mem(w->words);
+    free(w->addresses);
+}
+
 void window_renew(window *w) {
     withdraw(w);
     expose(w);
@@ -90,9 +89,6 @@ static void name_component(const window *w, char *name, int capacity) {
 bench_result window_finish(window *w, bench_timing timing) {
     bench_result result = {.timing = timing};
     name_component(w, result.component, sizeof result.component);
-    withdraw(w);
-    if (is_on_heap(w->flavor)) free(w->words);
-    if (w->flavor == ALLOC_MEM) MPI_Free_mem(w->words);
-    free(w->addresses);
+    window_free(w);
     return result;
 }

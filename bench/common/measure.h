@@ -2,7 +2,9 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
-#include "trial.h"
+#include <stdbool.h>
+
+enum { MOST_THREADS = 256 };
 
 // One rank's part in a test.
 typedef struct {
@@ -15,7 +17,19 @@ typedef struct {
     bool computes;
 } workload;
 
+typedef struct {
+    double median, p99; // seconds for each operation
+    double rate;        // operations a second, of all ranks together
+    int samples, batch; // how many samples each thread took, and of how many rounds
+    long rounds;        // how many each thread ran, with the warm-up
+} bench_timing;
+
+// Each measurement is to last about `seconds`, in at most so many samples.
+void measure_set_budget(double seconds, int most_samples);
+
 // Collective, and every rank gets the result.
 bench_timing measure(const workload *work);
+// Collective. Runs one round, with the other ranks waiting or computing as in a measurement.
+void run_one_round(const workload *work);
 
 #endif

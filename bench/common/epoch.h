@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     MPI_Win win;
     sync_mode mode;
+    int lock_type; // for LOCK; exclusive unless the caller changes it
     int target_count, origin_count;
     int target; // if there is just one
     MPI_Group targets, origins;
@@ -28,7 +29,7 @@ bool epochs_involve_us(const epochs *e);
 // These two are inline because they are timed with the operations.
 static inline void round_open(const epochs *e) {
     switch (e->mode) {
-    case LOCK: MPI_Win_lock(MPI_LOCK_EXCLUSIVE, e->target, 0, e->win); break;
+    case LOCK: MPI_Win_lock(e->lock_type, e->target, 0, e->win); break;
     case LOCK_ALL: MPI_Win_lock_all(0, e->win); break;
     case PSCW:
         if (e->origin_count) MPI_Win_post(e->origins, 0, e->win);

@@ -22,7 +22,7 @@ word sent_word(int target, size_t index) { return scramble(initial_word(target, 
 void verify_word(const char *what, size_t index, word found, word expected) {
     if (found == expected || found_mismatch) return;
     found_mismatch = true;
-    fprintf(stderr, "farside-bench: rank %d: word %zu of %s is %#" PRIx64 ", not %#" PRIx64 "\n",
+    fprintf(stderr, "%s: rank %d: word %zu of %s is %#" PRIx64 ", not %#" PRIx64 "\n", program_name,
             rank, index, what, found, expected);
 }
 

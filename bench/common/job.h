@@ -1,4 +1,4 @@
-// What every file of the benchmark needs: who we are, memory, and the clock.
+// What every file of a benchmark needs: who we are, memory, and the clock.
 #ifndef BENCH_JOB_H
 #define BENCH_JOB_H
 
@@ -9,6 +9,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
+extern const char program_name[]; // each main.c defines it
 extern int rank, ranks;
 
 void job_start(bool wants_threads);
@@ -17,6 +18,8 @@ bool job_is_on_one_node(void);
 
 // Prints a line on standard error, from rank 0 only.
 __attribute__((format(printf, 1, 2))) void job_note(const char *format, ...);
+// Notes what is wrong with the command line, and returns the exit status for that.
+int job_refuse(const char *why);
 _Noreturn void job_abort(const char *why);
 
 // Zeroed and aligned to a page, so that figures do not depend on where malloc puts a buffer.

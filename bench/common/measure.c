@@ -1,17 +1,27 @@
 #include "measure.h"
 
 #include "job.h"
-#include "options.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { FEWEST_SAMPLES = 5, MOST_SAMPLES = 1 << 20 };
+// Slow rounds may overrun the budget to give enough samples, but only by so many times.
+enum { ENOUGH_SAMPLES = 5, LONGEST_OVERRUN = 20 };
 // Rounds are timed in batches that last this long, so that reading the clock costs under 1%.
 static const double SHORTEST_SAMPLE = 5e-6;
 static const double WARM_UP_SHARE = 0.1;
 static const double COMPUTE_SECONDS = 1e-3;
+
+static struct {
+    double seconds;
+    int most_samples;
+} budget;
+
+void measure_set_budget(double seconds, int most_samples) {
+    budget.seconds = seconds;
+    budget.most_samples = most_samples;
+}
 
 // What one thread does in a pass.
 typedef struct {
@@ -68,17 +78,22 @@ static double run_pass(const workload *work, int samples, int batch, double *sec
     return elapsed;
 }
 
+void run_one_round(const workload *work) {
+    double ignored[MOST_THREADS];
+    run_pass(work, 1, 1, ignored);
+}
+
 // Returns the seconds that a round takes once it is warm.
 static double warm_up(const workload *work, long *rounds) {
     double ignored[MOST_THREADS];
-    run_pass(work, 1, 1, ignored); // the first round pays for connections and page faults
+    run_one_round(work); // the first round pays for connections and page faults
     *rounds = 1;
     // One interruption can make a pass look long enough, so it takes two, and the faster counts.
     double fastest = INFINITY;
     for (int batch = 1, long_passes = 0; long_passes < 2;) {
         double elapsed = run_pass(work, 1, batch, ignored);
         *rounds += batch;
-        if (elapsed >= WARM_UP_SHARE * options.seconds) {
+        if (elapsed >= WARM_UP_SHARE * budget.seconds) {
             fastest = fmin(fastest, elapsed / batch);
             long_passes++;
         } else {
@@ -118,8 +133,9 @@ static void summarise(const workload *work, double *seconds, double elapsed, ben
 bench_timing measure(const workload *work) {
     bench_timing t = {0};
     double round = warm_up(work, &t.rounds);
-    t.batch = (int)ceil(fmax(SHORTEST_SAMPLE, options.seconds / MOST_SAMPLES) / round);
-    t.samples = (int)fmax(FEWEST_SAMPLES, options.seconds / (round * t.batch));
+    t.batch = (int)ceil(fmax(SHORTEST_SAMPLE, budget.seconds / budget.most_samples) / round);
+    double fitting = budget.seconds / (round * t.batch);
+    t.samples = (int)fmax(fitting, fmin(ENOUGH_SAMPLES, ceil(LONGEST_OVERRUN * fitting)));
     t.rounds += (long)t.samples * t.batch;
 
     double *seconds = allocate((size_t)threads_of(work) * (size_t)t.samples, sizeof *seconds);

@@ -2,8 +2,9 @@
 #ifndef BENCH_WINDOW_H
 #define BENCH_WINDOW_H
 
+#include "choices.h"
 #include "data.h"
-#include "trial.h"
+#include "measure.h"
 
 typedef struct {
     MPI_Win win;
@@ -13,9 +14,15 @@ typedef struct {
     MPI_Aint *addresses; // of each rank's words, in a dynamic window
 } window;
 
+typedef struct {
+    bench_timing timing;
+    char component[32];
+} bench_result;
+
 // The words are initial_word(rank, index), and no rank returns before all are.
 window window_create(window_flavor flavor, size_t count);
-// Frees the window. The result is the timing, and the name of the component that served it.
+void window_free(window *w);
+// Frees the window too. The result is the timing, and the name of the component that served it.
 bench_result window_finish(window *w, bench_timing timing);
 
 // Frees the MPI window and makes it again, on the same memory if that is the program's own.

@@ -1,13 +1,5 @@
 #include "epoch.h"
 
-const choice sync_modes[SYNC_MODES] = {
-    [FLUSH] = {"flush", "a flush, inside one long MPI_Win_lock_all"},
-    [LOCK] = {"lock", "an exclusive lock and unlock"},
-    [LOCK_ALL] = {"lock-all", "MPI_Win_lock_all and MPI_Win_unlock_all"},
-    [PSCW] = {"pscw", "post, start, complete and wait"},
-    [FENCE] = {"fence", "one MPI_Win_fence"},
-};
-
 static MPI_Group group_of(peers members) {
     if (members.count == 0) return MPI_GROUP_NULL;
     MPI_Group world, group;
@@ -26,6 +18,7 @@ epochs epochs_start(const window *w, sync_mode mode, peers targets, peers origin
     if (mode == FENCE) MPI_Win_fence(MPI_MODE_NOPRECEDE, w->win);
     return (epochs){.win = w->win,
                     .mode = mode,
+                    .lock_type = MPI_LOCK_EXCLUSIVE,
                     .target_count = targets.count,
                     .origin_count = origins.count,
                     .target = targets.list ? targets.list[0] : targets.first,
