@@ -9,9 +9,10 @@ import argparse
 import os
 import re
 import shlex
+import signal
 import statistics
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import mpis
@@ -23,20 +24,18 @@ PATTERNS_PER_JOB = 25
 START_SECONDS = 15
 RERUN_ROUNDS = 5
 EXIT_USAGE = 2
-HEADING = re.compile(r"^ *us/epoch  pattern$", re.MULTILINE)
-ROW = re.compile(r"^ *(wrong|[0-9]+\.[0-9]+)  (.*=.*)$", re.MULTILINE)
+# What farside-bench-pattern prints. A library may add lines of its own.
+HEADING = "us/epoch  pattern"
+ROW = re.compile(r"(wrong|[0-9]+\.[0-9]+)  (.*=.*)")
+OVERRUN = "over the time limit"
 
 
 @dataclass
 class Result:
-    """What became of one pattern. An MPI that has failed at it has no times."""
+    """What became of one pattern. An MPI that fails at it keeps the times of its good rounds."""
     pattern: str
     times: dict[mpis.Mpi, list[float]] = field(default_factory=lambda: defaultdict(list))
     failures: dict[mpis.Mpi, str] = field(default_factory=dict)
-
-    def fail(self, mpi: mpis.Mpi, why: str) -> None:
-        self.failures.setdefault(mpi, why)
-        self.times.pop(mpi, None)
 
     def medians(self) -> dict[mpis.Mpi, float]:
         return {mpi: statistics.median(times) for mpi, times in self.times.items()}
@@ -54,7 +53,7 @@ class Result:
 
     def is_below(self, threshold: float) -> bool:
         ratio = self.ratio()
-        return ratio is not None and ratio < threshold
+        return self.we_failed() or (ratio is not None and ratio < threshold)
 
 
 class Runner:
@@ -69,21 +68,28 @@ class Runner:
                    "--", *(result.pattern for result in results)]
         seconds = START_SECONDS + options.limit * len(results)
         job = mpi.launch(options.ranks, command, seconds, [])
-        if not HEADING.search(job.stdout):
+        if HEADING not in job.stdout:
             self.give_up(mpi, job, seconds)
             return []
 
-        rows = [cell for cell, _ in ROW.findall(job.stdout)]
-        for result, cell in zip(results, rows):
+        cells = {pattern: cell for cell, pattern in ROW.findall(job.stdout)}
+        for number, result in enumerate(results):
+            cell = cells.get(result.pattern)
             if cell == "wrong":
-                result.fail(mpi, "wrong bytes")
-            else:
+                result.failures[mpi] = "wrong bytes"
+            elif cell:
                 result.times[mpi].append(float(cell))
-        if len(rows) < len(results):
-            results[len(rows)].fail(mpi, mpis.describe_failure(job, seconds))
-        elif mpi.is_ours and job.returncode != 0 and "wrong" not in rows:
-            results[-1].fail(mpi, f"after this pattern, {mpis.describe_failure(job, seconds)}")
-        return results[len(rows) + 1:]
+            elif OVERRUN in job.stderr:
+                result.failures[mpi] = f"no end after {options.limit} s"
+                return results[number + 1:]
+            elif number > 0 and not mpi.is_ours:
+                return results[number:]  # an earlier pattern may have done the harm, so it tries afresh
+            else:
+                result.failures[mpi] = mpis.describe_failure(job, seconds)
+                return results[number + 1:]
+        if mpi.is_ours and job.returncode != 0 and "wrong" not in cells.values():
+            results[-1].failures[mpi] = f"at the job's end, {mpis.describe_failure(job, seconds)}"
+        return []
 
     def give_up(self, mpi: mpis.Mpi, job: mpis.Outcome, seconds: int) -> None:
         """The job ended before its first pattern."""
@@ -96,14 +102,23 @@ class Runner:
     def run(self, results: list[Result], rounds: int, title: str) -> None:
         """The MPIs take turns, so that all meet the same noise."""
         for first in range(0, len(results), PATTERNS_PER_JOB):
-            for done in range(rounds):
+            chunk = results[first:first + PATTERNS_PER_JOB]
+            for number in range(1, rounds + 1):
                 for mpi in list(self.programs):
-                    show_progress(f"{title} {first + 1}/{len(results)}, round {done + 1}/{rounds}: {mpi.name}")
-                    left = [result for result in results[first:first + PATTERNS_PER_JOB]
-                            if mpi not in result.failures]
+                    show_progress(f"{title} {first + 1}/{len(results)}, round {number}/{rounds}: {mpi.name}")
+                    left = [result for result in chunk if mpi not in result.failures]
                     while left:
                         left = self.run_job(mpi, left)
         show_progress("")
+
+    def rerun(self, results: list[Result], rounds: int) -> dict[str, Result]:
+        """Fresh results, by pattern. No MPI is asked again for what it has failed at."""
+        reruns = [Result(result.pattern, failures=dict(result.failures)) for result in results]
+        self.run(reruns, rounds, "rerun")
+        # A peer that fails only now has still shown how fast the pattern can be.
+        for rerun, result in zip(reruns, results):
+            rerun.times = result.times | rerun.times
+        return {rerun.pattern: rerun for rerun in reruns}
 
 
 def rerun_command(pattern: str, options: argparse.Namespace) -> str:
@@ -138,14 +153,13 @@ def print_statistics(title: str, results: list[Result]) -> None:
               f"median {statistics.median(ratios):.2f}, best {max(ratios):.2f}, of {len(ratios)} ratios")
 
 
-def print_summary(results: list[Result], runner: Runner) -> None:
+def print_summary(results: list[Result]) -> None:
     """Of the first pass: to replace only the low ratios by their reruns would flatter the mean."""
     print_statistics("all patterns", results)
     # Most MPIs wait for a computing target, and those ratios are large enough to carry the mean.
     print_statistics("target waits", [result for result in results if "computes" not in result.pattern])
-    for mpi in runner.programs:
-        if failed := sum(mpi in result.failures for result in results):
-            print(f"{mpi.name} failed at {failed} of {len(results)} patterns")
+    for name, failed in Counter(mpi.name for result in results for mpi in result.failures).items():
+        print(f"{name} failed at {failed} of {len(results)} patterns")
     if unmatched := sum(result.ratio() is None for result in results):
         print(f"no peer finished {unmatched} of {len(results)} patterns, so they have no ratio")
 
@@ -172,28 +186,27 @@ def main() -> int:
     options = make_parser().parse_args()
     texts = options.patterns or patterns.draw(options.seed, options.count, mpis.ROUTES[options.route].windows)
     if options.list:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # to end quietly in a pipe to head
         print(*texts, sep="\n")
         return 0
 
     runner = Runner(options)
     rounds = options.rounds or (RERUN_ROUNDS if options.patterns else 1)
-    first_pass = [Result(text) for text in texts]
+    first_pass = [Result(text) for text in dict.fromkeys(texts)]
     runner.run(first_pass, rounds, "pattern")
 
-    # A failure of Farside's stands, and a peer is not asked again for what it failed at.
-    reruns = {result.pattern: Result(result.pattern, failures=dict(result.failures)) for result in first_pass
-              if result.is_below(options.threshold) and not result.we_failed() and not options.patterns}
-    runner.run(list(reruns.values()), max(rounds, RERUN_ROUNDS), "rerun")
-    # If the peers fail in the rerun, the low ratio stands too.
-    final = [rerun if (rerun := reruns.get(result.pattern)) and rerun.ratio() is not None else result
-             for result in first_pass]
+    # A failure of Farside's stands, and given patterns are a rerun already.
+    doubtful = [result for result in first_pass
+                if result.is_below(options.threshold) and not result.we_failed() and not options.patterns]
+    reruns = runner.rerun(doubtful, max(rounds, RERUN_ROUNDS))
+    final = [reruns.get(result.pattern, result) for result in first_pass]
 
     print_worst(final, options)
     print()
-    print_summary(first_pass, runner)
+    print_summary(first_pass)
     cliffs = sum(result.is_below(options.threshold) for result in final)
     print(f"{cliffs} of {len(final)} patterns stay below {options.threshold:g}; {len(reruns)} were rerun")
-    return any(result.we_failed() for result in final) or cliffs > 0
+    return cliffs > 0
 
 
 if __name__ == "__main__":

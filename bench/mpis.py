@@ -39,7 +39,9 @@ class Route(NamedTuple):
 
 ROUTES = {
     "node": Route(
-        ["allocate", "create", "alloc-mem", "dynamic", "shared"], [],
+        ["allocate", "create", "alloc-mem", "dynamic", "shared"],
+        # Open MPI would spend a second of each job in finding that it cannot use this component.
+        ["OMPI_MCA_btl=^ofi"],
         {("openmpi", "ucx"): ["OMPI_MCA_osc=ucx", "OMPI_MCA_opal_common_ucx_tls=any",
                               "OMPI_MCA_opal_common_ucx_devices=any"]}),
     # Only the program's own memory: Open MPI still shares what it allocates, and would not use TCP.

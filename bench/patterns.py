@@ -138,9 +138,9 @@ def draw_pattern(dice: Dice, windows: list[str]) -> str:
     sync = dice.pick(SYNCS, set(SYNCS) - {"request"} if is_single else None)
     all_are_origins = dice.chance(0.45)
     computes = not all_are_origins and sync not in ("pscw", "fence") and dice.chance(0.3)
-    values = {"window": window, "op": operation, "type": element, **data, "sync": sync,
-              "origins": "all" if all_are_origins else "one",
-              "target-state": "computes" if computes else "waits"}
+    values: dict[str, object] = {
+        "window": window, "op": operation, "type": element, **data, "sync": sync,
+        "origins": "all" if all_are_origins else "one", "target-state": "computes" if computes else "waits"}
     pairs = (f"{key}={value}" for key, value in values.items())
     return ",".join(pair for pair in pairs if pair not in DEFAULTS)
 

@@ -4,6 +4,7 @@
 test_programs = $(patsubst %.c,$(BUILD)/%,$(call sources,$1))
 UNIT_TESTS := $(call test_programs,tests/unit)
 MPI_TESTS := $(call test_programs,tests/mpi tests/cli)
+FAULTY_PATTERN := $(BUILD)/tests/cli/faulty_pattern
 
 $(BUILD)/obj/tests/%.o: FILE_FLAGS := -Wno-conversion
 
@@ -11,18 +12,20 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVE)
 	@mkdir -p $(@D)
 	@$(LINK) $(filter %.o,$^) $(ARCHIVE) -lcmocka $(LDLIBS) -o $@
 
-$(MPI_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o | $(LIBRARY)
+$(MPI_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o
+$(MPI_TESTS) $(FAULTY_PATTERN): | $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK) $^ -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD)/lib) -lmpi_abi $(LDLIBS) -o $@
 
 $(BUILD)/tests/cli/faulty_bench: $(call objects,bench/common bench/rma)
+$(FAULTY_PATTERN): $(call objects,bench/common bench/pattern tests/cli/faulty_bench.c)
 
 VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1
 $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
 
-test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(VERBS_DOUBLE)
+test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(VERBS_DOUBLE)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')

@@ -8,6 +8,7 @@
 #include "run.h"
 
 #include <getopt.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ static const char usage[] =
     "KEY=VALUE pairs with commas between them, such as op=get,elements=512,target=vector:4:16.\n"
     "\n"
     "  --time MILLISECONDS   to measure each pattern for; default 4\n"
-    "  --limit SECONDS       end the job by SIGALRM if a pattern takes longer; default none\n"
+    "  --limit SECONDS       end the job if a pattern takes longer; default none\n"
     "  -h, --help            print this text\n";
 
 static struct {
@@ -61,9 +62,19 @@ static void print_row(const char *result, const char *text) {
     fflush(stdout);
 }
 
+// Launchers differ in the status that they pass on, so bench/cliffs.py looks for this message.
+static void end_overrun(int signal_number) {
+    (void)signal_number;
+    static const char message[] = "farside-bench-pattern: over the time limit\n";
+    ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)ignored;
+    _exit(EXIT_FAILURE);
+}
+
 static int run_patterns(const pattern *patterns, char **texts, int count) {
     int status = EXIT_SUCCESS;
     measure_set_budget(options.seconds, SAMPLES);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_overrun}, NULL);
     print_row("us/epoch", "pattern");
     for (int i = 0; i < count; i++) {
         char result[32] = "wrong";
@@ -75,6 +86,7 @@ static int run_patterns(const pattern *patterns, char **texts, int count) {
             status = EXIT_FAILURE;
         print_row(result, texts[i]);
     }
+    alarm(0);
     return status;
 }
 

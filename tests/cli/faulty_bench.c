@@ -1,4 +1,4 @@
-// Linked with farside-bench, this is a library with the fault that TEST_FAULT names.
+// Linked with a benchmark, this is a library with the fault that TEST_FAULT names.
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,7 +19,9 @@ static bool is_lost(const char *name) {
 int MPI_Put(const void *data, int count, MPI_Datatype type, int target, MPI_Aint at,
             int target_count, MPI_Datatype target_type, MPI_Win win) {
     if (has_fault("ignored-gaps")) return PMPI_Put(data, count, type, target, at, count, type, win);
-    int lost = has_fault("short-put");
+    static int calls;
+    if (has_fault("only-first-put") && calls++) return MPI_SUCCESS;
+    int lost = has_fault("short-put") - has_fault("long-put");
     return PMPI_Put(data, count - lost, type, target, at, target_count - lost, target_type, win);
 }
 
