@@ -60,3 +60,7 @@ double now(void) {
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
+
+void compute_for(double seconds) {
+    for (double end = now() + seconds; now() < end;) continue;
+}

@@ -27,5 +27,7 @@ void *allocate(size_t count, size_t size);
 
 // Seconds. Not MPI_Wtime, so that every MPI is timed with the same clock.
 double now(void);
+// Keeps the core busy, outside MPI.
+void compute_for(double seconds);
 
 #endif

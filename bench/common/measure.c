@@ -61,7 +61,7 @@ static void sample_in_threads(const workload *work, int samples, int batch, doub
 // The calls between the spells let a library without asynchronous progress finish at all.
 static void compute_until(MPI_Request *request) {
     for (int is_done = false; !is_done; MPI_Test(request, &is_done, MPI_STATUS_IGNORE))
-        for (double end = now() + COMPUTE_SECONDS; now() < end;) continue;
+        compute_for(COMPUTE_SECONDS);
 }
 
 // Returns how long the slowest rank took.
