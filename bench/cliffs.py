@@ -23,6 +23,7 @@ from console import note, positive, show_progress
 PATTERNS_PER_JOB = 25
 START_SECONDS = 15
 RERUN_ROUNDS = 5
+HOPELESS_FACTOR = 10  # a peer that takes so many times as long as the fastest is not rerun
 EXIT_USAGE = 2
 # What farside-bench-pattern prints. A library may add lines of its own.
 HEADING = "us/epoch  pattern"
@@ -36,6 +37,7 @@ class Result:
     pattern: str
     times: dict[mpis.Mpi, list[float]] = field(default_factory=lambda: defaultdict(list))
     failures: dict[mpis.Mpi, str] = field(default_factory=dict)
+    skipped: set[mpis.Mpi] = field(default_factory=set)
 
     def medians(self) -> dict[mpis.Mpi, float]:
         return {mpi: statistics.median(times) for mpi, times in self.times.items()}
@@ -50,6 +52,11 @@ class Result:
         ours = [time for mpi, time in self.medians().items() if mpi.is_ours]
         theirs = [time for mpi, time in self.medians().items() if not mpi.is_ours]
         return min(theirs) / ours[0] if theirs else None
+
+    def hopeless_peers(self) -> set[mpis.Mpi]:
+        medians = self.medians()
+        bound = HOPELESS_FACTOR * min(medians.values())
+        return {mpi for mpi, time in medians.items() if time > bound and not mpi.is_ours}
 
     def is_below(self, threshold: float) -> bool:
         ratio = self.ratio()
@@ -106,16 +113,17 @@ class Runner:
             for number in range(1, rounds + 1):
                 for mpi in list(self.programs):
                     show_progress(f"{title} {first + 1}/{len(results)}, round {number}/{rounds}: {mpi.name}")
-                    left = [result for result in chunk if mpi not in result.failures]
+                    left = [result for result in chunk if mpi not in {*result.failures, *result.skipped}]
                     while left:
                         left = self.run_job(mpi, left)
         show_progress("")
 
     def rerun(self, results: list[Result], rounds: int) -> dict[str, Result]:
         """Fresh results, by pattern. No MPI is asked again for what it has failed at."""
-        reruns = [Result(result.pattern, failures=dict(result.failures)) for result in results]
+        reruns = [Result(result.pattern, failures=dict(result.failures), skipped=result.hopeless_peers())
+                  for result in results]
         self.run(reruns, rounds, "rerun")
-        # A peer that fails only now has still shown how fast the pattern can be.
+        # Peers without a new time keep the old: one that fails only now has still set the bar.
         for rerun, result in zip(reruns, results):
             rerun.times = result.times | rerun.times
         return {rerun.pattern: rerun for rerun in reruns}
@@ -174,7 +182,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--ranks", type=positive, default=2, help="default %(default)s")
     add("--rounds", type=positive, help=f"default 1, or {RERUN_ROUNDS} for given patterns")
     add("--time", type=positive, default=4, help="ms to measure each pattern for, default %(default)s")
-    add("--limit", type=positive, default=2,
+    add("--limit", type=positive, default=1,
         help="seconds after which an MPI has failed at a pattern, default %(default)s")
     add("--threshold", type=float, default=0.8, help="default %(default)s")
     add("--show", type=positive, default=10, help="list at least so many patterns, default %(default)s")
