@@ -18,6 +18,10 @@
 // takes over only when a whole tick passes with no wait ending.
 enum { SHORT_ABSENCE_NS = 50000, TICK_NS = 500000 };
 
+// Being woken costs the computing thread more than a short spin does. So when a summons comes soon
+// after the last, the agent expects another, and waits for it awake.
+enum { SOON_NS = 60000, LINGER_NS = 20000 };
+
 static struct {
     pthread_t thread;
     bool started, stopping;
@@ -27,6 +31,8 @@ static struct {
     atomic_uint resumptions; // read without the lock, as a hint
     int gate;  // an epoll set that holds the sources' descriptor, enabled only while on duty
     int alarm; // wakes the agent through a closed gate
+    int bell;  // so does this, for a summons
+    bool (*serve_summons)(void);
 } agent;
 
 static bool on_duty(void) {
@@ -68,15 +74,57 @@ static void ask_for_prompt_wakeups(void) {
 // Returns how long the agent may then sleep.
 static fs_rest serve(uint64_t *last_work_ns) {
     if (!on_duty()) return FS_REST_SLEEP;
-    fs_node_clear_doorbell();
+    fs_node_silence(fs_node_doorbell());
     if (fs_progress_poll_as_agent()) *last_work_ns = fs_now_ns();
     return arm();
 }
 
+static _Atomic fs_agent_state *state(void) { return &fs_node_own_mailbox()->agent; }
+
+static bool is_summoned(void) {
+    return atomic_load_explicit(state(), memory_order_relaxed) == FS_AGENT_SUMMONED;
+}
+
+// Returns whether the program has not waited in MPI since the summons before this one.
+static bool answer_summons(void) {
+    atomic_exchange_explicit(state(), FS_AGENT_AWAKE, memory_order_acquire);
+    fs_presence before = FS_ABSENT;
+    atomic_compare_exchange_strong_explicit(&fs_node_own_mailbox()->presence, &before, FS_COMPUTING,
+                                            memory_order_relaxed, memory_order_relaxed);
+    fs_engine_enter();
+    if (agent.serve_summons) agent.serve_summons();
+    fs_engine_leave();
+    return before == FS_COMPUTING;
+}
+
+static void answer_and_linger(void) {
+    static uint64_t answered_ns;
+    bool is_soon = fs_now_ns() - answered_ns < SOON_NS;
+    bool lingers = answer_summons() && is_soon && !fs_progress_crowded() && !fs_engine_wanted();
+    answered_ns = fs_now_ns();
+    while (lingers && !is_summoned() && fs_now_ns() - answered_ns < LINGER_NS) fs_relax_core();
+}
+
+// Sleeps until a descriptor wakes it or `limit` passes, unless it has been summoned.
+static void sleep_for(const struct timespec *limit) {
+    fs_agent_state seen = FS_AGENT_AWAKE;
+    atomic_compare_exchange_strong_explicit(state(), &seen, FS_AGENT_RESTING, memory_order_relaxed,
+                                            memory_order_relaxed);
+    if (seen == FS_AGENT_SUMMONED) return;
+    struct pollfd descriptors[] = {
+        {agent.gate, POLLIN, 0}, {agent.alarm, POLLIN, 0}, {agent.bell, POLLIN, 0}};
+    ppoll(descriptors, FS_LENGTH(descriptors), limit, NULL);
+    if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
+    if (descriptors[2].revents) fs_node_silence(agent.bell);
+}
+
 static void stand_by(void) {
     for (unsigned seen = 0, now;
-         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen; seen = now)
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
+         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen;
+         seen = now) {
+        sleep_for(&(struct timespec){.tv_nsec = TICK_NS});
+        if (is_summoned()) return;
+    }
     fs_engine_enter();
     agent.is_standing_by = false;
     if (on_duty()) go_on_duty();
@@ -87,6 +135,7 @@ static void *run(FS_UNUSED void *argument) {
     ask_for_prompt_wakeups();
     uint64_t last_work_ns = fs_now_ns();
     for (;;) {
+        if (is_summoned()) answer_and_linger();
         fs_engine_enter();
         bool stopping = agent.stopping, is_standing_by = agent.is_standing_by;
         fs_rest rest = stopping ? FS_REST_NONE : serve(&last_work_ns);
@@ -97,24 +146,22 @@ static void *run(FS_UNUSED void *argument) {
             continue;
         }
         if (fs_engine_wanted()) sched_yield();
-
-        struct pollfd descriptors[] = {{agent.gate, POLLIN, 0}, {agent.alarm, POLLIN, 0}};
         struct timespec storage;
-        ppoll(descriptors, FS_LENGTH(descriptors),
-              fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage), NULL);
-        if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
+        sleep_for(fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage));
     }
 }
 
 static void close_descriptors(void) {
     close(agent.gate);
     close(agent.alarm);
+    close(agent.bell);
 }
 
 static int start(void) {
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (agent.gate < 0 || agent.alarm < 0 ||
+    agent.bell = fs_node_open_agent_bell();
+    if (agent.gate < 0 || agent.alarm < 0 || agent.bell < 0 ||
         (errno = fs_thread_start(&agent.thread, FS_THREAD_PREFIX "agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
@@ -136,6 +183,16 @@ void fs_agent_release(void) {
     if (agent.needs == 1 && on_duty()) go_off_duty();
     agent.needs--;
 }
+
+int fs_agent_put_on_call(bool (*serve_summons)(void)) {
+    if (!agent.started) FS_TRY(start());
+    if (agent.serve_summons) return MPI_SUCCESS;
+    agent.serve_summons = serve_summons;
+    atomic_store_explicit(state(), FS_AGENT_RESTING, memory_order_relaxed);
+    return MPI_SUCCESS;
+}
+
+void fs_agent_take_off_call(void) { agent.serve_summons = NULL; }
 
 void fs_agent_relieve(void) {
     if (on_duty()) go_off_duty();

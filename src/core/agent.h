@@ -3,8 +3,15 @@
 #ifndef FS_CORE_AGENT_H
 #define FS_CORE_AGENT_H
 
+#include <stdbool.h>
+
 // Counted: the agent serves while any need is outstanding.
 int fs_agent_need(void);
 void fs_agent_release(void);
+
+// An agent on call runs `serve`, under the engine lock, when a peer of the node summons it. Being
+// on call costs the program's own calls nothing.
+int fs_agent_put_on_call(bool (*serve)(void));
+void fs_agent_take_off_call(void);
 
 #endif

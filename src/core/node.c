@@ -25,10 +25,13 @@ static uint64_t node_name;
 static int doorbell = -1;
 static uint64_t probe; // what peers read to learn whether they may attach to this process
 
-static socklen_t address_of(int index, struct sockaddr_un *address) {
+// Bells are numbered: first the ranks' doorbells, and then those of their agents.
+static int agent_bell_of(int index) { return fs_node.size + index; }
+
+static socklen_t address_of(int bell, struct sockaddr_un *address) {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
-                          "farside-%016" PRIx64 "-%d", node_name, index);
+                          "farside-%016" PRIx64 "-%d", node_name, bell);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
@@ -36,23 +39,31 @@ static int open_socket(void) {
     return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 
-static int open_doorbell(void) {
+static int open_bell(int bell) {
     struct sockaddr_un address;
-    socklen_t length = address_of(fs_node.index, &address);
-    doorbell = open_socket();
-    if (doorbell < 0 || setsockopt(doorbell, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) ||
-        bind(doorbell, (struct sockaddr *)&address, length))
+    socklen_t length = address_of(bell, &address);
+    int opened = open_socket();
+    if (opened < 0 || (!setsockopt(opened, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) &&
+                       !bind(opened, (struct sockaddr *)&address, length)))
+        return opened;
+    close(opened);
+    return -1;
+}
+
+static int open_doorbell(void) {
+    doorbell = open_bell(fs_node.index);
+    if (doorbell < 0)
         return fs_error(MPI_ERR_OTHER,
                         "cannot open this rank's doorbell socket: %m (see ulimit -n)");
     return MPI_SUCCESS;
 }
 
 // Sends one byte, and `file` unless it is negative. Returns 0 or an errno value.
-static int send_to(int through, int index, int file) {
+static int send_to(int through, int bell, int file) {
     struct sockaddr_un address;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof file)] = {0};
     struct msghdr message = {.msg_name = &address,
-                             .msg_namelen = address_of(index, &address),
+                             .msg_namelen = address_of(bell, &address),
                              .msg_iov = &(struct iovec){(char[]){0}, 1},
                              .msg_iovlen = 1};
     if (file >= 0) {
@@ -186,16 +197,20 @@ void fs_node_inspect(uint64_t now_ns, uint64_t next_ns) {
     close(visitor);
 }
 
-// Whoever lowers the flag owes the ring. An unread datagram is charged to its sender, so a rank
-// that has rung hundreds of peers may be refused; a new socket has a new allowance.
-static void ring_if(atomic_bool *asleep, int index) {
-    if (FS_LIKELY(!atomic_load_explicit(asleep, memory_order_relaxed)) ||
-        !atomic_exchange_explicit(asleep, false, memory_order_relaxed))
-        return;
-    if (send_to(doorbell, index, -1) != EAGAIN) return;
+// An unread datagram is charged to its sender, so a rank that has rung hundreds of peers may be
+// refused; a new socket has a new allowance.
+static void ring(int bell) {
+    if (send_to(doorbell, bell, -1) != EAGAIN) return;
     int spare = open_socket();
-    send_to(spare, index, -1);
+    send_to(spare, bell, -1);
     close(spare);
+}
+
+// Whoever lowers the flag owes the ring.
+static void ring_if(atomic_bool *asleep, int index) {
+    if (FS_UNLIKELY(atomic_load_explicit(asleep, memory_order_relaxed)) &&
+        atomic_exchange_explicit(asleep, false, memory_order_relaxed))
+        ring(index);
 }
 
 void fs_node_ring(int index) {
@@ -208,19 +223,34 @@ void fs_node_ring_urgently(int index) {
     ring_if(&fs_node.mailboxes[index].agent_asleep, index);
 }
 
+// The release pairs with the acquire of the agent's answer, which so sees the offers made before.
+bool fs_node_summon(int index) {
+    _Atomic fs_agent_state *agent = &fs_node.mailboxes[index].agent;
+    if (atomic_load_explicit(agent, memory_order_relaxed) == FS_NO_AGENT) return false;
+    if (atomic_exchange_explicit(agent, FS_AGENT_SUMMONED, memory_order_release) ==
+        FS_AGENT_RESTING)
+        ring(agent_bell_of(index));
+    return true;
+}
+
 bool fs_node_is_asleep(int index) {
     return atomic_load_explicit(&fs_node.mailboxes[index].asleep, memory_order_relaxed);
 }
 
+fs_presence fs_node_presence(int index) {
+    return atomic_load_explicit(&fs_node.mailboxes[index].presence, memory_order_relaxed);
+}
+
 bool fs_node_is_polling(int index) {
-    return !fs_node_is_asleep(index) &&
-           atomic_load_explicit(&fs_node.mailboxes[index].polling, memory_order_relaxed);
+    return !fs_node_is_asleep(index) && fs_node_presence(index) == FS_POLLING;
 }
 
 int fs_node_doorbell(void) { return doorbell; }
 
+int fs_node_open_agent_bell(void) { return open_bell(agent_bell_of(fs_node.index)); }
+
 // Rings carry nothing, so they are dropped unread, whoever sent them.
-void fs_node_clear_doorbell(void) {
+void fs_node_silence(int bell) {
     struct mmsghdr rings[4] = {0};
-    recvmmsg(doorbell, rings, FS_LENGTH(rings), 0, NULL);
+    recvmmsg(bell, rings, FS_LENGTH(rings), 0, NULL);
 }

@@ -5,20 +5,32 @@
 
 #include "core/heap.h"
 
-enum { FS_NODE_STRIPES = 16 };
+enum { FS_NODE_STRIPES = 16, FS_NODE_OFFERS = 16 };
+
+typedef enum {
+    FS_ABSENT,    // it is not in a wait, but may be about to begin one
+    FS_POLLING,   // a thread of its own is in a wait
+    FS_COMPUTING, // since its last wait, its agent has had to act for it
+} fs_presence;
+
+typedef enum { FS_NO_AGENT, FS_AGENT_AWAKE, FS_AGENT_RESTING, FS_AGENT_SUMMONED } fs_agent_state;
 
 typedef struct {
     // Written by the owner before fs_node_open returns.
     int rank, pid;
     uint64_t probe_address, probe_value;
     fs_heap_ref inbox;     // written by the owner before the first barrier
+    fs_heap_ref batches;   // written by the owner before its first offer
     atomic_bool is_member; // from fs_node_open to fs_node_close; its release publishes `rank`
     _Atomic uint64_t inspection_due_ns; // only the first mailbox's is used
     // Peers read these at every message, so they change only around sleeps. See fs_node_ring.
     _Alignas(FS_CACHE_LINE) atomic_bool asleep;
     atomic_bool agent_asleep;
     // A hint, on a line of its own: the owner writes it at every wait.
-    _Alignas(FS_CACHE_LINE) atomic_bool polling;
+    _Alignas(FS_CACHE_LINE) _Atomic fs_presence presence;
+    _Alignas(FS_CACHE_LINE) _Atomic fs_agent_state agent; // see fs_node_summon
+    // Work that peers ask the owner to do on its memory, or zeros.
+    _Alignas(FS_CACHE_LINE) atomic_uint offers[FS_NODE_OFFERS];
     // The locks on accumulates into the owner's memory.
     struct {
         _Alignas(FS_CACHE_LINE) atomic_bool held;
@@ -48,14 +60,21 @@ void fs_node_ring(int index);
 // Also wakes the rank's agent, if the rank is outside MPI.
 void fs_node_ring_urgently(int index);
 
-// Hints about a rank that waits inside MPI. The second usually misses the cache, and then makes the
+// Has the rank's agent look at its offers, on duty or not. Returns false if it has no agent on
+// call.
+bool fs_node_summon(int index);
+
+// Hints about a rank that waits inside MPI. The last two usually miss the cache, and then make the
 // rank's next wait miss too.
 bool fs_node_is_asleep(int index);
+fs_presence fs_node_presence(int index);
 bool fs_node_is_polling(int index);
 
-// For sleepers: the descriptor that a ring makes readable, and the way to silence it.
+// For sleepers: the descriptor that a ring makes readable. The agent has a bell of its own for a
+// summons, which it opens and closes; opening returns -1 and sets errno if it fails.
 int fs_node_doorbell(void);
-void fs_node_clear_doorbell(void);
+int fs_node_open_agent_bell(void);
+void fs_node_silence(int bell);
 
 // After the ranks' slices, each has one more, which mirrors its address space: this is where in
 // the file its page at `address` (below a slice's size) goes, should it be moved there.

@@ -6,6 +6,15 @@
 
 #include <time.h>
 
+// For a loop that spins.
+static inline void fs_relax_core(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 // Whether another thread is blocked on the lock.
 bool fs_engine_wanted(void);
 // Whether a second thread may have taken it.

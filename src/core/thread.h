@@ -3,21 +3,12 @@
 #define FS_CORE_THREAD_H
 
 #include <pthread.h>
-#include <signal.h>
 
 // Their names start with this. A program's threads are named after its file, and so have no slash.
 #define FS_THREAD_PREFIX "farside/"
 
 // Returns 0 or an errno value. The thread inherits a full signal mask, so the user's signals reach
 // the user's threads.
-static inline int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int failure = pthread_create(thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (!failure) pthread_setname_np(*thread, name);
-    return failure;
-}
+int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *));
 
 #endif

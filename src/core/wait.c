@@ -1,5 +1,5 @@
-// A user thread's wait: spin, then yield, then sleep. Of several sleeping threads, one sleeps on
-// the descriptors; the others follow it, on a futex.
+// A user thread's wait: spin, then spin and yield, then sleep. Of several sleeping threads, one
+// sleeps on the descriptors; the others follow it, on a futex.
 #include "core/error.h"
 #include "core/node.h"
 #include "core/sleep.h"
@@ -21,8 +21,13 @@ enum {
     // Relieving the agent costs two system calls, which a short wait is better off without.
     POLLS_BEFORE_RELIEF = 512,
     // Waking from sleep costs tens of microseconds, so a rank with its own core is slow to sleep.
-    YIELD_NS = 2000000,
-    CROWDED_YIELD_NS = 200000,
+    AWAKE_NS = 2000000,
+    CROWDED_AWAKE_NS = 200000,
+    // See try_yield. No scheduler's time slice is shorter than the first.
+    SLOW_YIELD_NS = 700000,
+    RELAPSE_NS = 10000000,
+    SHORTEST_PAUSE_NS = 2000000,
+    LONGEST_PAUSE_NS = 512000000,
 };
 
 const fs_observer *fs_wait_observer;
@@ -55,18 +60,39 @@ void fs_wait_notify(void) {
     }
 }
 
-static void relax_core(void) {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 static void yield_core(void) {
     unsigned depth = fs_engine_suspend();
     sched_yield();
     fs_engine_resume(depth);
+}
+
+// A yield is cheap if nobody wants the core, or if its taker soon waits too. But a thread that
+// computes keeps it for a whole time slice, and no event brings it back early. So a slow yield
+// stops further ones for a while, and for longer each time that they resume to no better luck.
+static struct { uint64_t resume_ns, pause_ns; } yields;
+
+static bool try_yield(uint64_t now_ns) {
+    if (now_ns < yields.resume_ns) return false;
+    yield_core();
+    uint64_t back_ns = fs_now_ns();
+    if (back_ns - now_ns < SLOW_YIELD_NS || back_ns < yields.resume_ns) return true;
+    bool is_relapse = now_ns - yields.resume_ns < RELAPSE_NS;
+    yields.pause_ns =
+        is_relapse ? FS_MIN(4 * yields.pause_ns, LONGEST_PAUSE_NS) : SHORTEST_PAUSE_NS;
+    yields.resume_ns = back_ns + yields.pause_ns;
+    return true;
+}
+
+// Returns whether a wait that has been idle this long stays awake. A rank that may not yield keeps
+// its core if that is its own, and otherwise sleeps at once.
+static bool stay_awake(uint64_t now_ns, uint64_t idle_ns) {
+    if (fs_progress_crowded()) return idle_ns < CROWDED_AWAKE_NS && try_yield(now_ns);
+    if (idle_ns >= AWAKE_NS) return false;
+    if (fs_engine_wanted())
+        yield_core();
+    else if (!try_yield(now_ns))
+        fs_relax_core();
+    return true;
 }
 
 static void disarm(fs_waiter *waiter) {
@@ -92,7 +118,7 @@ static void sleep_on_descriptors(fs_waiter *waiter) {
     if (!alarm_due) eventfd_read(sleeper_alarm, &(eventfd_t){0});
     alarm_due = sleeper_chosen = false;
     disarm(waiter);
-    if (descriptors[0].revents) fs_node_clear_doorbell();
+    if (descriptors[0].revents) fs_node_silence(fs_node_doorbell());
     if (ready > 0) waiter->idle_polls = 0;
     fs_wait_notify(); // the doorbell may have rung for a follower
 }
@@ -126,16 +152,15 @@ static void idle(fs_waiter *waiter) {
         if (fs_engine_wanted())
             yield_core();
         else if (waiter->idle_polls > EAGER_SPINS)
-            relax_core();
+            fs_relax_core();
         return;
     }
     relieve_agent(waiter);
     uint64_t now = fs_now_ns();
     fs_progress_inspect(now);
     if (waiter->idle_polls == spins + 1) waiter->idle_since_ns = now;
-    if (now - waiter->idle_since_ns < (fs_progress_crowded() ? CROWDED_YIELD_NS : YIELD_NS)) {
-        yield_core();
-    } else if (sleeper_chosen) {
+    if (stay_awake(now, now - waiter->idle_since_ns)) return;
+    if (sleeper_chosen) {
         follow_sleeper(waiter);
     } else {
         waiter->armed = true;
@@ -144,7 +169,8 @@ static void idle(fs_waiter *waiter) {
 }
 
 static void set_polling(bool polling) {
-    atomic_store_explicit(&fs_node_own_mailbox()->polling, polling, memory_order_relaxed);
+    atomic_store_explicit(&fs_node_own_mailbox()->presence, polling ? FS_POLLING : FS_ABSENT,
+                          memory_order_relaxed);
 }
 
 void fs_wait_step(fs_waiter *waiter) {
@@ -173,11 +199,20 @@ void fs_wait_end(fs_waiter *waiter) {
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->end();
 }
 
+// For a caller that spins, and so cannot sleep in place of a yield.
+static void pause_in_users_loop(bool may_share_core) {
+    uint64_t now_ns = fs_now_ns();
+    fs_progress_inspect(now_ns);
+    fs_wait_notify();
+    if (fs_progress_crowded() || fs_engine_wanted())
+        yield_core();
+    else if (may_share_core)
+        try_yield(now_ns);
+}
+
 void fs_progress_give_way(void) {
     fs_progress_poll();
-    fs_progress_inspect(fs_now_ns());
-    fs_wait_notify();
-    if (fs_progress_crowded() || fs_engine_has_company()) yield_core();
+    pause_in_users_loop(fs_engine_has_company());
 }
 
 void fs_progress_poll_politely(void) {
@@ -186,8 +221,6 @@ void fs_progress_poll_politely(void) {
         idle_polls = 0;
     } else if (++idle_polls >= spins_allowed() || fs_engine_wanted()) {
         idle_polls = 0;
-        fs_progress_inspect(fs_now_ns());
-        fs_wait_notify();
-        yield_core();
+        pause_in_users_loop(true);
     }
 }

@@ -1,6 +1,7 @@
 #include "datatype/construct.h"
 
 #include "core/error.h"
+#include "datatype/flatten.h"
 
 #include <stdlib.h>
 
@@ -61,14 +62,7 @@ static void add_part(fs_datatype *type, totals *sum, fs_part *kept, fs_part part
 static void set_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
     type->lb = lb;
     type->extent = extent;
-    type->dense = type->size == 0 || (type->run.count == 1 && extent == (ptrdiff_t)type->size);
-}
-
-// Notes it if all of the type's data is one run, so that no transfer need look at its parts.
-static void find_run(fs_datatype *type) {
-    fs_run run;
-    size_t covered = type->size;
-    if (fs_datatype_runs(type, 0, &covered, &run, 1) && covered == type->size) type->run = run;
+    type->dense = type->size == 0 || (type->is_block && extent == (ptrdiff_t)type->size);
 }
 
 static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded) {
@@ -88,7 +82,7 @@ static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded)
     type->true_lb = (ptrdiff_t)sum.data.low;
     type->true_extent = (ptrdiff_t)(sum.data.high - sum.data.low);
     type->resized = sum.given.any;
-    find_run(type);
+    fs_datatype_flatten(type);
     set_bounds(type, (ptrdiff_t)bounds.low, (ptrdiff_t)(bounds.high - bounds.low));
     return MPI_SUCCESS;
 }
@@ -199,6 +193,7 @@ void fs_datatype_release(fs_datatype *type) {
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);
+    free((void *)type->layout);
     free((void *)type->parts);
     free(type);
 }

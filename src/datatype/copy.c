@@ -1,41 +1,89 @@
-// Moving typed data. Every copy goes straight from its source to its destination.
-#include "datatype/datatype.h"
+// Moving typed data, and reducing into it, grid by grid.
+#include "datatype/grid.h"
 #include "datatype/series.h"
 
 #include <string.h>
 
-enum { RUNS_AT_ONCE = 32 };
-
-static fs_series series_of(uintptr_t base, const fs_run *run) {
-    return (fs_series){base + (uintptr_t)run->offset, run->stride};
-}
+enum {
+    // Data that two layouts cut differently goes through a buffer that the first-level cache holds.
+    BOUNCE_BYTES = 8 * 1024,
+    // Finding a place in both layouts costs about what bouncing this much does.
+    DIRECT_BYTES = 2 * 1024,
+};
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
     uintptr_t next = (uintptr_t)packed;
     for (const fs_run *run = runs; run < runs + count; next += run->length * run->count, run++)
-        fs_series_copy((fs_series){next, (ptrdiff_t)run->length}, series_of(base, run), run->length,
+        fs_series_copy(&(fs_series){next, (ptrdiff_t)run->length},
+                       &(fs_series){base + (uintptr_t)run->offset, run->stride}, run->length,
                        run->count);
 }
 
 void fs_runs_scatter(uintptr_t base, const fs_run *runs, size_t count, const void *packed) {
     uintptr_t next = (uintptr_t)packed;
     for (const fs_run *run = runs; run < runs + count; next += run->length * run->count, run++)
-        fs_series_copy(series_of(base, run), (fs_series){next, (ptrdiff_t)run->length}, run->length,
-                       run->count);
+        fs_series_copy(&(fs_series){base + (uintptr_t)run->offset, run->stride},
+                       &(fs_series){next, (ptrdiff_t)run->length}, run->length, run->count);
 }
 
-typedef enum { GATHER, SCATTER } direction;
+void fs_stretch_pack(fs_stretch *from, void *packed) {
+    char *next = packed;
+    for (fs_block_grid grid; fs_stretch_take_grid(from, &grid);
+         next += fs_block_grid_bytes(&grid)) {
+        fs_block_grid dense = fs_block_grid_packed(&grid, next);
+        fs_block_grid_copy(&dense, &grid);
+    }
+}
 
-FS_NOINLINE static void move_runs(const fs_buffer *buffer, size_t position, size_t bytes,
-                                  char *packed, direction way) {
-    fs_run runs[RUNS_AT_ONCE];
-    for (size_t done = 0, step; done < bytes; done += step) {
-        step = bytes - done;
-        size_t count = fs_datatype_runs(buffer->type, position + done, &step, runs, RUNS_AT_ONCE);
-        if (way == GATHER)
-            fs_runs_gather(packed + done, buffer->base, runs, count);
+void fs_stretch_unpack(fs_stretch *to, const void *packed) {
+    const char *next = packed;
+    for (fs_block_grid grid; fs_stretch_take_grid(to, &grid); next += fs_block_grid_bytes(&grid)) {
+        fs_block_grid dense = fs_block_grid_packed(&grid, next);
+        fs_block_grid_copy(&grid, &dense);
+    }
+}
+
+// For a pair with padding inside, which the kernels take only packed.
+static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_kernel *kernel,
+                                       size_t element_bytes) {
+    char bounce[BOUNCE_BYTES];
+    size_t most = sizeof bounce - sizeof bounce % element_bytes;
+    for (size_t left = inout->bytes, bytes; left > 0; left -= bytes, in += bytes) {
+        inout->bytes = bytes = FS_MIN(left, most);
+        fs_stretch again = *inout;
+        fs_stretch_pack(inout, bounce);
+        kernel(bounce, in, bytes / element_bytes);
+        fs_stretch_unpack(&again, bounce);
+    }
+}
+
+void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index) {
+    const fs_datatype *element = &fs_predefined_types[type_index];
+    const fs_kernels_of_op *kernels = &fs_kernels[fs_arithmetic_of[type_index]][op];
+    if (!element->is_block) {
+        reduce_bounced(inout, in, kernels->on_array, element->size);
+        return;
+    }
+    const char *next = in;
+    for (fs_block_grid grid; fs_stretch_take_grid(inout, &grid);
+         next += fs_block_grid_bytes(&grid)) {
+        fs_block_grid dense = fs_block_grid_packed(&grid, next);
+        fs_block_grid_reduce(&grid, &dense, kernels, element->size);
+    }
+}
+
+typedef enum { PACK, UNPACK } direction;
+
+static FS_NOINLINE void move_stretches(const fs_buffer *buffer, size_t position, size_t bytes,
+                                       char *packed, direction way) {
+    for (size_t done = 0, moved; done < bytes; done += moved) {
+        fs_stretch stretch;
+        fs_buffer_stretch(buffer, position + done, bytes - done, &stretch);
+        moved = stretch.bytes;
+        if (way == PACK)
+            fs_stretch_pack(&stretch, packed + done);
         else
-            fs_runs_scatter(buffer->base, runs, count, packed + done);
+            fs_stretch_unpack(&stretch, packed + done);
     }
 }
 
@@ -44,7 +92,7 @@ void fs_buffer_pack(const fs_buffer *from, size_t position, size_t bytes, void *
     if (fs_buffer_is_contiguous(from))
         memmove(packed, fs_buffer_start(from) + position, bytes);
     else
-        move_runs(from, position, bytes, packed, GATHER);
+        move_stretches(from, position, bytes, packed, PACK);
 }
 
 void fs_buffer_unpack(const fs_buffer *to, size_t position, size_t bytes, const void *packed) {
@@ -52,72 +100,58 @@ void fs_buffer_unpack(const fs_buffer *to, size_t position, size_t bytes, const 
     if (fs_buffer_is_contiguous(to))
         memmove(fs_buffer_start(to) + position, packed, bytes);
     else
-        move_runs(to, position, bytes, (char *)packed, SCATTER);
+        move_stretches(to, position, bytes, (char *)packed, UNPACK);
 }
 
-// One side of a copy between two scattered buffers.
-typedef struct {
-    const fs_buffer *buffer;
-    fs_run *run, *end; // `run` shrinks from the front as its blocks are used up
-    size_t used;       // bytes of its first block
-    fs_run runs[RUNS_AT_ONCE];
-} cursor;
-
-static void cursor_start(cursor *side, const fs_buffer *buffer) {
-    side->buffer = buffer;
-    side->run = side->end = side->runs;
-    side->used = 0;
-}
-
-// Returns the bytes that are left in the current block.
-static size_t cursor_fill(cursor *side, size_t position, size_t bytes) {
-    if (side->run == side->end) {
-        side->run = side->runs;
-        side->end = side->runs + fs_datatype_runs(side->buffer->type, position, &bytes, side->runs,
-                                                  RUNS_AT_ONCE);
+// Cuts two grids to the same shape, if their blocks are alike.
+static bool match(fs_block_grid *one, fs_block_grid *other) {
+    if (one->length != other->length || one->starts != other->starts) return false;
+    if (one->count != other->count) {
+        const fs_block_grid *shorter = one->count < other->count ? one : other;
+        one->count = other->count = shorter->count;
+        one->row_bytes = other->row_bytes = shorter->row_bytes;
+        one->rows.count = 1;
     }
-    return side->run->length - side->used;
+    one->rows.count = other->rows.count = FS_MIN(one->rows.count, other->rows.count);
+    return true;
 }
 
-// Pieces of `length` bytes are either the run's blocks, or cut from its current block.
-static size_t cursor_pieces(const cursor *side, size_t length) {
-    const fs_run *run = side->run;
-    return length == run->length ? run->count : (run->length - side->used) / length;
-}
-
-static fs_series cursor_take(cursor *side, size_t length, size_t count) {
-    fs_run *run = side->run;
-    fs_series pieces = series_of(side->buffer->base + side->used, run);
-    size_t blocks = count;
-    if (length != run->length) {
-        pieces.stride = (ptrdiff_t)length;
-        side->used += length * count;
-        if (side->used < run->length) return pieces;
-        side->used = 0;
-        blocks = 1;
+// Copies the start of two stretches of the same size, and returns how many bytes.
+static size_t copy_some(fs_stretch *to, fs_stretch *from) {
+    fs_block_grid target, source;
+    fs_stretch_first_grid(to, &target);
+    fs_stretch_first_grid(from, &source);
+    size_t enough = FS_MIN(to->bytes, DIRECT_BYTES);
+    size_t room = fs_block_grid_length(&target, 0), ready = fs_block_grid_length(&source, 0);
+    if (match(&target, &source) && fs_block_grid_bytes(&target) >= enough) {
+        fs_block_grid_copy(&target, &source);
+        return fs_block_grid_bytes(&target);
     }
-    run->count -= blocks;
-    if (run->count)
-        run->offset += (ptrdiff_t)blocks * run->stride;
-    else
-        side->run++;
-    return pieces;
+    if (room >= FS_MAX(ready, enough)) {
+        from->bytes = room;
+        fs_stretch_pack(from, (void *)fs_series_at(&target.blocks, 0));
+        return room;
+    }
+    if (ready >= enough) {
+        to->bytes = ready;
+        fs_stretch_unpack(to, (const void *)fs_series_at(&source.blocks, 0));
+        return ready;
+    }
+    _Alignas(FS_CACHE_LINE) char bounce[BOUNCE_BYTES];
+    size_t bytes = to->bytes = from->bytes = FS_MIN(to->bytes, sizeof bounce);
+    fs_stretch_pack(from, bounce);
+    fs_stretch_unpack(to, bounce);
+    return bytes;
 }
 
-FS_NOINLINE static void copy_scattered(const fs_buffer *to, const fs_buffer *from, size_t position,
+static FS_NOINLINE void copy_scattered(const fs_buffer *to, const fs_buffer *from, size_t position,
                                        size_t bytes) {
-    cursor target, source;
-    cursor_start(&target, to);
-    cursor_start(&source, from);
-    while (bytes) {
-        size_t room = cursor_fill(&target, position, bytes);
-        size_t ready = cursor_fill(&source, position, bytes);
-        size_t length = FS_MIN(room, ready);
-        size_t count = FS_MIN(cursor_pieces(&target, length), cursor_pieces(&source, length));
-        fs_series_copy(cursor_take(&target, length, count), cursor_take(&source, length, count),
-                       length, count);
-        position += length * count;
-        bytes -= length * count;
+    for (size_t end = position + bytes; position < end;) {
+        fs_stretch target, source;
+        fs_buffer_stretch(to, position, end - position, &target);
+        fs_buffer_stretch(from, position, target.bytes, &source);
+        target.bytes = source.bytes;
+        position += copy_some(&target, &source);
     }
 }
 
@@ -126,7 +160,7 @@ void fs_buffer_copy(const fs_buffer *to, const fs_buffer *from, size_t position,
     if (fs_buffer_is_contiguous(from))
         fs_buffer_unpack(to, position, bytes, fs_buffer_start(from) + position);
     else if (fs_buffer_is_contiguous(to))
-        move_runs(from, position, bytes, fs_buffer_start(to) + position, GATHER);
+        move_stretches(from, position, bytes, fs_buffer_start(to) + position, PACK);
     else
         copy_scattered(to, from, position, bytes);
 }

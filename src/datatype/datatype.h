@@ -1,10 +1,10 @@
-// Type maps. A type is a tree whose size follows its description, not its number of blocks. Data is
-// addressed by its position in the packed stream, so a transfer can start anywhere and keeps no
-// state but that position.
+// Type maps. A type is a tree whose size follows its description, not its number of blocks, and
+// nearly every type also has a flat layout. Data is addressed by its position in the packed stream,
+// so a transfer can start anywhere and keeps no state but that position.
 #ifndef FS_DATATYPE_DATATYPE_H
 #define FS_DATATYPE_DATATYPE_H
 
-#include "core/base.h"
+#include "datatype/layout.h"
 
 #include <mpi.h>
 
@@ -32,16 +32,18 @@ typedef struct fs_datatype {
     struct fs_datatype *basic;
     // Any number of them is one gapless, ascending run that starts at true_lb.
     bool dense;
+    bool is_block; // one of them is, whatever its extent
     bool committed;
     bool predefined;
     uint8_t index; // of a predefined type: its place in fs_predefined_types
     unsigned references;
 
     // The rest is for this folder, and for the constructors' entry points.
-    fs_run run; // all of its data; the count is 0 if that takes more than one run
+    const fs_layout *layout; // if it has none, its data is found through its parts
     // In stream order, and none is empty. Of the predefined types, only pairs have parts.
     const fs_part *parts;
     size_t part_count;
+    size_t blocks;        // contiguous ones, or somewhat more
     size_t elements;      // predefined ones; a pair is two
     size_t external_size; // bytes in the external32 representation
     uint16_t depth;
@@ -55,6 +57,9 @@ enum { FS_PREDEFINED_TYPES = 256, FS_FIRST_PREDEFINED_TYPE = 512 };
 extern FS_INTERNAL fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES];
 // For fast paths: the size of each dense predefined type, and 0 for every other entry.
 extern FS_INTERNAL const uint8_t fs_dense_sizes[FS_PREDEFINED_TYPES];
+
+// The list of a padded pair has the type's index as its id, and is too short to be sliced.
+enum { FS_FIRST_LIST_ID = FS_PREDEFINED_TYPES };
 
 #define FS_TYPE(constant) (&fs_predefined_types[(uintptr_t)(constant)-FS_FIRST_PREDEFINED_TYPE])
 
@@ -99,11 +104,25 @@ static inline size_t fs_buffer_bytes(const fs_buffer *buffer) {
 // Whether the data is one run, and where that would start.
 static inline bool fs_buffer_is_contiguous(const fs_buffer *buffer) {
     const fs_datatype *type = buffer->type;
-    return type->dense || buffer->count == 0 || (buffer->count == 1 && type->run.count == 1);
+    return type->dense || buffer->count == 0 || (buffer->count == 1 && type->is_block);
 }
 static inline char *fs_buffer_start(const fs_buffer *buffer) {
     return (char *)(buffer->base + (uintptr_t)buffer->type->true_lb);
 }
+
+// The mean length of the contiguous blocks of a buffer that is not empty.
+static inline size_t fs_buffer_block_bytes(const fs_buffer *buffer) {
+    return fs_buffer_is_contiguous(buffer) ? fs_buffer_bytes(buffer)
+                                           : buffer->type->size / buffer->type->blocks;
+}
+
+// As many of the `bytes` (> 0) bytes from `position` as one layout describes, which is usually all.
+// The stretch is valid while the buffer's type is.
+void fs_buffer_stretch(const fs_buffer *buffer, size_t position, size_t bytes, fs_stretch *out);
+
+// Each copies between a stretch, which it uses up, and packed bytes.
+void fs_stretch_pack(fs_stretch *from, void *packed);
+void fs_stretch_unpack(fs_stretch *to, const void *packed);
 
 // Each moves `bytes` bytes of the stream, from `position` on.
 void fs_buffer_pack(const fs_buffer *from, size_t position, size_t bytes, void *packed);

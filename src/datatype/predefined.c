@@ -14,6 +14,13 @@
 #define PAIR_END(value, index) (PAIR_SLOT(value, index) + sizeof(index))
 #define PAIR_EXTENT(value, index) (2 * PAIR_SLOT(value, index))
 #define PAIR_IS_DENSE(value, index) (PAIR_SIZE(value, index) == PAIR_EXTENT(value, index))
+#define PAIR_IS_BLOCK(value, index) (PAIR_SIZE(value, index) == PAIR_END(value, index))
+#define PAIR_LIST(name, value, index)                                                              \
+    {                                                                                              \
+        .count = 2, .offsets = (const ptrdiff_t[]){0, PAIR_SLOT(value, index)},                    \
+        .starts = (const ptrdiff_t[]){0, sizeof(value), PAIR_SIZE(value, index)},                  \
+        .bytes = PAIR_SIZE(value, index), .high = PAIR_END(value, index), .id = INDEX(name)        \
+    }
 
 #define COMMON_MEMBERS(name, external)                                                             \
     .basic = &fs_predefined_types[INDEX(name)], .committed = true, .predefined = true,             \
@@ -26,7 +33,9 @@ fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES] = {
                      .extent = sizeof(c_type),                                                     \
                      .true_extent = sizeof(c_type),                                                \
                      .dense = true,                                                                \
-                     .run = {.length = sizeof(c_type), .count = 1},                                \
+                     .is_block = true,                                                             \
+                     .blocks = 1,                                                                  \
+                     .layout = &(const fs_layout){.list = FS_ONE_BLOCK(sizeof(c_type))},           \
                      .elements = 1,                                                                \
                      .alignment = _Alignof(c_type)},
 #define FS_PAIR(name, value_name, value, index_name, index, arithmetic, external)                  \
@@ -36,8 +45,11 @@ fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES] = {
         .extent = PAIR_EXTENT(value, index),                                                       \
         .true_extent = PAIR_END(value, index),                                                     \
         .dense = PAIR_IS_DENSE(value, index),                                                      \
-        .run = {.length = PAIR_SIZE(value, index),                                                 \
-                .count = PAIR_SIZE(value, index) == PAIR_END(value, index)},                       \
+        .is_block = PAIR_IS_BLOCK(value, index),                                                   \
+        .blocks = PAIR_IS_BLOCK(value, index) ? 1 : 2,                                             \
+        .layout = PAIR_IS_BLOCK(value, index)                                                      \
+                      ? &(const fs_layout){.list = FS_ONE_BLOCK(PAIR_SIZE(value, index))}          \
+                      : &(const fs_layout){.list = PAIR_LIST(name, value, index)},                 \
         .parts = (const fs_part[]){{.count = 1, .type = &fs_predefined_types[INDEX(value_name)]},  \
                                    {.offset = PAIR_SLOT(value, index),                             \
                                     .count = 1,                                                    \

@@ -58,7 +58,7 @@ COUPLE(flong_i32, long double, int32_t);
 #define OP_minloc(type, a, b) ((a).first < (b).first || WINS_TIE(a, b) ? (a) : (b))
 #define OP_maxloc(type, a, b) ((a).first > (b).first || WINS_TIE(a, b) ? (a) : (b))
 
-// ---- Kernels. PLAIN and VECTOR define op_type.
+// ---- Kernels. PLAIN and VECTOR define op_type and op_type_series.
 
 #define PARAMETERS void *restrict inout, const void *restrict in, size_t count
 #define LOOP(op, type, count)                                                                      \
@@ -67,7 +67,26 @@ COUPLE(flong_i32, long double, int32_t);
         ((type *)inout)[i] = OP_##op(type, a, b);                                                  \
     }
 
+#define EACH_BLOCK(op, type, elements)                                                             \
+    for (size_t block = 0; block < count; block++) {                                               \
+        void *restrict inout = (void *)fs_series_at(&to, block);                                   \
+        const void *restrict in = (const void *)(from.address + block * (size_t)from.stride);      \
+        LOOP(op, type, elements)                                                                   \
+    }
+
+#define SERIES(op, type)                                                                           \
+    static void op##_##type##_series(const fs_series *targets, const fs_series *operands,          \
+                                     size_t elements, size_t count) {                              \
+        const fs_series to = *targets, from = *operands;                                           \
+        if (elements == 1) {                                                                       \
+            EACH_BLOCK(op, type, 1)                                                                \
+        } else {                                                                                   \
+            EACH_BLOCK(op, type, elements)                                                         \
+        }                                                                                          \
+    }
+
 #define PLAIN(op, type)                                                                            \
+    SERIES(op, type)                                                                               \
     static void op##_##type(PARAMETERS) { LOOP(op, type, count) }
 
 #ifdef __x86_64__
@@ -83,6 +102,7 @@ enum { LONG_ARRAY_BYTES = 32 * 1024 };
         LOOP(op, type, count)                                                                      \
     }
 #define VECTOR(op, type)                                                                           \
+    SERIES(op, type)                                                                               \
     VARIANT(op, type, avx512, "avx512bw,avx512dq,avx512vl")                                        \
     VARIANT(op, type, avx2, "avx2")                                                                \
     VARIANT(op, type, sse2, "sse2")                                                                \
@@ -135,13 +155,14 @@ LOCATION(flong_i32) LOCATION(f32_f32) LOCATION(f64_f64)
 
 // ---- Which operations each arithmetic allows.
 
-#define MOVES(bytes) [FS_OP_REPLACE] = replace_##bytes, [FS_OP_NO_OP] = no_op
-#define SUMS(type) [FS_OP_SUM] = sum_##type, [FS_OP_PROD] = prod_##type
-#define ORDERS(type) [FS_OP_MIN] = min_##type, [FS_OP_MAX] = max_##type
-#define BITS(type) [FS_OP_BAND] = band_##type, [FS_OP_BOR] = bor_##type, [FS_OP_BXOR] = bxor_##type
-#define LOGIC(type) [FS_OP_LAND] = land_##type, [FS_OP_LOR] = lor_##type, [FS_OP_LXOR] = lxor_##type
-#define COMPLEX_SUMS(type) [FS_OP_SUM] = complex_sum_##type, [FS_OP_PROD] = complex_prod_##type
-#define LOCATIONS(type) [FS_OP_MINLOC] = minloc_##type, [FS_OP_MAXLOC] = maxloc_##type
+#define BOTH(OP, op, type) [FS_OP_##OP] = {op##_##type, op##_##type##_series}
+#define MOVES(bytes) [FS_OP_REPLACE] = {replace_##bytes}, [FS_OP_NO_OP] = {no_op}
+#define SUMS(type) BOTH(SUM, sum, type), BOTH(PROD, prod, type)
+#define ORDERS(type) BOTH(MIN, min, type), BOTH(MAX, max, type)
+#define BITS(type) BOTH(BAND, band, type), BOTH(BOR, bor, type), BOTH(BXOR, bxor, type)
+#define LOGIC(type) BOTH(LAND, land, type), BOTH(LOR, lor, type), BOTH(LXOR, lxor, type)
+#define COMPLEX_SUMS(type) BOTH(SUM, complex_sum, type), BOTH(PROD, complex_prod, type)
+#define LOCATIONS(type) BOTH(MINLOC, minloc, type), BOTH(MAXLOC, maxloc, type)
 #define INTEGERS(type, modular) ORDERS(type), SUMS(modular), BITS(modular), LOGIC(modular)
 
 // Half precision computes only where the compiler has it.
@@ -156,7 +177,7 @@ REAL(PLAIN, f16) COMPLEX(PLAIN, f16_f16)
 #define HALF_COMPLEX_OPERATIONS
 #endif
 
-fs_kernel *const fs_kernels[FS_ARITHMETICS][FS_OPS] = {
+const fs_kernels_of_op fs_kernels[FS_ARITHMETICS][FS_OPS] = {
     [FS_AS_INT8] = {MOVES(1), INTEGERS(i8, u8)},
     [FS_AS_INT16] = {MOVES(2), INTEGERS(i16, u16)},
     [FS_AS_INT32] = {MOVES(4), INTEGERS(i32, u32)},

@@ -29,14 +29,27 @@ enum { FS_FIRST_PREDEFINED_OP = 32 };
 // The arrays do not overlap. The kernel of FS_OP_NO_OP reads neither.
 typedef void fs_kernel(void *restrict inout, const void *restrict in, size_t count);
 
+// The same on `count` blocks of `elements` elements each, in order. `in` is evenly spaced.
+typedef void fs_series_kernel(const fs_series *inout, const fs_series *in, size_t elements,
+                              size_t count);
+
+typedef struct {
+    fs_kernel *on_array;
+    fs_series_kernel *on_series; // NULL for the operations that only move data
+} fs_kernels_of_op;
+
 // What a predefined type is to arithmetic. Types that compute alike share one.
 extern FS_INTERNAL const uint8_t fs_arithmetic_of[FS_PREDEFINED_TYPES];
-extern FS_INTERNAL fs_kernel *const fs_kernels[][FS_OPS];
+extern FS_INTERNAL const fs_kernels_of_op fs_kernels[][FS_OPS];
 
 // NULL if the standard does not allow `op` (< FS_OPS) on the predefined type with this index.
 static inline fs_kernel *fs_kernel_for(unsigned op, uint8_t type_index) {
-    return fs_kernels[fs_arithmetic_of[type_index]][op];
+    return fs_kernels[fs_arithmetic_of[type_index]][op].on_array;
 }
+
+// Applies `op` to a stretch, which it uses up, with packed operands. Both hold whole elements of
+// the predefined type with this index.
+void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index);
 
 // The size of each predefined type that is an integer, whose sum is the same signed or unsigned;
 // 0 for the others.

@@ -1,54 +1,75 @@
 #include "datatype/series.h"
 
-#include "core/base.h"
-
 #include <string.h>
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-FS_ALWAYS_INLINE void advance(fs_series *side, size_t blocks) {
-    side->address += (uintptr_t)side->stride * blocks;
-}
+// Up to this length a block is moved inline. A call to the C library pays from there on.
+enum { SHORT_BYTES = 64 };
 
-// Moves each block in one piece of `width` bytes, or in two that overlap if it is longer. With a
+// Moves a block in one piece of `width` bytes, or in two that overlap if it is longer. With a
 // constant width, a piece is a load and a store.
-FS_ALWAYS_INLINE void move_pieces(fs_series to, fs_series from, size_t length, size_t count,
-                                  size_t width) {
+FS_ALWAYS_INLINE void move_block(uintptr_t to, uintptr_t from, size_t length, size_t width) {
+    memcpy((void *)to, (const void *)from, width);
+    if (length != width)
+        memcpy((void *)(to + length - width), (const void *)(from + length - width), width);
+}
+
+// Which sides have offsets is a constant wherever these are inlined, so no loop tests it.
+typedef struct {
+    fs_series to, from;
+    bool to_is_listed, from_is_listed;
+} sides;
+
+FS_ALWAYS_INLINE uintptr_t next_block(fs_series *side, bool is_listed) {
+    if (is_listed) return side->address + (uintptr_t)*side->offsets++;
+    side->address += (uintptr_t)side->stride;
+    return side->address - (uintptr_t)side->stride;
+}
+
+FS_ALWAYS_INLINE void move_pieces(sides both, size_t length, size_t count, size_t width) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        char *target = (char *)to.address;
-        const char *source = (const char *)from.address;
-        memcpy(target, source, width);
-        if (length != width) memcpy(target + length - width, source + length - width, width);
-        advance(&to, 1);
-        advance(&from, 1);
-    }
+    for (size_t i = 0; i < count; i++)
+        move_block(next_block(&both.to, both.to_is_listed),
+                   next_block(&both.from, both.from_is_listed), length, width);
 }
 
-FS_ALWAYS_INLINE void move_short(fs_series to, fs_series from, size_t length, size_t count,
-                                 size_t width) {
+FS_ALWAYS_INLINE void move_short(sides both, size_t length, size_t count, size_t width) {
     if (length == width)
-        move_pieces(to, from, width, count, width);
+        move_pieces(both, width, count, width);
     else
-        move_pieces(to, from, length, count, width);
+        move_pieces(both, length, count, width);
 }
 
-static void move_blocks(fs_series to, fs_series from, size_t length, size_t count) {
-    if (length > 64)
-        move_pieces(to, from, length, count, length);
+FS_ALWAYS_INLINE void move_blocks(sides both, size_t length, size_t count) {
+    if (length > SHORT_BYTES)
+        move_pieces(both, length, count, length);
     else if (length >= 32)
-        move_short(to, from, length, count, 32);
+        move_short(both, length, count, 32);
     else if (length >= 16)
-        move_short(to, from, length, count, 16);
+        move_short(both, length, count, 16);
     else if (length >= 8)
-        move_short(to, from, length, count, 8);
+        move_short(both, length, count, 8);
     else if (length >= 4)
-        move_short(to, from, length, count, 4);
+        move_short(both, length, count, 4);
     else if (length >= 2)
-        move_short(to, from, length, count, 2);
+        move_short(both, length, count, 2);
     else
-        move_pieces(to, from, 1, count, 1);
+        move_pieces(both, 1, count, 1);
+}
+
+static void move_strided(const fs_series *to, const fs_series *from, size_t length, size_t count) {
+    move_blocks((sides){*to, *from, false, false}, length, count);
+}
+
+static void move_listed(const fs_series *to, const fs_series *from, size_t length, size_t count) {
+    if (!from->offsets)
+        move_blocks((sides){*to, *from, true, false}, length, count);
+    else if (!to->offsets)
+        move_blocks((sides){*to, *from, false, true}, length, count);
+    else
+        move_blocks((sides){*to, *from, true, true}, length, count);
 }
 
 #ifdef __x86_64__
@@ -82,20 +103,47 @@ move_interleaved(fs_series to, fs_series from, size_t length, size_t count) {
         __m256i data = _mm256_loadu_si256((const void *)from.address);
         _mm256_mask_storeu_epi32((void *)to.address, written,
                                  _mm256_permutexvar_epi32(sources, data));
-        advance(&to, blocks);
-        advance(&from, blocks);
+        to.address += blocks * (size_t)to.stride;
+        from.address += blocks * (size_t)from.stride;
     }
-    move_blocks(to, from, length, count - vectors * blocks);
+    move_strided(&to, &from, length, count - vectors * blocks);
 }
 #endif
 
-void fs_series_copy(fs_series to, fs_series from, size_t length, size_t count) {
+void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, size_t count) {
+    if (to->offsets || from->offsets) {
+        move_listed(to, from, length, count);
+        return;
+    }
 #ifdef __x86_64__
-    if (count >= LEAST_INTERLEAVED && is_interleaved(to, length) && is_interleaved(from, length) &&
-        __builtin_cpu_supports("avx512vl")) {
-        move_interleaved(to, from, length, count);
+    if (count >= LEAST_INTERLEAVED && is_interleaved(*to, length) &&
+        is_interleaved(*from, length) && __builtin_cpu_supports("avx512vl")) {
+        move_interleaved(*to, *from, length, count);
         return;
     }
 #endif
-    move_blocks(to, from, length, count);
+    move_strided(to, from, length, count);
+}
+
+void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const ptrdiff_t *starts,
+                            size_t count) {
+    fs_series targets = *to, sources = *from;
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t target = next_block(&targets, true), source = next_block(&sources, true);
+        size_t length = (size_t)(starts[i + 1] - starts[i]);
+        if (length > SHORT_BYTES)
+            move_block(target, source, length, length);
+        else if (length > 32)
+            move_block(target, source, length, 32);
+        else if (length > 16)
+            move_block(target, source, length, 16);
+        else if (length >= 8)
+            move_block(target, source, length, 8);
+        else if (length >= 4)
+            move_block(target, source, length, 4);
+        else if (length >= 2)
+            move_block(target, source, length, 2);
+        else
+            move_block(target, source, 1, 1);
+    }
 }

@@ -1,16 +1,14 @@
-// Copying between two series of equal, evenly spaced blocks: the inner loop of every typed copy.
+// Copying between two series of blocks: the inner loops of every typed copy. They never write to
+// the gaps between the blocks, which may be another rank's to change.
 #ifndef FS_DATATYPE_SERIES_H
 #define FS_DATATYPE_SERIES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "datatype/layout.h"
 
-typedef struct {
-    uintptr_t address;
-    ptrdiff_t stride;
-} fs_series;
+void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, size_t count);
 
-// Never writes to the gaps between the blocks, which may be another rank's to change.
-void fs_series_copy(fs_series to, fs_series from, size_t length, size_t count);
+// Both series have offsets, and `starts` gives the blocks' lengths, as in a list.
+void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const ptrdiff_t *starts,
+                            size_t count);
 
 #endif

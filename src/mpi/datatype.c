@@ -18,7 +18,7 @@ int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     return MPI_SUCCESS;
 }
 
-int fs_layout_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
+int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
     if (count < 0) return fs_error(MPI_ERR_COUNT, "the count, %lld, is negative", (long long)count);
     fs_datatype *type;
     FS_TRY(fs_datatype_from(handle, &type));
@@ -37,7 +37,7 @@ int fs_layout_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
 
 int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
     fs_buffer buffer;
-    FS_TRY(fs_layout_from_any(count, handle, &buffer));
+    FS_TRY(fs_elements_from_any(count, handle, &buffer));
     if (!base && fs_buffer_bytes(&buffer) && buffer.type->true_lb < LOWEST_ADDRESS)
         return fs_error(MPI_ERR_BUFFER, "the buffer for %zu bytes is a null pointer",
                         fs_buffer_bytes(&buffer));

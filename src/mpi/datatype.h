@@ -11,11 +11,11 @@ int fs_datatype_from(MPI_Datatype handle, fs_datatype **out);
 // A derived type gets a new handle, which the user frees.
 MPI_Datatype fs_datatype_handle(fs_datatype *type);
 
-int fs_layout_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out);
+int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out);
 int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, fs_buffer *out);
 
 // Whether the type is predefined and dense, and the count is too small to overflow with any such.
-static inline bool fs_layout_is_plain(MPI_Count count, MPI_Datatype handle) {
+static inline bool fs_elements_are_plain(MPI_Count count, MPI_Datatype handle) {
     uintptr_t index = (uintptr_t)handle - FS_FIRST_PREDEFINED_TYPE;
     return index < FS_PREDEFINED_TYPES && fs_dense_sizes[index] &&
            (uint64_t)count <= PTRDIFF_MAX / (UINT8_MAX + 1);
@@ -23,9 +23,9 @@ static inline bool fs_layout_is_plain(MPI_Count count, MPI_Datatype handle) {
 
 // `count` elements of a committed type at base 0, as for an RMA target. Their size and span fit in
 // a ptrdiff_t.
-static inline int fs_layout_from(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
-    if (FS_UNLIKELY(!fs_layout_is_plain(count, handle)))
-        return fs_layout_from_any(count, handle, out);
+static inline int fs_elements_from(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
+    if (FS_UNLIKELY(!fs_elements_are_plain(count, handle)))
+        return fs_elements_from_any(count, handle, out);
     *out = (fs_buffer){0, (size_t)count, FS_TYPE(handle)};
     return MPI_SUCCESS;
 }
@@ -33,7 +33,7 @@ static inline int fs_layout_from(MPI_Count count, MPI_Datatype handle, fs_buffer
 // The same in this process's memory: a null base needs a type with absolute addresses, or no data.
 static inline int fs_buffer_from(const void *base, MPI_Count count, MPI_Datatype handle,
                                  fs_buffer *out) {
-    if (FS_UNLIKELY(!fs_layout_is_plain(count, handle) || (!base && count)))
+    if (FS_UNLIKELY(!fs_elements_are_plain(count, handle) || (!base && count)))
         return fs_buffer_from_any(base, count, handle, out);
     *out = (fs_buffer){(uintptr_t)base, (size_t)count, FS_TYPE(handle)};
     return MPI_SUCCESS;

@@ -63,7 +63,7 @@ static int operation_from(const fs_rma_call *call, fs_osc_operation *out) {
     bool fetches = fs_osc_fetches(call->verb);
     if (sends) FS_TRY(buffer_from(&call->origin, &out->origin));
     if (fetches) FS_TRY(buffer_from(&call->result, &out->result));
-    FS_TRY(fs_layout_from(call->target.count, call->target.type, &out->target));
+    FS_TRY(fs_elements_from(call->target.count, call->target.type, &out->target));
     if (call->rank == MPI_PROC_NULL) return MPI_SUCCESS;
 
     out->bytes = fs_buffer_bytes(fetches ? &out->target : &out->origin);

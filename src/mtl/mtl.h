@@ -15,7 +15,6 @@ typedef enum {
     FS_CHANNEL_MESSAGE,     // point-to-point messages and their rendezvous
     FS_CHANNEL_OSC_REPLY,   // answers to window requests
     FS_CHANNEL_OSC_NOTICE,  // window traffic that can wait until its receiver calls MPI
-    FS_CHANNEL_OSC_BATCH,   // offers of work to a polling rank on this node
     FS_CHANNEL_OSC_REQUEST, // window traffic that wakes the receiver's agent
     FS_CHANNELS,
 } fs_channel;

@@ -25,9 +25,9 @@ typedef struct {
 // in whatever way suits the component; 0 is before the first.
 typedef struct {
     int peer; // its rank in the job
-    // How messages name the window and the two ranks in it.
+    // How messages name the window and the two ranks in it, and how many it has.
     uint64_t window;
-    int origin, target;
+    int origin, target, ranks;
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
     uint64_t barrier;    // what is issued now must take effect after this

@@ -1,13 +1,14 @@
 // The regions of a peer's dynamic window, as an origin comes to know them.
 #include "osc/window.h"
 
-#include "osc/blocks.h"
+#include "datatype/walk.h"
 
 #include <search.h>
 #include <stdlib.h>
 
 static bool holds(const fs_osc_region *region, uintptr_t low, uintptr_t high) {
-    return low >= region->extent.address && high <= region->extent.address + region->extent.bytes;
+    return low >= region->extent.address && low < high &&
+           high <= region->extent.address + region->extent.bytes;
 }
 
 static int remember(fs_osc_peer *peer, const fs_osc_description *location) {
@@ -28,6 +29,8 @@ static int not_attached(const fs_osc_peer *peer, uintptr_t address) {
 }
 
 static int region_at(fs_osc_peer *peer, uintptr_t address, fs_osc_region **out) {
+    *out = peer->recent_region;
+    if (*out && holds(*out, address, address + 1)) return MPI_SUCCESS;
     if (peer->rank == peer->win->rank) {
         *out = fs_win_attached_at(peer->win, address);
         return *out ? MPI_SUCCESS : not_attached(peer, address);
@@ -56,7 +59,7 @@ static int check_block(fs_osc_peer *peer, uintptr_t address, size_t bytes) {
 }
 
 static int check_blocks(fs_osc_peer *peer, const fs_buffer *target) {
-    for (fs_blocks walk = {target, fs_buffer_bytes(target)}; fs_blocks_next(&walk);)
+    for (fs_block_walk walk = {target, fs_buffer_bytes(target)}; fs_block_walk_next(&walk);)
         FS_TRY(check_block(peer, walk.address, walk.length));
     return MPI_SUCCESS;
 }
@@ -64,8 +67,8 @@ static int check_blocks(fs_osc_peer *peer, const fs_buffer *target) {
 int fs_osc_peer_locate(fs_osc_peer *peer, const fs_buffer *target, uintptr_t low, uintptr_t high,
                        fs_osc_region **out) {
     if (FS_UNLIKELY(high < low)) return not_attached(peer, low);
-    fs_osc_region *region = peer->recent_region;
-    if (!region || !holds(region, low, high)) FS_TRY(region_at(peer, low, &region));
+    fs_osc_region *region;
+    FS_TRY(region_at(peer, low, &region));
     *out = holds(region, low, high) ? region : NULL;
     return *out ? MPI_SUCCESS : check_blocks(peer, target);
 }

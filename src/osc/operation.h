@@ -4,6 +4,7 @@
 
 #include "core/node.h"
 #include "datatype/reduce.h"
+#include "osc/encoding.h"
 
 #include <string.h>
 
@@ -29,13 +30,13 @@ typedef struct {
 // Part of an operation, small enough to buffer. It holds whole elements.
 typedef struct {
     uint8_t verb, op;
-    uint8_t type; // the index of an accumulate's predefined type
-    uint8_t runs; // how many follow, with offsets from `address`; 0 if the step is contiguous
+    uint8_t type;         // the index of an accumulate's predefined type
+    uint8_t layout_bytes; // encoded; 0 if the step is contiguous
     uint32_t bytes;
-    uint64_t address;
+    uint64_t address; // where it starts, or the origin of its layout
 } fs_osc_step;
 
-enum { FS_OSC_STEP_RUNS = 128, FS_OSC_STEP_BYTES = 64 * 1024 };
+enum { FS_OSC_STEP_BYTES = 64 * 1024 };
 
 static inline bool fs_osc_verb_is_atomic(unsigned verb) { return verb >= FS_OSC_ACCUMULATE; }
 
@@ -68,9 +69,20 @@ static inline size_t fs_osc_step_inbound(const fs_osc_step *step) {
     return fs_osc_fetches(step->verb) ? step->bytes : 0;
 }
 
-// The step at `position`, of at most `limit` bytes. `runs` has room for FS_OSC_STEP_RUNS.
+typedef void fs_osc_slicer(fs_stretch *stretch);
+
+// The step at `position`, of at most `limit` bytes. If it has a layout, that is in *blocks. A step
+// that is to be sent needs `slice` to keep its list short; otherwise that is NULL.
 fs_osc_step fs_osc_step_cut(const fs_osc_operation *operation, size_t position, size_t limit,
-                            fs_run *runs);
+                            fs_osc_slicer *slice, fs_stretch *blocks);
+
+// The blocks of a step that has a layout, as its target finds them again.
+static inline void fs_osc_step_decode(const fs_osc_step *step, const fs_encoded_layout *layout,
+                                      const fs_encoded_list *list, fs_stretch *blocks) {
+    fs_decode_layout(layout, step->layout_bytes, list, blocks);
+    blocks->layout.origin = step->address;
+    blocks->bytes = step->bytes;
+}
 
 // How this process reaches the memory of a rank on its node.
 typedef struct {
@@ -84,7 +96,7 @@ typedef struct {
 void fs_osc_require_attach(int status);
 
 // Carries a step out. Returns false, having done nothing, if the accumulate lock is taken.
-bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,
+bool fs_osc_step_apply(const fs_osc_step *step, const fs_stretch *blocks, const void *outbound,
                        void *inbound, const fs_osc_reach *reach);
 
 // Adds one to a counter of the rank with this node index. The update pairs with the acquire of the

@@ -24,7 +24,7 @@ fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
     peer->owner = fs_job_node_index_of(job_rank);
     peer->is_local = rank == win->rank || (peer->owner >= 0 && !win->network_only);
     for (fs_osc_link_kind kind = 0; kind < FS_LINKS; kind++)
-        peer->links[kind] = (fs_osc_link){job_rank, win->comm->context, win->rank, rank};
+        peer->links[kind] = (fs_osc_link){job_rank, win->comm->context, win->rank, rank, win->size};
     peer->seat = seat_of(win, rank);
     if (peer->is_local && !win->component->atomic) peer->lock_word = &peer->seat->lock;
     STAILQ_INIT(&peer->held_up);
@@ -35,6 +35,7 @@ fs_osc_peer *fs_osc_peer_create(fs_win *win, int rank) {
 void fs_osc_peer_destroy(fs_osc_peer *peer) {
     const fs_win *win = peer->win;
     fs_osc_peer_abandon_requests(peer);
+    fs_list_cache_clear(&peer->lists);
     fs_osc_peer_forget_lock(peer);
     fs_osc_peer_forget_regions(peer);
     fs_osc_region_close(peer, &peer->memory);

@@ -20,7 +20,7 @@ static bool can_be_cut(const fs_osc_operation *operation) {
 
 // Waits come before the buffers are filled, since other threads use them meanwhile.
 static bool try_step(const fs_osc_operation *operation, size_t position, const fs_osc_step *step,
-                     const fs_run *runs, const fs_osc_reach *reach) {
+                     const fs_stretch *blocks, const fs_osc_reach *reach) {
     static _Alignas(FS_CACHE_LINE) char packed_outbound[FS_OSC_STEP_BYTES],
         packed_inbound[FS_OSC_STEP_BYTES];
     size_t out_bytes = fs_osc_step_outbound(step), in_bytes = fs_osc_step_inbound(step);
@@ -30,7 +30,7 @@ static bool try_step(const fs_osc_operation *operation, size_t position, const f
     void *inbound = in_bytes ? direct(&operation->result, position) : NULL;
     if (out_bytes && !outbound)
         fs_buffer_pack(&operation->origin, position, out_bytes, outbound = packed_outbound);
-    if (!fs_osc_step_apply(step, runs, outbound, inbound ? inbound : packed_inbound, reach))
+    if (!fs_osc_step_apply(step, blocks, outbound, inbound ? inbound : packed_inbound, reach))
         return false;
     if (in_bytes && !inbound)
         fs_buffer_unpack(&operation->result, position, in_bytes, packed_inbound);
@@ -64,10 +64,11 @@ static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operat
             copy_through_mapping(shift, operation, operation->bytes);
     } else {
         fs_osc_reach reach = {peer->owner, .shift = shift};
-        fs_run runs[FS_OSC_STEP_RUNS];
+        fs_stretch blocks;
         for (size_t position = 0; position < operation->bytes;) {
-            fs_osc_step step = fs_osc_step_cut(operation, position, FS_OSC_STEP_BYTES, runs);
-            FS_POLL_UNTIL(try_step(operation, position, &step, runs, &reach));
+            fs_osc_step step =
+                fs_osc_step_cut(operation, position, FS_OSC_STEP_BYTES, NULL, &blocks);
+            FS_POLL_UNTIL(try_step(operation, position, &step, &blocks, &reach));
             position += step.bytes;
         }
     }
@@ -75,12 +76,8 @@ static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operat
 }
 
 static bool is_finely_scattered(const fs_osc_operation *operation) {
-    if (fs_buffer_is_contiguous(&operation->target)) return false;
-    fs_run runs[MANY_BLOCKS];
-    size_t bytes = operation->bytes, blocks = 0;
-    size_t count = fs_datatype_runs(operation->target.type, 0, &bytes, runs, MANY_BLOCKS);
-    for (size_t i = 0; i < count; i++) blocks += runs[i].count;
-    return blocks >= MANY_BLOCKS && bytes / blocks < SMALL_BLOCK_BYTES;
+    size_t block_bytes = fs_buffer_block_bytes(&operation->target);
+    return block_bytes < SMALL_BLOCK_BYTES && operation->bytes >= MANY_BLOCKS * block_bytes;
 }
 
 static fs_osc_link_kind link_for(fs_osc_peer *peer, const fs_osc_region *region,

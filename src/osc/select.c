@@ -3,6 +3,8 @@
 
 #include "comm/coll.h"
 #include "core/agent.h"
+#include "core/log.h"
+#include "osc/sm/sm.h"
 
 const fs_framework fs_osc_framework = {
     "osc",
@@ -62,10 +64,23 @@ static bool allows_word_mode(const fs_win *win) {
                                         : win->component->atomic != NULL;
 }
 
+// Neighbours that can attach to this rank's memory need no agent: without it they are only slower.
+static int serve_neighbours(const fs_win *win) {
+    if (win->network_only || win->node_comm->size == 1) return MPI_SUCCESS;
+    fs_osc_sm_take_offers();
+    if (!win->may_be_unmapped) return MPI_SUCCESS;
+    int status = fs_osc_sm_take_offers_by_agent();
+    if (status == MPI_SUCCESS || win->needs_agent) return status;
+    fs_verbose("osc", "scattered access will be slow while this rank computes: %s",
+               fs_error_cause());
+    return MPI_SUCCESS;
+}
+
 static int prepare(fs_win *win) {
     const fs_osc_component *component = win->component;
     if (component->open) FS_TRY(component->open());
     if (component->expose) FS_TRY(expose(win));
+    FS_TRY(serve_neighbours(win));
     if (win->size > 1 && (win->needs_agent || component != &fs_osc_sm)) {
         FS_TRY(fs_agent_need());
         win->has_agent = true;

@@ -44,12 +44,13 @@ static bool admit(fs_osc_peer *origin, bool is_valid) {
     return is_valid;
 }
 
-static bool serve_step(fs_osc_peer *origin, const fs_osc_step *step, const void *payload,
+static bool serve_step(fs_osc_peer *origin, const fs_osc_step *step, const char *payload,
                        size_t payload_bytes) {
     _Alignas(FS_CACHE_LINE) char inbound[FS_WIRE_STEP_BYTES];
-    const fs_run *runs = payload;
-    bool admitted = admit(origin, fs_win_admits_step(origin->win, step, payload, payload_bytes));
-    if (admitted && !fs_osc_step_apply(step, runs, runs + step->runs, inbound,
+    fs_stretch blocks;
+    bool admitted = admit(origin, fs_win_admits_step(origin->win, &origin->lists, step, payload,
+                                                     payload_bytes, &blocks));
+    if (admitted && !fs_osc_step_apply(step, &blocks, payload + step->layout_bytes, inbound,
                                        &(fs_osc_reach){.owner = fs_node.index}))
         return false;
     if (fs_osc_step_inbound(step)) answer(origin, inbound, admitted ? step->bytes : 0);
@@ -88,6 +89,9 @@ static bool serve(fs_osc_peer *origin, const fs_wire_request *request, const voi
     fs_lockword word = {&origin->win->seat->lock};
     switch (request->kind) {
     case FS_WIRE_STEP: return serve_step(origin, &request->step, payload, payload_bytes);
+    case FS_WIRE_LIST:
+        admit(origin, fs_osc_admit_list(&origin->lists, origin->win->size, payload, payload_bytes));
+        break;
     case FS_WIRE_LARGE_GET:
         serve_large_get(origin, request->step.address, request->argument);
         break;

@@ -2,50 +2,55 @@
 
 #include "core/cma.h"
 #include "core/error.h"
+#include "datatype/walk.h"
 #include "osc/stripes.h"
 
 #include <limits.h>
 #include <string.h>
 
+static size_t whole_elements(size_t bytes, const fs_datatype *element) {
+    return bytes - bytes % element->size;
+}
+
+// A step that lies within one block needs no layout.
+static void find_blocks(const fs_buffer *target, size_t position, const fs_datatype *element,
+                        fs_osc_slicer *slice, fs_osc_step *step, fs_stretch *blocks) {
+    fs_buffer_stretch(target, position, step->bytes, blocks);
+    if (slice) slice(blocks);
+    if (!element->is_block) blocks->bytes = whole_elements(blocks->bytes, element);
+    step->bytes = (uint32_t)blocks->bytes;
+    fs_block_grid first;
+    fs_stretch_first_grid(blocks, &first);
+    bool is_one_block = fs_block_grid_length(&first, 0) == blocks->bytes;
+    step->address = is_one_block ? fs_series_at(&first.blocks, 0) : blocks->layout.origin;
+    step->layout_bytes = is_one_block ? 0 : (uint8_t)fs_encoded_layout_bytes(&blocks->layout);
+}
+
 fs_osc_step fs_osc_step_cut(const fs_osc_operation *operation, size_t position, size_t limit,
-                            fs_run *runs) {
+                            fs_osc_slicer *slice, fs_stretch *blocks) {
     const fs_buffer *target = &operation->target;
     const fs_datatype *element =
         fs_osc_verb_is_atomic(operation->verb) ? target->type->basic : FS_TYPE(MPI_BYTE);
-    size_t bytes = operation->bytes - position;
-    if (bytes > limit) bytes = limit - limit % element->size;
-    fs_osc_step step = {(uint8_t)operation->verb, (uint8_t)operation->op, element->index};
-    if (fs_buffer_is_contiguous(target)) {
+    size_t left = operation->bytes - position;
+    fs_osc_step step = {(uint8_t)operation->verb, (uint8_t)operation->op, element->index,
+                        .bytes = (uint32_t)(left > limit ? whole_elements(limit, element) : left)};
+    if (fs_buffer_is_contiguous(target))
         step.address = (uintptr_t)fs_buffer_start(target) + position;
-    } else {
-        size_t count = fs_datatype_runs(target->type, position, &bytes, runs, FS_OSC_STEP_RUNS);
-        if (bytes % element->size != 0) { // the runs gave out inside a padded pair
-            bytes -= bytes % element->size;
-            count = fs_datatype_runs(target->type, position, &bytes, runs, FS_OSC_STEP_RUNS);
-        }
-        bool one_block = count == 1 && runs[0].count == 1;
-        step.runs = one_block ? 0 : (uint8_t)count;
-        step.address = target->base + (one_block ? (uintptr_t)runs[0].offset : 0);
-    }
-    step.bytes = (uint32_t)bytes;
+    else
+        find_blocks(target, position, element, slice, &step, blocks);
     return step;
-}
-
-// The lowest address that a step touches, and one past the highest.
-static void span_of(const fs_osc_step *step, const fs_run *runs, uintptr_t *low, uintptr_t *high) {
-    *low = step->runs ? UINTPTR_MAX : step->address;
-    *high = step->runs ? 0 : step->address + step->bytes;
-    for (const fs_run *run = runs; run < runs + step->runs; run++) {
-        uintptr_t first = step->address + (uintptr_t)run->offset;
-        uintptr_t last = first + (run->count - 1) * (uintptr_t)run->stride;
-        *low = FS_MIN(*low, FS_MIN(first, last));
-        *high = FS_MAX(*high, FS_MAX(first, last) + run->length);
-    }
 }
 
 void fs_osc_require_attach(int status) {
     if (status != MPI_SUCCESS) fs_fatal("%s; was the window's memory freed?", fs_error_cause());
 }
+
+// A step, and how to reach its blocks.
+typedef struct {
+    const fs_osc_step *step;
+    const fs_stretch *blocks; // if the step has a layout
+    const fs_osc_reach *reach;
+} place;
 
 static void attach(const fs_osc_reach *reach, fs_cma_direction direction, char **packed,
                    struct iovec *blocks, size_t count) {
@@ -55,85 +60,98 @@ static void attach(const fs_osc_reach *reach, fs_cma_direction direction, char *
     fs_osc_require_attach(fs_cma_copy_vectors(reach->owner, direction, &local, 1, blocks, count));
 }
 
-static void copy_by_cma(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
-                        fs_cma_direction direction, char *packed) {
+static FS_NOINLINE void copy_by_cma(const place *to, fs_cma_direction direction, char *packed) {
     struct iovec blocks[IOV_MAX];
     size_t count = 0;
-    if (step->runs == 0) blocks[count++] = (struct iovec){(void *)step->address, step->bytes};
-    for (const fs_run *run = runs; run < runs + step->runs; run++) {
-        uintptr_t address = step->address + (uintptr_t)run->offset;
-        for (size_t block = 0; block < run->count; block++, address += (uintptr_t)run->stride) {
+    if (!to->step->layout_bytes) {
+        blocks[count++] = (struct iovec){(void *)to->step->address, to->step->bytes};
+    } else {
+        for (fs_block_walk walk = {.stretch = *to->blocks}; fs_block_walk_next(&walk);) {
             if (count == IOV_MAX) {
-                attach(reach, direction, &packed, blocks, count);
+                attach(to->reach, direction, &packed, blocks, count);
                 count = 0;
             }
-            blocks[count++] = (struct iovec){(void *)address, run->length};
+            blocks[count++] = (struct iovec){(void *)walk.address, walk.length};
         }
     }
-    attach(reach, direction, &packed, blocks, count);
+    attach(to->reach, direction, &packed, blocks, count);
 }
 
-static void gather(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
-                   void *packed) {
-    if (reach->by_cma)
-        copy_by_cma(step, runs, reach, FS_CMA_READ, packed);
-    else if (step->runs)
-        fs_runs_gather(packed, step->address + reach->shift, runs, step->runs);
+static void *mapped_start(const place *to) {
+    return (void *)(to->step->address + to->reach->shift);
+}
+
+static fs_stretch *mapped_blocks(const place *to, fs_stretch *storage) {
+    *storage = *to->blocks;
+    storage->layout.origin += to->reach->shift;
+    return storage;
+}
+
+static void gather(const place *from, void *packed) {
+    fs_stretch storage;
+    if (from->reach->by_cma)
+        copy_by_cma(from, FS_CMA_READ, packed);
+    else if (from->step->layout_bytes)
+        fs_stretch_pack(mapped_blocks(from, &storage), packed);
     else
-        memcpy(packed, (void *)(step->address + reach->shift), step->bytes);
+        fs_osc_copy(packed, mapped_start(from), from->step->bytes);
 }
 
-static void scatter(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
-                    const void *packed) {
-    if (reach->by_cma)
-        copy_by_cma(step, runs, reach, FS_CMA_WRITE, (char *)packed);
-    else if (step->runs)
-        fs_runs_scatter(step->address + reach->shift, runs, step->runs, packed);
+static void scatter(const place *to, const void *packed) {
+    fs_stretch storage;
+    if (to->reach->by_cma)
+        copy_by_cma(to, FS_CMA_WRITE, (char *)packed);
+    else if (to->step->layout_bytes)
+        fs_stretch_unpack(mapped_blocks(to, &storage), packed);
     else
-        memcpy((void *)(step->address + reach->shift), packed, step->bytes);
+        fs_osc_copy(mapped_start(to), packed, to->step->bytes);
 }
 
-static void combine(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
-                    const char *outbound, void *inbound) {
+static void reduce(const place *into, void *memory, const void *outbound) {
+    const fs_osc_step *step = into->step;
+    fs_kernel_for(step->op, step->type)(memory, outbound,
+                                        step->bytes / fs_predefined_types[step->type].size);
+}
+
+static void combine(const place *to, const char *outbound, void *inbound) {
     static _Alignas(FS_CACHE_LINE) char scratch[FS_OSC_STEP_BYTES];
-    bool fetches = step->verb != FS_OSC_ACCUMULATE;
-    if (fetches) gather(step, runs, reach, inbound);
+    const fs_osc_step *step = to->step;
+    fs_stretch storage;
+    bool fetches = fs_osc_fetches(step->verb);
+    if (fetches) gather(to, inbound);
     if (step->op == FS_OP_NO_OP) return;
     if (step->op == FS_OP_REPLACE) {
         if (step->verb != FS_OSC_COMPARE_SWAP ||
             !memcmp(inbound, outbound + step->bytes, step->bytes))
-            scatter(step, runs, reach, outbound);
-        return;
+            scatter(to, outbound);
+    } else if (to->reach->by_cma) {
+        fetches ? (void)memcpy(scratch, inbound, step->bytes) : gather(to, scratch);
+        reduce(to, scratch, outbound);
+        scatter(to, scratch);
+    } else if (step->layout_bytes) {
+        fs_stretch_reduce(mapped_blocks(to, &storage), outbound, step->op, step->type);
+    } else {
+        reduce(to, mapped_start(to), outbound);
     }
-    fs_kernel *kernel = fs_kernel_for(step->op, step->type);
-    size_t count = step->bytes / fs_predefined_types[step->type].size;
-    if (!reach->by_cma && !step->runs) {
-        kernel((void *)(step->address + reach->shift), outbound, count);
-        return;
-    }
-    fetches ? (void)memcpy(scratch, inbound, step->bytes) : gather(step, runs, reach, scratch);
-    kernel(scratch, outbound, count);
-    scatter(step, runs, reach, scratch);
 }
 
-static bool combine_locked(const fs_osc_step *step, const fs_run *runs, const fs_osc_reach *reach,
-                           const void *outbound, void *inbound) {
-    uintptr_t low, high;
-    span_of(step, runs, &low, &high);
-    fs_stripes stripes = fs_stripes_of(&fs_node.mailboxes[reach->owner], low, high);
+static bool combine_locked(const place *to, const void *outbound, void *inbound) {
+    uintptr_t low = to->step->address, high = low + to->step->bytes;
+    if (to->step->layout_bytes) fs_layout_span(&to->blocks->layout, &low, &high);
+    fs_stripes stripes = fs_stripes_of(&fs_node.mailboxes[to->reach->owner], low, high);
     if (!fs_stripes_try(stripes)) return false;
-    combine(step, runs, reach, outbound, inbound);
+    combine(to, outbound, inbound);
     fs_stripes_unlock(stripes);
     return true;
 }
 
-bool fs_osc_step_apply(const fs_osc_step *step, const fs_run *runs, const void *outbound,
+bool fs_osc_step_apply(const fs_osc_step *step, const fs_stretch *blocks, const void *outbound,
                        void *inbound, const fs_osc_reach *reach) {
-    if (fs_osc_verb_is_atomic(step->verb))
-        return combine_locked(step, runs, reach, outbound, inbound);
+    const place target = {step, blocks, reach};
+    if (fs_osc_verb_is_atomic(step->verb)) return combine_locked(&target, outbound, inbound);
     if (step->verb == FS_OSC_PUT)
-        scatter(step, runs, reach, outbound);
+        scatter(&target, outbound);
     else
-        gather(step, runs, reach, inbound);
+        gather(&target, inbound);
     return true;
 }

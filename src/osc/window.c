@@ -14,7 +14,6 @@
 static fs_map windows; // by name, for arriving messages
 
 void fs_osc_init(void) {
-    fs_osc_sm.open();
     fs_osc_service_init();
     fs_osc_watch_init();
 }
@@ -84,9 +83,9 @@ static int agree_on_memory(fs_win *win, int status) {
     if (values[FAILURE] != INT64_MAX)
         return spread_failure(win->comm, (int)(values[FAILURE] >> 32),
                               (int)(values[FAILURE] & INT_MAX), status);
-    bool is_unmapped = win->bytes > 0 && !win->seat->card.memory.shared.arena;
-    win->needs_agent =
-        win->flavor == MPI_WIN_FLAVOR_DYNAMIC || (is_unmapped && !values[ALL_ATTACH]);
+    bool is_dynamic = win->flavor == MPI_WIN_FLAVOR_DYNAMIC;
+    win->may_be_unmapped = is_dynamic || (win->bytes > 0 && !win->seat->card.memory.shared.arena);
+    win->needs_agent = is_dynamic || (win->may_be_unmapped && !values[ALL_ATTACH]);
     return MPI_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include "osc/osc.h"
 
 #include "osc/component.h"
+#include "osc/pt2pt/list_cache.h"
 #include "osc/remap/remap.h"
 #include "osc/wire.h"
 
@@ -124,6 +125,7 @@ typedef struct fs_osc_peer {
     STAILQ_HEAD(, fs_osc_held_request) held_up;
     LIST_ENTRY(fs_osc_peer) in_held_up;
     uint64_t lock_wanted_ns;
+    fs_list_cache lists;
     int fault; // for the next reply
 } fs_osc_peer;
 
@@ -156,7 +158,8 @@ struct fs_win {
     struct fs_win_record *record; // NULL unless it was made while calls were watched
 
     const fs_osc_component *component;
-    bool network_only; // it carries on-node traffic too
+    bool network_only;    // it carries on-node traffic too
+    bool may_be_unmapped; // this rank's memory, for its neighbours
     bool needs_agent, has_agent;
     fs_osc_table *table;
     fs_heap_ref table_ref, memory_ref; // mapped by the window
@@ -313,7 +316,10 @@ int fs_osc_route(fs_osc_peer *peer, const fs_osc_region *region, fs_span touched
 // ---- service.c and validate.c: the target's side
 void fs_osc_service_init(void);
 void fs_osc_peer_abandon_requests(fs_osc_peer *origin);
-bool fs_win_admits_step(fs_win *win, const fs_osc_step *step, const void *payload,
-                        size_t payload_bytes);
+// Adds a sound list to those of its origin, in a window of `ranks` ranks.
+bool fs_osc_admit_list(fs_list_cache *lists, int ranks, const void *payload, size_t payload_bytes);
+// If the step has a layout, this leaves it in *blocks.
+bool fs_win_admits_step(fs_win *win, const fs_list_cache *lists, const fs_osc_step *step,
+                        const void *payload, size_t payload_bytes, fs_stretch *blocks);
 
 #endif

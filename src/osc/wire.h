@@ -7,7 +7,8 @@
 #include "osc/operation.h"
 
 typedef enum {
-    FS_WIRE_STEP,      // payload: its runs, then its data. Answered if it returns data
+    FS_WIRE_STEP,      // payload: its layout, then its data. Answered if it returns data
+    FS_WIRE_LIST,      // payload: a list of blocks, for the layouts of later steps
     FS_WIRE_LARGE_PUT, // to step.address; the payload is streamed there
     FS_WIRE_LARGE_GET, // `argument` bytes from step.address. Answered
     FS_WIRE_FLUSH,     // answered
@@ -37,7 +38,8 @@ typedef struct {
     int32_t status; // of this request, or of an earlier one that had no answer
 } fs_wire_reply;
 
-// The most data in a step: with all of its runs it still arrives in one piece.
-enum { FS_WIRE_STEP_BYTES = FS_MTL_INLINE_MAX - FS_OSC_STEP_RUNS * sizeof(fs_run) };
+// The most data in a step: with its layout it still arrives in one piece.
+enum { FS_WIRE_STEP_BYTES = FS_MTL_INLINE_MAX - 2 * FS_CACHE_LINE };
+_Static_assert(FS_WIRE_STEP_BYTES + FS_ENCODED_LAYOUT_MAX <= FS_MTL_INLINE_MAX, "a step fits");
 
 #endif

@@ -130,8 +130,8 @@ static int apply_misaligned(element *next) {
 static int apply_element(fs_osc_peer *peer, const fs_osc_operation *operation, size_t position) {
     element next = {peer, operation, operation->target.type->basic};
     size_t bytes = next.type->size;
-    fs_run runs[FS_OSC_STEP_RUNS];
-    fs_osc_step step = fs_osc_step_cut(operation, position, bytes, runs);
+    fs_stretch blocks;
+    fs_osc_step step = fs_osc_step_cut(operation, position, bytes, NULL, &blocks);
     next.address = step.address;
     size_t outbound = fs_osc_step_outbound(&step);
     if (outbound) fs_buffer_pack(&operation->origin, position, outbound, next.operands);

@@ -28,39 +28,59 @@ static void feed(const void *data, size_t bytes) {
     free(exact);
 }
 
+enum { PAYLOAD_WORDS = 64, LIST_IDS = 2 };
+
+static void feed_payload(fs_wire_request request, const uint64_t *payload, size_t bytes) {
+    struct {
+        fs_mtl_frame frame;
+        fs_wire_request request;
+        uint64_t payload[PAYLOAD_WORDS];
+    } message = {{FS_CHANNEL_OSC_REQUEST, sizeof request, bytes}, request};
+    memcpy(message.payload, payload, sizeof message.payload);
+    feed(&message, offsetof(__typeof__(message), payload) + fs_align_up(bytes, 8));
+}
+
+// Small numbers, or now and then any at all.
+static void take_numbers(fuzz_input *input, uint64_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        int8_t small;
+        fuzz_take(input, &small, 1);
+        numbers[i] = (uint64_t)(small < 0 ? small % 16 : small % 8);
+        if (small == INT8_MAX) fuzz_take(input, &numbers[i], sizeof *numbers);
+    }
+}
+
 // Random bytes would seldom name a window, a range near its edges and a payload of the right
 // length.
 static void feed_request(fuzz_input *input) {
     struct {
-        uint8_t window, kind, verb, op, type, runs, bytes;
-        int8_t offset, argument, run[4];
+        uint8_t window, kind, verb, op, type, loops, bytes;
+        int8_t offset, argument;
     } choice;
-    static struct {
-        fs_mtl_frame frame;
-        fs_wire_request request;
-        fs_run runs[64];
-    } message;
+    uint64_t payload[PAYLOAD_WORDS] = {0};
     fuzz_take(input, &choice, sizeof choice);
     const fs_win *win = fs_handle_find(FS_KIND_WIN, windows[choice.window % WINDOWS]);
     uintptr_t address =
         (uintptr_t)memory[choice.window % WINDOWS] + (uintptr_t)(choice.offset % 32);
-    fs_osc_step step = {choice.verb % 6, choice.op % 32,    choice.type,
-                        choice.runs % 3, choice.bytes % 32, address};
+    size_t layout_bytes = sizeof(fs_encoded_layout) + choice.loops % 7 * sizeof(fs_loop);
+    fs_osc_step step = {choice.verb % 6,   choice.op % 32,
+                        choice.type,       choice.loops < 128 ? 0 : layout_bytes,
+                        choice.bytes % 32, address};
     if (choice.op < 128 && !fs_osc_verb_is_atomic(step.verb)) step.op = FS_OP_REPLACE;
-    message.runs[0] = (fs_run){.offset = choice.run[0] % 8,
-                               .length = choice.run[1] & 7,
-                               .stride = choice.run[2] % 16,
-                               .count = choice.run[3] & 3};
-    if (step.runs == 1) step.bytes = (uint32_t)(message.runs[0].length * message.runs[0].count);
-    if (step.runs == 2) fuzz_take(input, message.runs, 2 * sizeof(fs_run));
+    size_t bytes = step.layout_bytes + fs_osc_step_outbound(&step);
+    take_numbers(input, payload, step.layout_bytes / 8);
+    ((fs_encoded_layout *)payload)->list_id %= LIST_IDS;
 
-    size_t bytes =
-        step.runs * sizeof(fs_run) + fs_osc_step_outbound(&step) + (choice.window == 255);
+    uint32_t kind = choice.kind < 128 ? FS_WIRE_STEP : choice.kind % 16;
+    if (kind == FS_WIRE_LIST) {
+        fs_encoded_list *list = (fs_encoded_list *)payload;
+        *list = (fs_encoded_list){choice.verb % LIST_IDS, choice.loops % 4, choice.bytes % 8};
+        bytes = fs_encoded_list_bytes(list->count, list->length);
+        take_numbers(input, (uint64_t *)list->numbers, (bytes - sizeof *list) / 8);
+    }
     uint64_t argument = choice.argument < 0 ? address : (uint64_t)choice.argument % 32;
-    message.frame = (fs_mtl_frame){FS_CHANNEL_OSC_REQUEST, sizeof message.request, bytes};
-    message.request = (fs_wire_request){
-        win->comm->context, 0, choice.kind < 128 ? FS_WIRE_STEP : choice.kind % 16, argument, step};
-    feed(&message, offsetof(__typeof__(message), runs) + fs_align_up(bytes, 8));
+    feed_payload((fs_wire_request){win->comm->context, 0, kind, argument, step}, payload,
+                 bytes + (choice.window == 255));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

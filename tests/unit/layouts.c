@@ -65,7 +65,7 @@ static cut cut_of(size_t edge_count, const int *players) {
 static cut solve(const fs_pattern *pattern, size_t edge_count, cut *given) {
     int players[MOST], order[MOST], uses[MOST] = {0};
     fs_seat sorted[MOST];
-    fs_layout_solve(pattern, memcpy(sorted, seats, sizeof seats), players);
+    fs_topo_layout_solve(pattern, memcpy(sorted, seats, sizeof seats), players);
     for (int vertex = 0; vertex < pattern->vertices; vertex++) {
         order[vertex] = vertex;
         assert_in_range(players[vertex], 0, pattern->vertices - 1);

@@ -37,12 +37,11 @@ static void check_copy(char *target_end, char *source_end, ptrdiff_t to_stride,
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
         memcpy(expected + ((char *)to.address - start) + i * to_stride,
                (char *)from.address + i * from_stride, length);
-    fs_series_copy(to, from, length, count);
+    fs_series_copy(&to, &from, length, count);
     assert_memory_equal(start, expected, size);
 }
 
 static void blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
-    seed = (uint64_t)test_setting("TEST_SEED", 1);
     char *target_end = guarded_end(), *source_end = guarded_end();
     for (ptrdiff_t length = 1; length <= LONGEST; length++)
         for (ptrdiff_t to = -LONGEST; to <= LONGEST; to++)
@@ -51,7 +50,49 @@ static void blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
                     check_copy(target_end, source_end, to, from, (size_t)length);
 }
 
+// Gives each block a slot of its own, in a random order. Returns the first slot's address.
+static uintptr_t shuffle(ptrdiff_t *offsets, size_t count, size_t slot, char *end) {
+    for (size_t i = 0; i < count; i++) {
+        size_t other = test_random(&seed) % (i + 1);
+        offsets[i] = offsets[other];
+        offsets[other] = (ptrdiff_t)(i * slot);
+    }
+    for (char *byte = end - count * slot; byte < end; byte++) *byte = (char)test_random(&seed);
+    return (uintptr_t)end - count * slot;
+}
+
+static void listed_blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
+    enum { SLOT = 300, TO_IS_LISTED = 1, FROM_IS_LISTED = 2, UNEQUAL = 7 };
+    static char expected[AREA];
+    char *target_end = guarded_end(), *source_end = guarded_end();
+    for (size_t length = 1; length <= SLOT; length++) {
+        for (const int *form = (const int[]){1, 2, 3, UNEQUAL, 0}; *form; form++) {
+            ptrdiff_t targets[MOST_BLOCKS] = {0}, sources[MOST_BLOCKS] = {0};
+            ptrdiff_t starts[MOST_BLOCKS + 1] = {5};
+            size_t count = 1 + test_random(&seed) % MOST_BLOCKS, size = count * SLOT;
+            fs_series to = {shuffle(targets, count, SLOT, target_end), SLOT,
+                            *form & TO_IS_LISTED ? targets : NULL};
+            fs_series from = {shuffle(sources, count, SLOT, source_end), SLOT,
+                              *form & FROM_IS_LISTED ? sources : NULL};
+            memcpy(expected, target_end - size, size);
+            for (size_t i = 0; i < count; i++) {
+                size_t bytes = *form == UNEQUAL ? 1 + test_random(&seed) % length : length;
+                starts[i + 1] = starts[i] + (ptrdiff_t)bytes;
+                memcpy(expected + (fs_series_at(&to, i) - to.address),
+                       (char *)fs_series_at(&from, i), bytes);
+            }
+            if (*form == UNEQUAL)
+                fs_series_copy_unequal(&to, &from, starts, count);
+            else
+                fs_series_copy(&to, &from, length, count);
+            assert_memory_equal(target_end - size, expected, size);
+        }
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(blocks_arrive_and_gaps_stay)};
+    seed = (uint64_t)test_setting("TEST_SEED", 1);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(blocks_arrive_and_gaps_stay),
+                                       cmocka_unit_test(listed_blocks_arrive_and_gaps_stay)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,10 +1,12 @@
 // Random types from every constructor, against a type map that lists each element.
 // TEST_SEED and TEST_ROUNDS give another or a longer run.
 #include "datatype/construct.h"
+#include "datatype/reduce.h"
+#include "datatype/walk.h"
 #include "mpi/datatype.h"
 #include "unit.h"
 
-enum { ENTRIES_MAX = 1500, BLOCKS_MAX = 4 };
+enum { ENTRIES_MAX = 4000, BLOCKS_MAX = 4, LONG_LIST = 1300 };
 
 typedef struct {
     long low, high;
@@ -82,7 +84,8 @@ static void make_predefined(model *type) {
 static model *make(int depth);
 
 static void make_regular(model *type, const model *old) {
-    int count = between(0, 9), length = between(0, 5), stride = between(-6, 8);
+    int count = between(0, between(0, 5) ? 9 : 300), length = between(0, 5),
+        stride = between(-6, 8);
     long bytes = stride * extent_of(old);
     switch (between(0, 3)) {
     case 0:
@@ -102,9 +105,10 @@ static void make_regular(model *type, const model *old) {
 }
 
 static void make_indexed(model *type, const model *old) {
-    int count = between(0, BLOCKS_MAX), variant = between(0, 3), length = between(0, 3);
-    int lengths[BLOCKS_MAX], steps[BLOCKS_MAX];
-    MPI_Aint offsets[BLOCKS_MAX];
+    int count = between(0, between(0, 5) ? BLOCKS_MAX : LONG_LIST);
+    int variant = between(0, 3), length = between(0, 3);
+    int lengths[LONG_LIST], steps[LONG_LIST];
+    MPI_Aint offsets[LONG_LIST];
     for (int i = 0; i < count; i++) {
         lengths[i] = variant < 2 ? between(0, 3) : length;
         steps[i] = between(0, 1) ? 3 * i : between(-4, 12);
@@ -223,9 +227,9 @@ typedef struct {
 static sample make_sample(void) {
     sample made = {.type = make(between(0, 4))};
     const model *type = made.type;
-    int count = between(1, 3);
+    int count = between(1, between(0, 3) ? 3 : 1 + ENTRIES_MAX / (type->count + 10));
     MPI_Type_commit(&made.type->handle);
-    assert_int_equal(fs_layout_from(count, type->handle, &made.buffer), MPI_SUCCESS);
+    assert_int_equal(fs_elements_from(count, type->handle, &made.buffer), MPI_SUCCESS);
     for (int i = 0; i < type->count; i++)
         widen(&made.data, (bounds){0, type->entries[i].size, true}, type->entries[i].offset);
     bounds all = made.data;
@@ -288,6 +292,57 @@ static void check_runs(const sample *data, size_t position, size_t bytes) {
     }
 }
 
+// Walks the bytes as they would be sent: in slices, if `slice` is given.
+static void check_stretches(const sample *data, size_t position, size_t bytes,
+                            void (*slice)(fs_stretch *)) {
+    for (size_t end = position + bytes; position < end;) {
+        fs_block_walk walk = {0};
+        fs_buffer_stretch(&data->buffer, position, end - position, &walk.stretch);
+        if (slice) slice(&walk.stretch);
+        if (slice) assert_in_range(walk.stretch.layout.list.count, 1, FS_SLICE_BLOCKS);
+        size_t stop = position + walk.stretch.bytes;
+        uintptr_t low, high;
+        assert_in_range(stop, position + 1, end);
+        assert_true(fs_layout_span(&walk.stretch.layout, &low, &high));
+        while (fs_block_walk_next(&walk)) {
+            assert_true(walk.address >= low && walk.address + walk.length <= high);
+            for (size_t i = 0; i < walk.length; i++)
+                assert_ptr_equal(walk.address + i, data->memory + data->places[position++]);
+        }
+        assert_int_equal(position, stop);
+    }
+}
+
+// Sums as bytes, so that it suits any type. A byte that the type has twice gets both additions.
+static void check_reduction(const sample *data, size_t position, size_t bytes) {
+    unsigned char *operands = fs_allocate(bytes + 1);
+    for (size_t i = 0; i < bytes; i++)
+        data->expected[data->places[position + i]] += operands[i] = test_random(&seed);
+    for (size_t done = 0; done < bytes;) {
+        fs_stretch stretch;
+        fs_buffer_stretch(&data->buffer, position + done, bytes - done, &stretch);
+        const unsigned char *next = operands + done;
+        done += stretch.bytes;
+        fs_stretch_reduce(&stretch, next, FS_OP_SUM, FS_TYPE(MPI_UINT8_T)->index);
+    }
+    assert_memory_equal(data->memory, data->expected, data->span);
+    free(operands);
+}
+
+// The same type on both sides, which takes no buffer between them.
+static void check_copy_to_twin(const sample *from, size_t position, size_t bytes) {
+    unsigned char *memory = fs_allocate_zeroed(from->span, 1);
+    unsigned char *expected = fs_allocate_zeroed(from->span, 1);
+    fs_buffer twin = from->buffer;
+    twin.base += memory - from->memory;
+    for (size_t *place = from->places + position; place < from->places + position + bytes; place++)
+        expected[*place] = from->memory[*place];
+    fs_buffer_copy(&twin, &from->buffer, position, bytes);
+    assert_memory_equal(memory, expected, from->span);
+    free(memory);
+    free(expected);
+}
+
 static void check_copies(const sample *from, const sample *to, size_t position, size_t bytes) {
     unsigned char *packed = fs_allocate(bytes + 1);
     fs_buffer_pack(&from->buffer, position, bytes, packed);
@@ -314,7 +369,12 @@ static void random_types_match_their_maps(FS_UNUSED void **state) {
             int position = piece ? between(0, common) : 0;
             int bytes = piece ? between(0, common - position) : common;
             check_runs(&from, position, bytes);
+            check_stretches(&from, position, bytes, NULL);
+            check_stretches(&from, position, bytes, fs_stretch_slice_tightly);
+            check_stretches(&from, position, bytes, fs_stretch_slice_evenly);
             check_copies(&from, &to, position, bytes);
+            check_copy_to_twin(&from, position, bytes);
+            check_reduction(&to, position, bytes);
         }
         discard_sample(&from);
         discard_sample(&to);
@@ -338,13 +398,32 @@ static void listed_blocks_merge(FS_UNUSED void **state) {
     fs_datatype *type = NULL;
     MPI_Type_indexed(4, (int[]){1, 1, 2, 2}, (int[]){0, 1, 5, 10}, MPI_INT, &handle);
     CHECK(fs_datatype_from(handle, &type) == MPI_SUCCESS);
-    assert_memory_equal(&type->run, (&(fs_run){0, 8, 3, 20}), sizeof type->run);
+    assert_true(!type->layout->list.offsets && type->layout->depth == 1);
+    assert_true(type->layout->origin == 0 && type->layout->list.length == 8);
+    assert_memory_equal(type->layout->loops, (&(fs_loop){3, 20}), sizeof(fs_loop));
+    MPI_Type_free(&handle);
+}
+
+// A list of a million blocks would take 16 MB.
+static void huge_regular_parts_are_never_listed(FS_UNUSED void **state) {
+    MPI_Datatype column, handle;
+    fs_datatype *type = NULL;
+    MPI_Type_vector(1000000, 1, 2, MPI_DOUBLE, &column);
+    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, 8}, (MPI_Datatype[]){MPI_INT, column},
+                           &handle);
+    CHECK(fs_datatype_from(handle, &type) == MPI_SUCCESS);
+    assert_null(type->layout);
+    fs_stretch stretch;
+    fs_buffer_stretch(&(fs_buffer){0, 1, type}, sizeof(int), type->size - sizeof(int), &stretch);
+    assert_true(stretch.bytes == 8000000 && !stretch.layout.list.offsets);
+    MPI_Type_free(&column);
     MPI_Type_free(&handle);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_types_match_their_maps),
                                        cmocka_unit_test(a_billion_regular_blocks_are_one_run),
-                                       cmocka_unit_test(listed_blocks_merge)};
+                                       cmocka_unit_test(listed_blocks_merge),
+                                       cmocka_unit_test(huge_regular_parts_are_never_listed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 
 static int committed_from(MPI_Datatype handle, fs_datatype **out) {
     fs_buffer one;
-    FS_TRY(fs_layout_from(1, handle, &one));
+    FS_TRY(fs_elements_from(1, handle, &one));
     *out = one.type;
     return MPI_SUCCESS;
 }

@@ -74,7 +74,7 @@ static int move_small(direction way, MPI_Comm comm, const void *typed, int count
 
 static int measure(representation form, MPI_Count count, MPI_Datatype datatype, MPI_Count *size) {
     fs_buffer data;
-    FS_TRY(fs_layout_from(count, datatype, &data));
+    FS_TRY(fs_elements_from(count, datatype, &data));
     FS_CHECK_POINTER(size);
     return packed_bytes(form, &data, size);
 }

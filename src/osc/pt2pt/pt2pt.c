@@ -6,6 +6,7 @@
 #include "osc/pt2pt/pt2pt.h"
 
 #include "core/progress.h"
+#include "osc/pt2pt/list_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ typedef struct channel {
     uint64_t asked, confirmed; // the tickets of the last request with a reply, and the last reply
     uint64_t lock, large_get, atomic; // the tickets of the last of each
     STAILQ_HEAD(, awaited) replies;
+    fs_list_cache lists; // that the target has
 } channel;
 
 static channel *channel_of(fs_osc_link *link) {
@@ -152,15 +154,26 @@ void fs_osc_pt2pt_notify(fs_osc_link *link, unsigned counter) {
     fs_mtl_push(link->peer);
 }
 
+static void send_list_once(fs_osc_link *link, const fs_block_list *list) {
+    fs_list_cache *sent = &channel_of(link)->lists;
+    if (fs_list_cache_find(sent, list->id)) return;
+    size_t bytes = fs_encoded_list_bytes(list->count, list->length);
+    fs_list_cache_add(sent, link->ranks, list->id, bytes, NULL);
+    fs_wire_request request = request_for(link, FS_WIRE_LIST, 0);
+    fs_encode_list(list, (fs_encoded_list *)begin_request(link, &request, bytes));
+    fs_mtl_commit(link->peer);
+}
+
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
-    fs_run runs[FS_OSC_STEP_RUNS];
+    fs_stretch blocks;
     fs_wire_request request = request_for(link, FS_WIRE_STEP, 0);
-    request.step = fs_osc_step_cut(operation, position, FS_WIRE_STEP_BYTES, runs);
-    size_t runs_bytes = request.step.runs * sizeof *runs;
-    size_t outbound = fs_osc_step_outbound(&request.step);
-    char *payload = begin_request(link, &request, runs_bytes + outbound);
-    memcpy(payload, runs, runs_bytes);
-    if (outbound) fs_buffer_pack(&operation->origin, position, outbound, payload + runs_bytes);
+    request.step =
+        fs_osc_step_cut(operation, position, FS_WIRE_STEP_BYTES, fs_stretch_slice_evenly, &blocks);
+    size_t layout_bytes = request.step.layout_bytes, outbound = fs_osc_step_outbound(&request.step);
+    if (layout_bytes && blocks.layout.list.offsets) send_list_once(link, &blocks.layout.list);
+    char *payload = begin_request(link, &request, layout_bytes + outbound);
+    if (layout_bytes) fs_encode_layout(&blocks, (fs_encoded_layout *)payload);
+    fs_buffer_pack(&operation->origin, position, outbound, payload + layout_bytes);
     fs_mtl_commit(link->peer);
     if (fs_osc_verb_is_atomic(operation->verb)) channel_of(link)->atomic = link->last;
     if (fs_osc_step_inbound(&request.step)) await_reply(link, &operation->result, position);
@@ -220,7 +233,10 @@ static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *
     fs_mtl_commit(link->peer);
 }
 
-static void unlink_channel(fs_osc_link *link) { free(link->state); }
+static void unlink_channel(fs_osc_link *link) {
+    fs_list_cache_clear(&channel_of(link)->lists);
+    free(link->state);
+}
 
 static int query(const void *subject) {
     return fs_osc_needs_network(subject, "pt2pt") ? PRIORITY : FS_CANNOT_RUN;

@@ -3,8 +3,8 @@
 #include "osc/component.h"
 
 #include "core/progress.h"
+#include "datatype/walk.h"
 #include "fabric/verbs/verbs.h"
-#include "osc/blocks.h"
 
 #include <string.h>
 
@@ -119,7 +119,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
         move_block(link, &job, (uintptr_t)fs_buffer_start(&operation->target), 0, total, total);
         return MPI_SUCCESS;
     }
-    for (fs_blocks walk = {&operation->target, total}; fs_blocks_next(&walk);)
+    for (fs_block_walk walk = {&operation->target, total}; fs_block_walk_next(&walk);)
         move_block(link, &job, walk.address, walk.position, walk.length, total);
     return MPI_SUCCESS;
 }

@@ -1,12 +1,8 @@
 #include "osc/sm/batch.h"
 
-#include "boot/boot.h"
 #include "core/cma.h"
-#include "core/map.h"
 
 #include <limits.h>
-
-static fs_map origins; // their batches for this rank, mapped, by node index
 
 static fs_osc_step *step_at(fs_batch *batch, size_t offset) {
     return (fs_osc_step *)(batch->entries + offset);
@@ -19,11 +15,11 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
     unsigned verb = step_at(batch, offset)->verb;
     size_t count = 0;
     for (; offset < batch->used && count < IOV_MAX; count++) {
-        const fs_osc_step *step = step_at(batch, offset);
-        if (step->verb != verb || step->runs) break;
-        local[count] = (struct iovec){fs_batch_outbound(step), step->bytes};
+        fs_osc_step *step = step_at(batch, offset);
+        if (step->verb != verb || step->layout_bytes) break;
+        local[count] = (struct iovec){step + 1, step->bytes};
         remote[count] = (struct iovec){(void *)step->address, step->bytes};
-        offset += fs_batch_entry_bytes(step);
+        offset += fs_batch_layout_at(step);
     }
     fs_cma_direction direction = verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
     fs_osc_require_attach(fs_cma_copy_vectors(owner, direction, local, count, remote, count));
@@ -49,44 +45,34 @@ static bool run_errand(const fs_batch_errand *errand, const fs_osc_reach *reach,
     return true;
 }
 
-void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
+// Returns the size of the entry, or 0 if it cannot be done now.
+static size_t apply_entry(fs_osc_step *step, const fs_osc_reach *reach) {
+    char *entry = (char *)step;
+    size_t entry_bytes = fs_batch_layout_at(step);
+    fs_stretch blocks;
+    if (step->layout_bytes) {
+        const fs_encoded_layout *layout = (const fs_encoded_layout *)(entry + entry_bytes);
+        entry_bytes += step->layout_bytes;
+        const fs_encoded_list *list = (const fs_encoded_list *)(entry + entry_bytes);
+        fs_osc_step_decode(step, layout, list, &blocks);
+        if (!layout->length) entry_bytes += fs_encoded_list_bytes(list->count, list->length);
+    }
+    return fs_osc_step_apply(step, &blocks, step + 1, entry + fs_batch_inbound_at(step), reach)
+               ? entry_bytes
+               : 0;
+}
+
+bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
-    while (offset < used) {
-        const fs_osc_step *step = step_at(batch, offset);
-        if (step->verb >= FS_OSC_VERBS) {
-            if (!run_errand((const fs_batch_errand *)step, reach, origin)) break;
-            offset += sizeof(fs_batch_errand);
-        } else if (reach->by_cma && !step->runs && !fs_osc_verb_is_atomic(step->verb)) {
-            offset = attach_row(batch, offset, reach->owner);
-        } else {
-            if (!fs_osc_step_apply(step, fs_batch_runs(step), fs_batch_outbound(step),
-                                   fs_batch_inbound(step), reach))
-                break;
-            offset += fs_batch_entry_bytes(step);
-        }
+    for (size_t done = 1; offset < used && done > 0; offset += done) {
+        fs_osc_step *step = step_at(batch, offset);
+        if (step->verb >= FS_OSC_VERBS)
+            done = run_errand((fs_batch_errand *)step, reach, origin) ? sizeof(fs_batch_errand) : 0;
+        else if (reach->by_cma && !step->layout_bytes && !fs_osc_verb_is_atomic(step->verb))
+            done = attach_row(batch, offset, reach->owner) - offset;
+        else
+            done = apply_entry(step, reach);
     }
     batch->next = (uint32_t)offset;
+    return offset == used;
 }
-
-// The origin has checked every address, as it would for cross-memory attach. An offer may be stale;
-// then the claim fails, or takes a later offer, which is as good.
-void fs_batch_take_offer(const fs_mtl_message *message) {
-    int origin = fs_job_node_index_of(message->source);
-    if (origin < 0 || origin == fs_node.index || message->header_bytes != sizeof(fs_heap_ref))
-        return;
-    fs_batch *batch = fs_map_find(&origins, (uint64_t)origin);
-    if (!batch) {
-        void *memory;
-        if (fs_heap_map(message->header, &memory) != MPI_SUCCESS) fs_fatal("%s", fs_error_cause());
-        fs_map_set(&origins, (uint64_t)origin, batch = memory);
-    }
-    unsigned offered = FS_BATCH_OFFERED;
-    if (!atomic_compare_exchange_strong_explicit(&batch->state, &offered, FS_BATCH_CLAIMED,
-                                                 memory_order_acquire, memory_order_relaxed))
-        return;
-    fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index}, origin);
-    atomic_store_explicit(&batch->state, FS_BATCH_HELD, memory_order_release);
-    fs_node_ring(origin);
-}
-
-void fs_batch_forget_origins(void) { fs_map_clear(&origins, NULL); }

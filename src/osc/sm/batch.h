@@ -1,26 +1,42 @@
-// A batch: steps for one target on this node, in the origin's shared memory. The origin offers it
-// to a target that is polling; whichever of the two claims it carries it out.
+// A batch: steps for one target on this node, in the origin's shared memory. The target carries it
+// out if it takes the origin's offer, and otherwise the origin does, by cross-memory attach.
 #ifndef FS_OSC_SM_BATCH_H
 #define FS_OSC_SM_BATCH_H
 
-#include "mtl/mtl.h"
 #include "osc/operation.h"
 
-enum {
-    FS_BATCH_HELD,    // the origin's
-    FS_BATCH_OFFERED, // nobody's: the origin's release pairs with the acquire of the claim
-    FS_BATCH_CLAIMED, // the target's, until its release of FS_BATCH_HELD
-};
+// The target's release of either of the last two pairs with the origin's acquire.
+typedef enum {
+    FS_BATCH_PENDING,
+    FS_BATCH_RETURNED,  // the target has done what it could
+    FS_BATCH_PASSED_ON, // it has done all of it, and has taken the successor
+} fs_batch_state;
 
-enum { FS_BATCH_BYTES = 128 * 1024 };
-
-// Each entry is a step, its runs, its outbound data and room for its inbound data, all padded to 8
-// bytes. A small one shares the first cache line with the state, and travels with it.
+// A small entry shares the first cache line with the state, and travels with it.
 typedef struct {
     atomic_uint state;
+    // The place of the origin's next batch for this target, or 0. Its release publishes that batch.
+    atomic_uint successor;
     uint32_t next, used; // the entries from `next` to `used` are still to be carried out
-    _Alignas(8) char entries[FS_BATCH_BYTES - 16];
+    _Alignas(8) char entries[];
 } fs_batch;
+
+// A rank's batches lie in one block, its pool. A place is one more than an offset there, in units.
+enum { FS_BATCH_UNIT = 1024, FS_BATCH_PLACES = 4096 };
+
+static inline fs_batch *fs_batch_at(void *pool, unsigned place) {
+    return (fs_batch *)((char *)pool + (size_t)(place - 1) * FS_BATCH_UNIT);
+}
+
+// An entry is a step, its outbound data, room for its inbound data, its layout and that layout's
+// list, each padded to 8 bytes. These are the sizes of its parts, the step's own included.
+static inline size_t fs_batch_inbound_at(const fs_osc_step *step) {
+    return sizeof *step + fs_align_up(fs_osc_step_outbound(step), 8);
+}
+
+static inline size_t fs_batch_layout_at(const fs_osc_step *step) {
+    return fs_batch_inbound_at(step) + fs_align_up(fs_osc_step_inbound(step), 8);
+}
 
 // An entry with one of these verbs carries no data, but an address in the origin's memory: of the
 // data, which is then one copy by the kernel for whichever side does it, or of a counter that both
@@ -31,27 +47,8 @@ typedef struct {
     uint64_t origin_address;
 } fs_batch_errand;
 
-static inline fs_run *fs_batch_runs(const fs_osc_step *step) { return (fs_run *)(step + 1); }
-
-static inline char *fs_batch_outbound(const fs_osc_step *step) {
-    return (char *)(fs_batch_runs(step) + step->runs);
-}
-
-static inline char *fs_batch_inbound(const fs_osc_step *step) {
-    return fs_batch_outbound(step) + fs_align_up(fs_osc_step_outbound(step), 8);
-}
-
-static inline size_t fs_batch_entry_bytes(const fs_osc_step *step) {
-    return sizeof *step + step->runs * sizeof(fs_run) + fs_align_up(fs_osc_step_outbound(step), 8) +
-           fs_align_up(fs_osc_step_inbound(step), 8);
-}
-
-// Carries out entries until none is left, or one cannot be done now: it finds the accumulate lock
-// taken, or the target may not attach to `origin`, a node index.
-void fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin);
-
-// The target's handler for an offer, whose header is the batch's fs_heap_ref.
-void fs_batch_take_offer(const fs_mtl_message *message);
-void fs_batch_forget_origins(void);
+// Carries out entries, and returns whether none is left. One cannot be done now if it finds the
+// accumulate lock taken, or if the target may not attach to `origin`, a node index.
+bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin);
 
 #endif

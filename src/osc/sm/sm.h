@@ -4,6 +4,11 @@
 
 #include "osc/component.h"
 
+// From now on this rank carries out its neighbours' batches while it waits in MPI; and after the
+// second, also while it computes, if they ask its agent to.
+void fs_osc_sm_take_offers(void);
+int fs_osc_sm_take_offers_by_agent(void);
+
 // For a large operation on mapped memory: may give its end to a target that is waiting anyway, and
 // returns how many bytes. That is a quarter, since the target needs the kernel's slower copy.
 size_t fs_osc_sm_share_mapped(fs_osc_link *link, const fs_osc_operation *operation);

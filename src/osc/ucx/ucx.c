@@ -3,8 +3,8 @@
 #include "osc/component.h"
 
 #include "core/loans.h"
+#include "datatype/walk.h"
 #include "fabric/ucx/ucx.h"
-#include "osc/blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +105,7 @@ static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *op
 }
 
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
-    for (fs_blocks walk = {&operation->target, operation->bytes}; fs_blocks_next(&walk);)
+    for (fs_block_walk walk = {&operation->target, operation->bytes}; fs_block_walk_next(&walk);)
         for (size_t moved = 0; moved < walk.length;)
             moved += move(link, (ucp_rkey_h)imported, operation, walk.address + moved,
                           walk.position + moved, walk.length - moved);

@@ -5,7 +5,7 @@
 
 // Larger for a cheaper cut: the row's length along the axis, halved if it is a ring, which a cut
 // severs twice.
-static int merit_of(const fs_layout *layout, fs_row row, int axis) {
+static int merit_of(const fs_topo_layout *layout, fs_row row, int axis) {
     const fs_grid *grid = layout->grid;
     int low = INT_MAX, high = 0;
     for (int seat = row.first; seat < row.end; seat++) {
@@ -18,7 +18,7 @@ static int merit_of(const fs_layout *layout, fs_row row, int axis) {
     return grid->periods[axis] && length == grid->extents[axis] ? length : 2 * length;
 }
 
-void fs_score_by_axis(fs_layout *layout, fs_row row) {
+void fs_score_by_axis(fs_topo_layout *layout, fs_row row) {
     int best = 0;
     for (int axis = 0, best_merit = 0; axis < layout->grid->axes; axis++) {
         int merit = merit_of(layout, row, axis);

@@ -48,7 +48,8 @@ static int solve_on_first_rank(const fs_pattern *pattern, fs_seat *seats, int *r
         whole.edges.items = memcpy(fs_allocate(bytes), pattern->edges.items, bytes);
         status = fs_edges_deliver(pattern->comm, &whole.edges, first_rank);
     }
-    if (status == MPI_SUCCESS && pattern->comm->rank == 0) fs_layout_solve(&whole, seats, ranks);
+    if (status == MPI_SUCCESS && pattern->comm->rank == 0)
+        fs_topo_layout_solve(&whole, seats, ranks);
     if (pattern->scattered) free(whole.edges.items);
     FS_TRY(status);
     return fs_coll_bcast_bytes(pattern->comm, ranks, (size_t)pattern->vertices * sizeof *ranks, 0);
@@ -59,7 +60,7 @@ static int solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
     if (share_one_home(seats, pattern->vertices))
         for (int vertex = 0; vertex < pattern->vertices; vertex++) ranks[vertex] = vertex;
     else if (pattern->alone)
-        fs_layout_solve(pattern, seats, ranks);
+        fs_topo_layout_solve(pattern, seats, ranks);
     else
         return solve_on_first_rank(pattern, seats, ranks);
     return MPI_SUCCESS;

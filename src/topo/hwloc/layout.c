@@ -19,7 +19,7 @@ static void add_both_ways(fs_edges *list, fs_edge edge) {
     list->items[list->count++] = (fs_edge){edge.to, edge.from, edge.weight};
 }
 
-static void index_edges(fs_layout *layout, const fs_pattern *pattern) {
+static void index_edges(fs_topo_layout *layout, const fs_pattern *pattern) {
     const fs_grid *grid = pattern->grid;
     size_t vertices = (size_t)pattern->vertices;
     size_t most = grid ? vertices * (size_t)grid->axes : pattern->edges.count;
@@ -38,7 +38,7 @@ static void index_edges(fs_layout *layout, const fs_pattern *pattern) {
 }
 
 // The weight of the row's edges that join different homes.
-static int64_t cut_of(const fs_layout *layout, fs_row row, int tier) {
+static int64_t cut_of(const fs_topo_layout *layout, fs_row row, int tier) {
     int64_t weight = 0;
     for (int seat = row.first; seat < row.end; seat++) {
         int vertex = layout->vertex_at[seat];
@@ -63,19 +63,19 @@ static int by_home(const void *left, const void *right) {
 }
 
 // The leading seats of a row that share their home.
-static fs_row first_home(const fs_layout *layout, fs_row row, int tier) {
+static fs_row first_home(const fs_topo_layout *layout, fs_row row, int tier) {
     int end = row.first, home = layout->seats[end].home[tier];
     while (end < row.end && layout->seats[end].home[tier] == home) end++;
     return (fs_row){row.first, end};
 }
 
-static int count_homes(const fs_layout *layout, fs_row row, int tier) {
+static int count_homes(const fs_topo_layout *layout, fs_row row, int tier) {
     int homes = 0;
     for (; row.first < row.end; homes++) row.first = first_home(layout, row, tier).end;
     return homes;
 }
 
-static void seat_vertices(fs_layout *layout, fs_row row, const int *vertices) {
+static void seat_vertices(fs_topo_layout *layout, fs_row row, const int *vertices) {
     for (int seat = row.first; seat < row.end; seat++) {
         layout->vertex_at[seat] = vertices[seat - row.first];
         layout->seat_of[layout->vertex_at[seat]] = seat;
@@ -90,7 +90,7 @@ static int by_score(const void *left, const void *right, void *context) {
     return scores[a] != scores[b] ? (scores[a] > scores[b]) - (scores[a] < scores[b]) : a - b;
 }
 
-static int score(fs_layout *layout, fs_row row, FS_UNUSED int left) {
+static int score(fs_topo_layout *layout, fs_row row, FS_UNUSED int left) {
     if (layout->grid) {
         fs_score_by_axis(layout, row);
         return MPI_SUCCESS;
@@ -102,7 +102,7 @@ static int score(fs_layout *layout, fs_row row, FS_UNUSED int left) {
 #endif
 }
 
-static int bisect(fs_layout *layout, fs_row row, int left) {
+static int bisect(fs_topo_layout *layout, fs_row row, int left) {
     FS_TRY(score(layout, row, left));
     int *vertices = layout->vertex_at + row.first;
     qsort_r(vertices, (size_t)(row.end - row.first), sizeof *vertices, by_score, layout->scores);
@@ -119,7 +119,7 @@ static int homes_on_left(int homes) {
     return homes / prime * (prime / 2);
 }
 
-static int partition(fs_layout *layout, fs_row row, int tier, int homes) {
+static int partition(fs_topo_layout *layout, fs_row row, int tier, int homes) {
     if (homes == 1) return MPI_SUCCESS;
     int on_left = homes_on_left(homes);
     fs_row right = row;
@@ -129,7 +129,7 @@ static int partition(fs_layout *layout, fs_row row, int tier, int homes) {
     return partition(layout, right, tier, homes - on_left);
 }
 
-static void improve(fs_layout *layout, fs_row row, int tier) {
+static void improve(fs_topo_layout *layout, fs_row row, int tier) {
     int64_t before = cut_of(layout, row, tier), after = before;
     if (before == 0) return;
     size_t bytes = (size_t)(row.end - row.first) * sizeof(int);
@@ -145,7 +145,7 @@ static void improve(fs_layout *layout, fs_row row, int tier) {
                (intmax_t)after);
 }
 
-static void descend(fs_layout *layout, fs_row row, int tier) {
+static void descend(fs_topo_layout *layout, fs_row row, int tier) {
     improve(layout, row, tier);
     while (tier + 1 < FS_TIERS && row.first < row.end) {
         fs_row home = first_home(layout, row, tier);
@@ -154,13 +154,13 @@ static void descend(fs_layout *layout, fs_row row, int tier) {
     }
 }
 
-void fs_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
+void fs_topo_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
     size_t count = (size_t)pattern->vertices;
     fs_row all = {0, pattern->vertices};
-    fs_layout layout = {pattern->grid, .seats = seats,
-                        .vertex_at = fs_allocate_zeroed(count, sizeof(int)),
-                        .seat_of = fs_allocate_zeroed(count, sizeof(int)),
-                        .scores = fs_allocate_zeroed(count, sizeof(int64_t))};
+    fs_topo_layout layout = {pattern->grid, .seats = seats,
+                             .vertex_at = fs_allocate_zeroed(count, sizeof(int)),
+                             .seat_of = fs_allocate_zeroed(count, sizeof(int)),
+                             .scores = fs_allocate_zeroed(count, sizeof(int64_t))};
     index_edges(&layout, pattern);
     qsort(seats, count, sizeof *seats, by_home);
     for (size_t seat = 0; seat < count; seat++) layout.vertex_at[seat] = seats[seat].rank;

@@ -15,7 +15,7 @@ typedef struct {
 
 // Gives each vertex a seat's rank. At first, seats[v] is rank v and holds vertex v; that is kept
 // wherever nothing better is found. The seats end up in another order.
-void fs_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks);
+void fs_topo_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks);
 
 // ---- For the ways to cut a set of vertices in two
 
@@ -27,19 +27,19 @@ typedef struct {
     const fs_seat *seats; // sorted by home
     int *vertex_at, *seat_of;
     int64_t *scores; // of each vertex
-} fs_layout;
+} fs_topo_layout;
 
 // The seats from `first` up to `end`.
 typedef struct {
     int first, end;
 } fs_row;
 
-static inline bool fs_row_holds(const fs_layout *layout, fs_row row, int vertex) {
+static inline bool fs_row_holds(const fs_topo_layout *layout, fs_row row, int vertex) {
     return layout->seat_of[vertex] >= row.first && layout->seat_of[vertex] < row.end;
 }
 
 // Each scores the row's vertices, such that it is cheap to cut off the `left` lowest.
-void fs_score_by_axis(fs_layout *layout, fs_row row);
-int fs_score_by_metis(fs_layout *layout, fs_row row, int left);
+void fs_score_by_axis(fs_topo_layout *layout, fs_row row);
+int fs_score_by_metis(fs_topo_layout *layout, fs_row row, int left);
 
 #endif

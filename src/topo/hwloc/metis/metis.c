@@ -21,7 +21,7 @@ typedef struct {
 } subgraph;
 
 // METIS takes no parallel edges, and sums weights in an idx_t.
-static subgraph extract(const fs_layout *layout, fs_row row) {
+static subgraph extract(const fs_topo_layout *layout, fs_row row) {
     size_t vertices = (size_t)(row.end - row.first), most = 0;
     int64_t total = 0;
     for (int seat = row.first; seat < row.end; seat++) {
@@ -84,7 +84,7 @@ static int64_t score_of(const subgraph *graph, idx_t vertex) {
     return graph->sides[vertex] ? ties : -ties;
 }
 
-int fs_score_by_metis(fs_layout *layout, fs_row row, int left) {
+int fs_score_by_metis(fs_topo_layout *layout, fs_row row, int left) {
     static const char *const names[] = {FUNCTIONS(FS_LIBRARY_NAME)};
     if (!metis.METIS_PartGraphRecursive)
         FS_TRY(fs_library_load("libmetis.so.5", names, FS_LENGTH(names), &metis));

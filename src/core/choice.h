@@ -1,0 +1,31 @@
+// A choice between two ways to move bytes, where the faster depends on the machine, and on where
+// the two processes happen to run. Now and then each way has a few timed trials.
+#ifndef FS_CORE_CHOICE_H
+#define FS_CORE_CHOICE_H
+
+#include "core/base.h"
+
+// A zeroed one begins with its trials.
+typedef struct {
+    unsigned uses, period;
+    double ns_per_byte[2]; // the best of each way's last trials
+} fs_choice;
+
+typedef struct {
+    unsigned way; // 0 or 1
+    bool is_trial;
+} fs_turn;
+
+// The way for the next transfer. If that is a trial, the caller times it and reports.
+fs_turn fs_choice_next(fs_choice *choice);
+void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes);
+
+// Transfers that differ fourfold in size have different choices. This numbers them, for sizes from
+// `least` on.
+enum { FS_CHOICE_SIZES = 4 };
+static inline unsigned fs_choice_size(size_t bytes, size_t least) {
+    unsigned doublings = 63 - (unsigned)__builtin_clzl(bytes / least);
+    return FS_MIN(doublings / 2, FS_CHOICE_SIZES - 1);
+}
+
+#endif

@@ -1,0 +1,155 @@
+#include "datatype/flatten.h"
+
+#include "datatype/walk.h"
+
+#include <stdlib.h>
+
+enum {
+    // A type with more blocks for each part is not listed. Its parts are then long enough to repay
+    // their being found one by one, and no list is much larger than the description that it is
+    // from.
+    BLOCKS_PER_PART = 32,
+    // Equal blocks move faster than unequal ones, so merging must leave this many times fewer.
+    WORTH_UNEQUAL_BLOCKS = 4,
+};
+
+typedef struct {
+    fs_layout layout;
+    ptrdiff_t numbers[]; // the list's offsets, and then its starts
+} listed_layout;
+
+// Blocks, as they are gathered for a list.
+typedef struct {
+    ptrdiff_t *offsets, *starts;
+    size_t count;
+} draft;
+
+static bool is_one_block(const fs_part *part) {
+    return part->type->is_block &&
+           (part->count == 1 || part->stride == (ptrdiff_t)part->type->size);
+}
+
+static void add_block(draft *blocks, uintptr_t offset, size_t length) {
+    blocks->offsets[blocks->count] = (ptrdiff_t)offset;
+    blocks->starts[blocks->count + 1] = blocks->starts[blocks->count] + (ptrdiff_t)length;
+    blocks->count++;
+}
+
+static void add_part(draft *blocks, const fs_part *part) {
+    size_t bytes = part->count * part->type->size;
+    if (is_one_block(part)) {
+        add_block(blocks, (uintptr_t)part->offset + (uintptr_t)part->type->true_lb, bytes);
+        return;
+    }
+    fs_block_walk walk = {.stretch.bytes = bytes};
+    fs_part_layout(part, 0, &walk.stretch.layout);
+    while (fs_block_walk_next(&walk)) add_block(blocks, walk.address, walk.length);
+}
+
+static ptrdiff_t length_of(const draft *blocks, size_t index) {
+    return blocks->starts[index + 1] - blocks->starts[index];
+}
+
+static bool touches_previous(const draft *blocks, size_t index) {
+    return blocks->offsets[index] == blocks->offsets[index - 1] + length_of(blocks, index - 1);
+}
+
+static bool are_equal(const draft *blocks) {
+    for (size_t i = 1; i < blocks->count; i++)
+        if (length_of(blocks, i) != length_of(blocks, 0)) return false;
+    return true;
+}
+
+static bool are_evenly_spaced(const draft *blocks) {
+    const ptrdiff_t *offsets = blocks->offsets;
+    for (size_t i = 2; i < blocks->count; i++)
+        if (offsets[i] - offsets[i - 1] != offsets[1] - offsets[0]) return false;
+    return true;
+}
+
+static bool is_worth_merging(const draft *blocks) {
+    size_t left = 1;
+    for (size_t i = 1; i < blocks->count; i++) left += !touches_previous(blocks, i);
+    return left < blocks->count &&
+           (left == 1 || left * WORTH_UNEQUAL_BLOCKS <= blocks->count || !are_equal(blocks));
+}
+
+static void merge(draft *blocks) {
+    size_t kept = 1;
+    for (size_t i = 1; i < blocks->count; i++) {
+        ptrdiff_t end = blocks->offsets[kept - 1] + (blocks->starts[i] - blocks->starts[kept - 1]);
+        if (blocks->offsets[i] == end) continue;
+        blocks->offsets[kept] = blocks->offsets[i];
+        blocks->starts[kept++] = blocks->starts[i];
+    }
+    blocks->starts[kept] = blocks->starts[blocks->count];
+    blocks->count = kept;
+}
+
+static fs_layout *strided_layout(const draft *blocks) {
+    fs_layout *layout = fs_allocate(sizeof *layout);
+    *layout =
+        (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK((size_t)length_of(blocks, 0))};
+    if (blocks->count > 1)
+        fs_layout_repeat(layout, blocks->count, blocks->offsets[1] - blocks->offsets[0]);
+    return layout;
+}
+
+// Without the memory for a list, the type is only slower.
+static fs_layout *list_blocks(const fs_datatype *type, size_t count) {
+    static uint64_t next_id = FS_FIRST_LIST_ID;
+    listed_layout *made = malloc(sizeof *made + (2 * count + 1) * sizeof *made->numbers);
+    if (!made) return NULL;
+    draft blocks = {made->numbers, made->numbers + count};
+    blocks.starts[0] = 0;
+    for (size_t i = 0; i < type->part_count; i++) add_part(&blocks, &type->parts[i]);
+    if (is_worth_merging(&blocks)) merge(&blocks);
+
+    bool is_equal = are_equal(&blocks);
+    if (is_equal && are_evenly_spaced(&blocks)) {
+        fs_layout *strided = strided_layout(&blocks);
+        free(made);
+        return strided;
+    }
+    made->layout = (fs_layout){.list = {.count = blocks.count,
+                                        .length = is_equal ? (size_t)length_of(&blocks, 0) : 0,
+                                        .offsets = blocks.offsets,
+                                        .starts = is_equal ? NULL : blocks.starts,
+                                        .bytes = type->size,
+                                        .low = type->true_lb,
+                                        .high = type->true_lb + type->true_extent,
+                                        .id = next_id}};
+    next_id += blocks.count;
+    return &made->layout;
+}
+
+// The kernels take two levels at once, so a few blocks in two levels are better off as one list.
+static bool is_better_listed(const fs_layout *layout) {
+    return layout->depth + (layout->list.offsets != NULL) > 1 &&
+           fs_layout_blocks(layout) <= BLOCKS_PER_PART;
+}
+
+// The layout of a type of one part is that part's, unless that has too many loops.
+static fs_layout *nest(const fs_part *part) {
+    fs_layout layout;
+    fs_part_layout(part, 0, &layout);
+    if (layout.depth == FS_LAYOUT_LOOPS || is_better_listed(&layout)) return NULL;
+    fs_layout *kept = fs_allocate(sizeof *kept);
+    *kept = layout;
+    return kept;
+}
+
+void fs_datatype_flatten(fs_datatype *type) {
+    bool are_parts_flat = type->part_count > 0;
+    for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++) {
+        are_parts_flat &= part->type->layout != NULL;
+        type->blocks += is_one_block(part) ? 1 : part->count * part->type->blocks;
+    }
+    if (!are_parts_flat) return;
+    if (type->part_count == 1) type->layout = nest(type->parts);
+    if (!type->layout && type->blocks <= type->part_count * BLOCKS_PER_PART)
+        type->layout = list_blocks(type, type->blocks);
+    if (!type->layout) return;
+    type->is_block = fs_layout_is_block(type->layout);
+    type->blocks = fs_layout_blocks(type->layout);
+}

@@ -1,0 +1,121 @@
+// A kernel is fastest on a long series of equal blocks. A grid is usually such a series for each
+// row; but an array of structures, or a transposed matrix, is better taken by its columns.
+#include "datatype/grid.h"
+
+#include "datatype/series.h"
+
+#include <stdlib.h>
+
+enum {
+    NARROW_ROW_BLOCKS = 8,
+    // The columns of a band of rows are taken in turn, while the band is in the first-level cache.
+    BAND_ROWS = 128,
+    BAND_BYTES = 8 * 1024,
+    TRANSPOSED_BAND_BYTES = 2 * FS_CACHE_LINE,
+    // From this length on, a block repays a call to the vectorised kernel.
+    LONG_BLOCK_BYTES = 256,
+};
+
+// What is done to each block. Without kernels, it is a copy.
+typedef struct {
+    const fs_kernels_of_op *kernels;
+    size_t element_bytes;
+} action;
+
+FS_ALWAYS_INLINE void reduce_block(action work, uintptr_t inout, uintptr_t in, size_t length) {
+    work.kernels->on_array((void *)inout, (const void *)in, length / work.element_bytes);
+}
+
+FS_ALWAYS_INLINE void do_series(action work, const fs_series *to, const fs_series *from,
+                                size_t length, size_t count) {
+    if (!work.kernels)
+        fs_series_copy(to, from, length, count);
+    else if (length < LONG_BLOCK_BYTES)
+        work.kernels->on_series(to, from, length / work.element_bytes, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            reduce_block(work, fs_series_at(to, i), fs_series_at(from, i), length);
+}
+
+FS_ALWAYS_INLINE void do_by_rows(action work, const fs_block_grid *to, const fs_block_grid *from) {
+    fs_series targets = to->blocks, sources = from->blocks;
+    for (size_t row = 0; row < to->rows.count; row++) {
+        if (!to->starts)
+            do_series(work, &targets, &sources, to->length, to->count);
+        else if (!work.kernels)
+            fs_series_copy_unequal(&targets, &sources, to->starts, to->count);
+        else
+            for (size_t i = 0; i < to->count; i++)
+                reduce_block(work, fs_series_at(&targets, i), fs_series_at(&sources, i),
+                             fs_block_grid_length(to, i));
+        targets.address += (uintptr_t)to->rows.stride;
+        sources.address += (uintptr_t)from->rows.stride;
+    }
+}
+
+FS_ALWAYS_INLINE fs_series column_of(const fs_block_grid *grid, size_t block, size_t first_row) {
+    return (fs_series){fs_series_at(&grid->blocks, block) + first_row * (size_t)grid->rows.stride,
+                       grid->rows.stride};
+}
+
+FS_ALWAYS_INLINE void do_by_columns(action work, const fs_block_grid *to, const fs_block_grid *from,
+                                    size_t band) {
+    for (size_t row = 0; row < to->rows.count; row += band) {
+        for (size_t block = 0; block < to->count; block++) {
+            fs_series targets = column_of(to, block, row), sources = column_of(from, block, row);
+            do_series(work, &targets, &sources, fs_block_grid_length(to, block),
+                      FS_MIN(band, to->rows.count - row));
+        }
+    }
+}
+
+static size_t row_distance(const fs_block_grid *grid) { return (size_t)labs(grid->rows.stride); }
+
+// Whether each row ends before the next starts.
+static bool has_separate_rows(const fs_block_grid *grid) {
+    ptrdiff_t low = 0, high = 0;
+    for (size_t block = 0; block < grid->count; block++) {
+        ptrdiff_t start =
+            (ptrdiff_t)(fs_series_at(&grid->blocks, block) - fs_series_at(&grid->blocks, 0));
+        low = FS_MIN(low, start);
+        high = FS_MAX(high, start + (ptrdiff_t)fs_block_grid_length(grid, block));
+    }
+    return (size_t)(high - low) <= row_distance(grid);
+}
+
+// Whether the rows interleave: several share each cache line, and no two share a byte.
+static bool is_transposed(const fs_block_grid *grid) {
+    return !grid->blocks.offsets && row_distance(grid) >= grid->length &&
+           row_distance(grid) <= FS_CACHE_LINE / 4 &&
+           (size_t)labs(grid->blocks.stride) >= grid->rows.count * row_distance(grid);
+}
+
+// How many rows to take at a time by columns, or 0 to go by rows. Blocks that overlap in the
+// destination are always written in their order.
+static size_t band_for(const fs_block_grid *to, const fs_block_grid *from) {
+    if (to->count <= NARROW_ROW_BLOCKS && to->rows.count > to->count && has_separate_rows(to))
+        return FS_MAX(FS_MIN(BAND_ROWS, BAND_BYTES / to->row_bytes), 1);
+    if (to->rows.count < NARROW_ROW_BLOCKS) return 0;
+    if (is_transposed(to)) return TRANSPOSED_BAND_BYTES / row_distance(to);
+    if (is_transposed(from) && !to->blocks.offsets && to->blocks.stride > 0 &&
+        to->count * (size_t)to->blocks.stride <= row_distance(to))
+        return TRANSPOSED_BAND_BYTES / row_distance(from);
+    return 0;
+}
+
+FS_ALWAYS_INLINE void do_grid(action work, const fs_block_grid *to, const fs_block_grid *from) {
+    size_t band = to->rows.count > 1 ? band_for(to, from) : 0;
+    if (band)
+        do_by_columns(work, to, from, band);
+    else
+        do_by_rows(work, to, from);
+}
+
+void fs_block_grid_copy(const fs_block_grid *to, const fs_block_grid *from) {
+    do_grid((action){0}, to, from);
+}
+
+void fs_block_grid_reduce(const fs_block_grid *inout, const fs_block_grid *in,
+                          const fs_kernels_of_op *kernels, size_t element_bytes) {
+    do_grid((action){kernels, element_bytes}, inout, in);
+}

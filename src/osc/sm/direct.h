@@ -1,0 +1,18 @@
+// Puts and gets that the kernel copies straight between the two ranks' buffers.
+#ifndef FS_OSC_SM_DIRECT_H
+#define FS_OSC_SM_DIRECT_H
+
+#include "osc/component.h"
+
+// Below this size two copies by the ranks always beat one by the kernel.
+enum { FS_DIRECT_BYTES = 16 * 1024 };
+
+// Whether the operation is a put or get with blocks long enough for that. The link has its queue.
+bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
+int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
+
+// May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
+// many bytes that is.
+size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts);
+
+#endif

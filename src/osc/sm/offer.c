@@ -1,0 +1,83 @@
+#include "osc/sm/offer.h"
+
+#include "core/map.h"
+#include "osc/sm/batch.h"
+
+// An origin that keeps adding successors must not keep this rank from its own work.
+enum { BATCHES_PER_OFFER = 8 };
+
+static fs_map pools; // the origins', mapped, by node index
+
+static unsigned own_offer(unsigned place) {
+    return (unsigned)fs_node.index * FS_BATCH_PLACES + place;
+}
+
+static int slots_in_use(void) { return FS_MIN(fs_node.size, FS_NODE_OFFERS); }
+
+// The release pairs with the acquire of the target's claim.
+atomic_uint *fs_offer_make(int target, unsigned place) {
+    for (int tried = 0; tried < slots_in_use(); tried++) {
+        atomic_uint *slot =
+            &fs_node.mailboxes[target].offers[(fs_node.index + tried) % slots_in_use()];
+        if (!atomic_compare_exchange_strong_explicit(slot, &(unsigned){0}, own_offer(place),
+                                                     memory_order_release, memory_order_relaxed))
+            continue;
+        fs_node_ring(target);
+        return slot;
+    }
+    return NULL;
+}
+
+bool fs_offer_stands(const atomic_uint *offer, unsigned place) {
+    return atomic_load_explicit(offer, memory_order_relaxed) == own_offer(place);
+}
+
+// Relaxed: a target that has not claimed the batch has not touched it.
+bool fs_offer_withdraw(atomic_uint *offer, unsigned place) {
+    return atomic_compare_exchange_strong_explicit(offer, &(unsigned){own_offer(place)}, 0,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+static void *pool_of(int origin) {
+    void *pool = fs_map_find(&pools, (uint64_t)origin);
+    if (pool) return pool;
+    if (fs_heap_map(&fs_node.mailboxes[origin].batches, &pool) != MPI_SUCCESS)
+        fs_fatal("%s", fs_error_cause());
+    fs_map_set(&pools, (uint64_t)origin, pool);
+    return pool;
+}
+
+// The origin has checked every address, as it would for cross-memory attach.
+static void serve(int origin, unsigned place) {
+    void *pool = pool_of(origin);
+    for (int served = 1; place; served++) {
+        fs_batch *batch = fs_batch_at(pool, place);
+        bool goes_on = fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index}, origin) &&
+                       served < BATCHES_PER_OFFER;
+        place = goes_on ? atomic_load_explicit(&batch->successor, memory_order_acquire) : 0;
+        atomic_store_explicit(&batch->state, place ? FS_BATCH_PASSED_ON : FS_BATCH_RETURNED,
+                              memory_order_release);
+    }
+    fs_node_ring(origin);
+}
+
+bool fs_offers_serve(void) {
+    atomic_uint *slots = fs_node_own_mailbox()->offers;
+    bool worked = false;
+    for (int i = 0, count = slots_in_use(); i < count; i++) {
+        if (FS_LIKELY(!atomic_load_explicit(&slots[i], memory_order_relaxed))) continue;
+        unsigned offer = atomic_exchange_explicit(&slots[i], 0, memory_order_acquire);
+        if (offer) serve((int)(offer / FS_BATCH_PLACES), offer % FS_BATCH_PLACES);
+        worked = true;
+    }
+    return worked;
+}
+
+bool fs_offers_are_waiting(void) {
+    for (int i = 0; i < slots_in_use(); i++)
+        if (atomic_load_explicit(&fs_node_own_mailbox()->offers[i], memory_order_relaxed))
+            return true;
+    return false;
+}
+
+void fs_offers_finalize(void) { fs_map_clear(&pools, NULL); }

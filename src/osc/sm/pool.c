@@ -1,0 +1,92 @@
+#include "osc/sm/pool.h"
+
+#include "core/loans.h"
+
+#include <stdlib.h>
+
+// Large batches carry streams. Small ones let a rank gather a few operations for each of many
+// targets. Pages are touched only as they are used.
+enum {
+    LARGE_UNITS = 17,
+    LARGE_BATCHES = 24,
+    SMALL_BATCHES = 128,
+    BATCHES = LARGE_BATCHES + SMALL_BATCHES,
+    UNITS = LARGE_BATCHES * LARGE_UNITS + SMALL_BATCHES,
+    SMALL_CAPACITY = FS_BATCH_UNIT - sizeof(fs_batch),
+};
+
+_Static_assert((int)UNITS < FS_BATCH_PLACES, "an offer can name every batch");
+_Static_assert(sizeof(fs_batch) + sizeof(fs_osc_step) + FS_BATCH_STEP_BYTES + 16 +
+                       FS_ENCODED_LAYOUT_MAX + FS_ENCODED_LIST_MAX <=
+                   LARGE_UNITS * FS_BATCH_UNIT,
+               "any entry fits a large batch, with its padding");
+
+typedef struct {
+    STAILQ_HEAD(, fs_batch_record) batches; // the last one used comes first
+    unsigned count;
+} shelf;
+
+static fs_batch_record *records;
+static shelf small, large;
+
+static void shelve(fs_batch_record *batch) {
+    shelf *home = batch->capacity > SMALL_CAPACITY ? &large : &small;
+    STAILQ_INSERT_HEAD(&home->batches, batch, link);
+    home->count++;
+}
+
+int fs_batch_pool_open(void) {
+    if (records) return MPI_SUCCESS;
+    void *pool;
+    FS_TRY(fs_heap_allocate(UNITS * FS_BATCH_UNIT, FS_BATCH_UNIT, &pool));
+    fs_node_own_mailbox()->batches = fs_heap_ref_of(pool);
+    records = fs_allocate_zeroed(BATCHES, sizeof *records);
+    small = (shelf){STAILQ_HEAD_INITIALIZER(small.batches)};
+    large = (shelf){STAILQ_HEAD_INITIALIZER(large.batches)};
+    for (unsigned i = 0, place = 1; i < BATCHES; i++) {
+        unsigned units = i < LARGE_BATCHES ? LARGE_UNITS : 1;
+        records[i] = (fs_batch_record){fs_batch_at(pool, place), place,
+                                       units * FS_BATCH_UNIT - sizeof(fs_batch)};
+        shelve(&records[i]);
+        place += units;
+    }
+    return MPI_SUCCESS;
+}
+
+// The memory goes with the heap.
+void fs_batch_pool_close(void) {
+    for (size_t i = 0; records && i < BATCHES; i++) free(records[i].results);
+    free(records);
+    records = NULL;
+}
+
+fs_batch_record *fs_batch_take(size_t entry_bytes, bool expects_more) {
+    unsigned kept_back = expects_more || small.count == 0 ? 0 : LARGE_BATCHES / 2;
+    shelf *from = entry_bytes > SMALL_CAPACITY || large.count > kept_back ? &large : &small;
+    fs_batch_record *batch = STAILQ_FIRST(&from->batches);
+    if (!batch) return NULL;
+    STAILQ_REMOVE_HEAD(&from->batches, link);
+    from->count--;
+    return batch;
+}
+
+void fs_batch_expect_result(fs_batch_record *batch, fs_batch_result result) {
+    if (batch->result_count == batch->result_capacity) {
+        batch->result_capacity = FS_MAX(2 * batch->result_capacity, 4);
+        batch->results = fs_reallocate(batch->results, batch->result_capacity, sizeof result);
+    }
+    batch->results[batch->result_count++] = result;
+    fs_datatype_retain(result.into.type);
+}
+
+void fs_batch_finish(fs_batch_record *batch) {
+    for (size_t i = 0; i < batch->result_count; i++) {
+        const fs_batch_result *result = &batch->results[i];
+        fs_buffer_unpack(&result->into, result->position, result->bytes, result->data);
+        fs_datatype_release(result->into.type);
+    }
+    fs_loans -= batch->loans;
+    batch->used = batch->calls = batch->blocks = batch->bytes = batch->result_count = batch->loans =
+        0;
+    shelve(batch);
+}

@@ -1,0 +1,44 @@
+// This rank's batches. There is a fixed number of them, however many targets it has.
+#ifndef FS_OSC_SM_POOL_H
+#define FS_OSC_SM_POOL_H
+
+#include "osc/sm/batch.h"
+
+#include <sys/queue.h>
+
+// The most data in one entry, both directions together. Any entry fits a large batch.
+enum { FS_BATCH_STEP_BYTES = 8 * 1024 };
+
+// Where an entry's inbound data goes once the batch is done.
+typedef struct {
+    const char *data;
+    size_t bytes, position;
+    fs_buffer into;
+} fs_batch_result;
+
+// What the origin keeps about a batch. The target may be caching the batch's own lines, so those
+// are written and never read back.
+typedef struct fs_batch_record {
+    fs_batch *shared;
+    unsigned place;
+    size_t capacity, used;
+    // What cross-memory attach would take. A row of contiguous puts or gets counts as no call.
+    size_t calls, blocks, bytes;
+    unsigned loans;
+    fs_batch_result *results;
+    size_t result_count, result_capacity;
+    STAILQ_ENTRY(fs_batch_record) link; // in the pool, or in a queue
+} fs_batch_record;
+
+// Does nothing the second time.
+int fs_batch_pool_open(void);
+void fs_batch_pool_close(void);
+
+// An empty batch with room for an entry of this size, or NULL for now. The last few large batches
+// are kept for large entries, and for a caller who has just filled one and so `expects_more`.
+fs_batch_record *fs_batch_take(size_t entry_bytes, bool expects_more);
+void fs_batch_expect_result(fs_batch_record *batch, fs_batch_result result);
+// Delivers the results of a batch that has been carried out, and takes it back.
+void fs_batch_finish(fs_batch_record *batch);
+
+#endif

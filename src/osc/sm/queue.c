@@ -1,0 +1,233 @@
+// Who carries a batch out. Its target takes nanoseconds for a block, and the kernel hundreds. So
+// the origin waits for the target in proportion to what it would save, and wakes the target's agent
+// if that is much. Whatever the target does, the origin loses at most about the kernel's price
+// again.
+#include "osc/sm/queue.h"
+
+#include "core/cma.h"
+#include "core/progress.h"
+#include "osc/sm/offer.h"
+
+#include <stdlib.h>
+
+enum {
+    // What cross-memory attach costs, roughly. Being off by a few times only moves the thresholds.
+    CALL_NS = 1000,
+    BLOCK_NS = 500,
+    BYTES_PER_NS = 8,
+    // From this price of the calls and blocks on, it pays to wake a thread of the target's.
+    WAKING_NS = 20000,
+
+    PATIENCE_NS = 2000,       // about a system call of our own
+    RARE_PATIENCE_NS = 8000,  // after skipped offers: it outlasts the target's doing the same
+    SUMMONS_DELAY_NS = 40000, // a rank that is busy with operations of its own will soon wait
+    MAX_OFFERS_SKIPPED = 255,
+    MAX_LENGTH = 8, // so that one slow target leaves batches for the others
+};
+
+static fs_batch_queue **queues; // by node index
+static LIST_HEAD(, fs_batch_queue) busy;
+
+typedef struct {
+    uint64_t overhead_ns, in_all_ns;
+} price;
+
+static price price_of_attaching(const fs_batch_queue *queue) {
+    uint64_t overhead_ns = 0, bytes = 0;
+    const fs_batch_record *batch;
+    STAILQ_FOREACH (batch, &queue->submitted, link) {
+        overhead_ns += batch->calls * CALL_NS + batch->blocks * BLOCK_NS;
+        bytes += batch->bytes;
+    }
+    return (price){overhead_ns, overhead_ns + bytes / BYTES_PER_NS};
+}
+
+static bool is_worth_a_waking(const fs_batch_queue *queue) {
+    return !queue->may_attach || price_of_attaching(queue).overhead_ns >= WAKING_NS;
+}
+
+// A target that claimed the last offer is probably on its way back into MPI. One that did not is
+// still tried now and then: it may be away only because it is doing this same work for itself.
+bool fs_batch_queue_is_attended(fs_batch_queue *queue) {
+    if (fs_progress_crowded()) return false; // it would have to be scheduled first
+    if (fs_node_is_asleep(queue->target)) {
+        fs_node_ring(queue->target); // in time for the next batch
+        return false;
+    }
+    if (queue->offers_to_skip == 0 || fs_node_is_polling(queue->target)) return true;
+    queue->offers_to_skip--;
+    return false;
+}
+
+static fs_batch_record *oldest(const fs_batch_queue *queue) {
+    return STAILQ_FIRST(&queue->submitted);
+}
+
+static void finish_oldest(fs_batch_queue *queue) {
+    fs_batch_record *batch = oldest(queue);
+    STAILQ_REMOVE_HEAD(&queue->submitted, link);
+    queue->length--;
+    fs_batch_finish(batch);
+    if (++queue->finished == queue->opened) LIST_REMOVE(queue, link);
+}
+
+static bool attach_oldest(fs_batch_queue *queue) {
+    fs_osc_reach reach = {queue->target, .by_cma = true};
+    if (!fs_batch_apply(oldest(queue)->shared, &reach, fs_node.index)) return false;
+    finish_oldest(queue);
+    return true;
+}
+
+static void summon_if_due(fs_batch_queue *queue, uint64_t waited_ns) {
+    if (queue->has_summoned || !queue->offer || !is_worth_a_waking(queue)) return;
+    fs_presence presence = fs_node_presence(queue->target);
+    if (presence == FS_COMPUTING || (presence == FS_ABSENT && waited_ns >= SUMMONS_DELAY_NS))
+        queue->has_summoned = fs_node_summon(queue->target);
+}
+
+static void begin_offer(fs_batch_queue *queue) {
+    queue->phase = FS_QUEUE_OFFERING;
+    queue->offer = fs_offer_make(queue->target, oldest(queue)->place);
+    queue->offered_ns = fs_now_ns();
+    queue->has_summoned = false;
+    summon_if_due(queue, 0);
+}
+
+// Takes in what the target has done, and returns whether that was anything.
+static bool collect(fs_batch_queue *queue) {
+    bool worked = false;
+    while (queue->phase != FS_QUEUE_HELD) {
+        fs_batch *batch = oldest(queue)->shared;
+        fs_batch_state state = atomic_load_explicit(&batch->state, memory_order_acquire);
+        if (state == FS_BATCH_PENDING) break;
+        queue->phase = state == FS_BATCH_PASSED_ON ? FS_QUEUE_CLAIMED : FS_QUEUE_HELD;
+        queue->offers_to_skip = queue->backoff = 0;
+        if (batch->next == batch->used) {
+            finish_oldest(queue);
+            worked = true;
+            continue;
+        }
+        // It met a lock that is taken, or a copy that only this rank may make.
+        atomic_store_explicit(&batch->state, FS_BATCH_PENDING, memory_order_relaxed);
+        if (queue->may_attach && oldest(queue)->loans) worked |= attach_oldest(queue);
+    }
+    return worked;
+}
+
+// Sets the batches that are in our hands going, and returns whether any has finished.
+static bool dispatch(fs_batch_queue *queue) {
+    bool worked = collect(queue);
+    while (queue->phase == FS_QUEUE_HELD && oldest(queue)) {
+        if (is_worth_a_waking(queue) || fs_batch_queue_is_attended(queue))
+            begin_offer(queue);
+        else if (attach_oldest(queue))
+            worked = true;
+        else
+            break;
+    }
+    return worked;
+}
+
+static uint64_t patience_ns(const fs_batch_queue *queue) {
+    uint64_t least_ns = queue->backoff ? RARE_PATIENCE_NS : PATIENCE_NS;
+    uint64_t price_ns = price_of_attaching(queue).in_all_ns;
+    return is_worth_a_waking(queue) ? SUMMONS_DELAY_NS + 2 * price_ns : least_ns + price_ns / 2;
+}
+
+// Looks after an offer that may not have been claimed. Returns whether a batch has finished.
+static bool press_offer(fs_batch_queue *queue) {
+    unsigned place = oldest(queue)->place;
+    if (!queue->offer) queue->offer = fs_offer_make(queue->target, place);
+    uint64_t waited_ns = fs_now_ns() - queue->offered_ns;
+    if (waited_ns < PATIENCE_NS) return false;
+    if (queue->offer && !fs_offer_stands(queue->offer, place)) {
+        queue->phase = FS_QUEUE_CLAIMED;
+        return false;
+    }
+    summon_if_due(queue, waited_ns);
+    if (!queue->may_attach || waited_ns < patience_ns(queue) ||
+        (queue->offer && !fs_offer_withdraw(queue->offer, place)))
+        return false;
+    queue->phase = FS_QUEUE_HELD;
+    queue->offers_to_skip = queue->backoff = FS_MIN(2 * queue->backoff + 1, MAX_OFFERS_SKIPPED);
+    return attach_oldest(queue);
+}
+
+static void close_filling(fs_batch_queue *queue) {
+    fs_batch_record *batch = queue->filling;
+    if (!batch) return;
+    fs_batch *shared = batch->shared;
+    atomic_store_explicit(&shared->state, FS_BATCH_PENDING, memory_order_relaxed);
+    atomic_store_explicit(&shared->successor, 0, memory_order_relaxed);
+    shared->next = 0;
+    shared->used = (uint32_t)batch->used;
+    if (oldest(queue))
+        atomic_store_explicit(&queue->newest->shared->successor, batch->place,
+                              memory_order_release);
+    STAILQ_INSERT_TAIL(&queue->submitted, batch, link);
+    queue->newest = batch;
+    queue->length++;
+    queue->filling = NULL;
+    queue->last_put.end = 0;
+}
+
+void fs_batch_queue_submit(fs_batch_queue *queue) {
+    close_filling(queue);
+    dispatch(queue);
+}
+
+bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
+    if (fs_batch_queue_has_room(queue, entry_bytes)) return true;
+    bool has_filled_one = queue->filling;
+    if (has_filled_one) fs_batch_queue_submit(queue);
+    if (queue->length == MAX_LENGTH) return false;
+    queue->filling = fs_batch_take(entry_bytes, has_filled_one);
+    if (!queue->filling) return false;
+    if (queue->opened++ == queue->finished) LIST_INSERT_HEAD(&busy, queue, link);
+    return true;
+}
+
+static bool poll_queues(void) {
+    bool worked = false;
+    for (fs_batch_queue *queue = LIST_FIRST(&busy), *next; queue; queue = next) {
+        next = LIST_NEXT(queue, link);
+        close_filling(queue);
+        worked |= dispatch(queue);
+        if (queue->phase == FS_QUEUE_OFFERING) worked |= press_offer(queue);
+    }
+    return worked;
+}
+
+// Nobody announces that patience has run out.
+static fs_rest arm_queues(void) {
+    if (poll_queues()) return FS_REST_NONE;
+    return LIST_EMPTY(&busy) ? FS_REST_SLEEP : FS_REST_NAP;
+}
+
+static fs_source source = {.poll = poll_queues, .arm = arm_queues};
+
+int fs_batch_queue_to(int target, fs_batch_queue **out) {
+    FS_TRY(fs_batch_pool_open());
+    if (!queues) {
+        queues = fs_allocate_zeroed((size_t)fs_node.size, sizeof(fs_batch_queue *));
+        fs_progress_add(&source);
+    }
+    if (!queues[target]) {
+        fs_batch_queue *made = queues[target] = FS_NEW(fs_batch_queue);
+        made->target = target;
+        made->may_attach = fs_cma_allowed(target);
+        STAILQ_INIT(&made->submitted);
+    }
+    *out = queues[target];
+    return MPI_SUCCESS;
+}
+
+void fs_batch_queues_finalize(void) {
+    if (!queues) return;
+    fs_progress_remove(&source);
+    for (int target = 0; target < fs_node.size; target++) free(queues[target]);
+    free(queues);
+    queues = NULL;
+    LIST_INIT(&busy);
+    fs_batch_pool_close();
+}

@@ -1,0 +1,64 @@
+// This rank's batches for one target, in all windows. They are carried out in order, each by
+// whichever side does it more cheaply. A ticket is the number of a batch.
+#ifndef FS_OSC_SM_QUEUE_H
+#define FS_OSC_SM_QUEUE_H
+
+#include "core/choice.h"
+#include "osc/sm/pool.h"
+
+typedef struct fs_batch_queue {
+    int target; // its node index
+    bool may_attach;
+    uint64_t opened, finished; // how many batches
+    fs_batch_record *filling;  // or NULL
+
+    // The last entry, if it is a contiguous put that the next could continue; otherwise `end` is 0.
+    struct {
+        fs_osc_step *step;
+        uintptr_t end;
+        uint32_t bytes;
+    } last_put;
+
+    fs_choice batch_or_direct[2][FS_CHOICE_SIZES]; // for puts, and for gets
+
+    // The rest is private.
+    STAILQ_HEAD(, fs_batch_record) submitted;
+    fs_batch_record *newest; // of those
+    unsigned length;
+    // Who has the oldest of them.
+    enum { FS_QUEUE_HELD, FS_QUEUE_OFFERING, FS_QUEUE_CLAIMED } phase;
+    atomic_uint *offer; // while offering; NULL until the target's mailbox has room
+    uint64_t offered_ns;
+    bool has_summoned;
+    unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
+    LIST_ENTRY(fs_batch_queue) link;  // among the busy queues, while a batch is unfinished
+} fs_batch_queue;
+
+int fs_batch_queue_to(int target, fs_batch_queue **out);
+void fs_batch_queues_finalize(void);
+
+static inline bool fs_batch_queue_has_room(const fs_batch_queue *queue, size_t entry_bytes) {
+    return queue->filling && queue->filling->used + entry_bytes <= queue->filling->capacity;
+}
+// The same, but it goes on to a new batch if need be, and if it can.
+bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes);
+
+// Appends an entry, for which there is room, and returns it.
+static inline void *fs_batch_queue_add(fs_batch_queue *queue, size_t entry_bytes) {
+    fs_batch_record *batch = queue->filling;
+    queue->last_put.end = 0;
+    batch->used += entry_bytes;
+    return batch->shared->entries + batch->used - entry_bytes;
+}
+
+// Sets the batch that is being filled, if any, on its way.
+void fs_batch_queue_submit(fs_batch_queue *queue);
+
+static inline bool fs_batch_queue_is_idle(const fs_batch_queue *queue) {
+    return queue->finished == queue->opened;
+}
+
+// Whether the target would probably take an offer without being woken.
+bool fs_batch_queue_is_attended(fs_batch_queue *queue);
+
+#endif
