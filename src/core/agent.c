@@ -105,24 +105,25 @@ static void answer_and_linger(void) {
     while (lingers && !is_summoned() && fs_now_ns() - answered_ns < LINGER_NS) fs_relax_core();
 }
 
-// Sleeps until a descriptor wakes it or `limit` passes, unless it has been summoned.
-static void sleep_for(const struct timespec *limit) {
+// Sleeps until `limit` passes or it is summoned; and if it `listens`, until the gate or the alarm
+// wakes it.
+static void sleep_for(const struct timespec *limit, bool listens) {
     fs_agent_state seen = FS_AGENT_AWAKE;
     atomic_compare_exchange_strong_explicit(state(), &seen, FS_AGENT_RESTING, memory_order_relaxed,
                                             memory_order_relaxed);
     if (seen == FS_AGENT_SUMMONED) return;
     struct pollfd descriptors[] = {
-        {agent.gate, POLLIN, 0}, {agent.alarm, POLLIN, 0}, {agent.bell, POLLIN, 0}};
-    ppoll(descriptors, FS_LENGTH(descriptors), limit, NULL);
+        {agent.bell, POLLIN, 0}, {agent.alarm, POLLIN, 0}, {agent.gate, POLLIN, 0}};
+    ppoll(descriptors, listens ? FS_LENGTH(descriptors) : 1, limit, NULL);
     if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
-    if (descriptors[2].revents) fs_node_silence(agent.bell);
+    if (descriptors[0].revents) fs_node_silence(agent.bell);
 }
 
 static void stand_by(void) {
     for (unsigned seen = 0, now;
          (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen;
          seen = now) {
-        sleep_for(&(struct timespec){.tv_nsec = TICK_NS});
+        sleep_for(&(struct timespec){.tv_nsec = TICK_NS}, false);
         if (is_summoned()) return;
     }
     fs_engine_enter();
@@ -147,7 +148,7 @@ static void *run(FS_UNUSED void *argument) {
         }
         if (fs_engine_wanted()) sched_yield();
         struct timespec storage;
-        sleep_for(fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage));
+        sleep_for(fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage), true);
     }
 }
 

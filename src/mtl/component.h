@@ -25,11 +25,9 @@ typedef struct {
     void (*end)(int peer, size_t bytes, bool urgent);
     // Optional: whether an ended packet still needs this process's help to leave.
     bool (*is_sending)(int peer);
-    // Optional: sends some of these bytes between packets, without a copy. Returns how many.
-    size_t (*send_in_place)(int peer, const void *data, size_t bytes);
-    // Optional: the same, for bytes that may be read until they arrive. The next call on this peer
-    // is for those that it did not take.
-    size_t (*lend)(int peer, const void *data, size_t bytes);
+    // Optional: ends the open packet at `packet_bytes`, which is 0 if none is open, and sends some
+    // of these bytes behind it, without a copy. Returns how many.
+    size_t (*send_in_place)(int peer, size_t packet_bytes, const void *data, size_t bytes);
 } fs_mtl_component;
 
 // Hands over bytes that arrived from `source`, and returns how many were used. The rest are the

@@ -43,11 +43,9 @@ void fs_mtl_listen(fs_channel channel, fs_mtl_handler *handler);
 // Sends `payload` (or none, if NULL) at once, to any rank, this one included. `sent` completes,
 // perhaps before the return, when the message has left and its payload may be reused; the type is
 // retained until then. A payload of up to FS_MTL_INLINE_MAX is copied at once. If `sent` is NULL,
-// a larger one is lent: it may be read until it has arrived, which only an answer can show.
+// only an answer can show that a larger one has been read.
 void fs_mtl_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
                  const fs_buffer *payload, fs_completion *sent);
-// Whether lending this payload saves a copy, and so repays an answer.
-bool fs_mtl_would_borrow(int peer, const fs_buffer *payload);
 
 // Builds a message in place. Returns room for the header, whose size is a multiple of 8, followed
 // by the payload, at most FS_MTL_INLINE_MAX; fill it, then commit, with no other mtl call between.

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Below this, taking hold of the pages costs about what copying them does.
-enum { SMALLEST_LOAN = 128 * 1024 };
-
 // A message that waits its turn: bytes that go into one packet, then perhaps a payload of the
 // caller's, which is streamed. Once both have gone it may stay on, until they have left.
 typedef struct parcel {
@@ -85,18 +82,12 @@ static parcel *queue(outlet *out, size_t lead_bytes, bool urgent) {
     return item;
 }
 
-bool fs_mtl_would_borrow(int peer, const fs_buffer *payload) {
-    return outlet_to(peer)->component->lend && fs_buffer_bytes(payload) >= SMALLEST_LOAN &&
-           fs_buffer_is_contiguous(payload);
-}
-
 // Each of these sends some more of a streamed payload, and returns how many bytes of the stream.
 static size_t stream_in_place(outlet *out, const parcel *item, size_t left) {
-    end_packet(out);
-    const char *next = fs_buffer_start(&item->payload) + item->streamed;
-    if (!item->sent && fs_mtl_would_borrow(out->peer, &item->payload))
-        return out->component->lend(out->peer, next, left);
-    return out->component->send_in_place(out->peer, next, left);
+    size_t packet_bytes = out->packet ? out->used : 0;
+    out->packet = NULL;
+    return out->component->send_in_place(out->peer, packet_bytes,
+                                         fs_buffer_start(&item->payload) + item->streamed, left);
 }
 
 static size_t stream_packed(outlet *out, const parcel *item, size_t left, size_t padding) {

@@ -9,8 +9,6 @@
 #include "core/node.h"
 #include "core/progress.h"
 
-#include <stdlib.h>
-
 enum {
     // Below this, a system call costs more than the second copy that it saves.
     SMALLEST_ATTACH = 8 * 1024,
@@ -124,19 +122,10 @@ static bool is_share_of(const fs_transfer *send, const fs_wire_step *step) {
            step->bytes <= bytes - step->position;
 }
 
-// Only a blocking send is sure to be there for the answer, and to read what goes ahead of that.
-static bool is_worth_lending(const fs_transfer *send, int peer) {
-    return !send->finished && fs_mtl_would_borrow(peer, &send->buffer);
-}
-
 static bool handle_answer(int peer, const fs_wire_step *step) {
     fs_transfer *send = holder_of(step->send, SENDER, peer);
     if (!send || (step->lead.kind == FS_WIRE_SHARE && !is_share_of(send, step))) return false;
     send->offer = 0;
-    if (step->lead.kind == FS_WIRE_PULL && is_worth_lending(send, peer)) {
-        send_step(peer, FS_WIRE_LENT, *step, &send->buffer, NULL);
-        return true;
-    }
     if (step->lead.kind != FS_WIRE_SHARE) fs_map_remove(&awaiting, step->send);
     switch (step->lead.kind) {
     case FS_WIRE_PULL: send_step(peer, FS_WIRE_DATA, *step, &send->buffer, &send->part); break;
@@ -145,28 +134,6 @@ static bool handle_answer(int peer, const fs_wire_step *step) {
     default: fs_transfer_finish_part(send);
     }
     return true;
-}
-
-// Tells a sender that what it lent has landed. The receive ends once that has left.
-typedef struct {
-    fs_completion landed;
-    fs_transfer *receive;
-    int source;
-    uint64_t send;
-} receipt;
-
-static void send_receipt(fs_completion *landed) {
-    receipt *due = FS_CONTAINER(landed, receipt, landed);
-    send_step(due->source, FS_WIRE_TAKEN, (fs_wire_step){.send = due->send}, NULL,
-              &due->receive->part);
-    free(due);
-}
-
-static fs_completion *landing_for(fs_transfer *receive, int source, const fs_wire_step *step) {
-    if (step->lead.kind == FS_WIRE_DATA) return &receive->part;
-    receipt *due = fs_allocate(sizeof *due);
-    *due = (receipt){{send_receipt}, receive, source, step->send};
-    return &due->landed;
 }
 
 static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *step) {
@@ -178,8 +145,7 @@ static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *s
     if (step->lead.kind == FS_WIRE_WRITTEN)
         fs_transfer_finish_part(receive);
     else
-        fs_mtl_land(message, &receive->buffer, step->position,
-                    landing_for(receive, message->source, step));
+        fs_mtl_land(message, &receive->buffer, step->position, &receive->part);
     return true;
 }
 
@@ -192,7 +158,6 @@ bool fs_rendezvous_handle(const fs_mtl_message *message) {
     case FS_WIRE_TAKEN:
     case FS_WIRE_RETRACTED: return handle_answer(message->source, step);
     case FS_WIRE_DATA:
-    case FS_WIRE_LENT:
     case FS_WIRE_WRITTEN: return handle_delivery(message, step);
     default: return false;
     }

@@ -17,7 +17,6 @@ typedef enum {
     FS_WIRE_RETRACTED, // the offer is dropped
     // From the sender:
     FS_WIRE_DATA,    // the payload belongs at `position`
-    FS_WIRE_LENT,    // the same, and I wait for TAKEN
     FS_WIRE_WRITTEN, // my part is in your buffer
 } fs_wire_kind;
 

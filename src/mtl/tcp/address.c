@@ -31,8 +31,19 @@ static socket_address socket_address_of(const struct in6_addr *address, uint16_t
     return (socket_address){.v6 = {AF_INET6, port, .sin6_addr = *address}};
 }
 
+// BBR spreads a burst over time at the rate that it last saw, and so delays every message that
+// follows a pause. Any other choice of the administrator's stands, and every user may ask for Reno.
+// This comes before the connection, at which BBR would turn pacing on. Accepted sockets inherit it.
+static void avoid_pacing(int socket) {
+    char name[16] = "";
+    getsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, name, &(socklen_t){sizeof name});
+    if (strncmp(name, "bbr", 3) == 0) setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
+}
+
 static int open_socket(const socket_address *address) {
-    return socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int made = socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (made >= 0) avoid_pacing(made);
+    return made;
 }
 
 static void offer(const struct ifaddrs *interface) {

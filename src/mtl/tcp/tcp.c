@@ -38,13 +38,16 @@ static void lose(connection *link, const char *cause) {
     if (recent == link) recent = NULL;
 }
 
-// Returns how many bytes the kernel took. Those for a lost peer count as taken.
-static size_t transmit(connection *link, const void *data, size_t bytes) {
-    ssize_t sent = send(link->socket, data, bytes, MSG_NOSIGNAL);
-    if (sent >= 0) return (size_t)sent;
+// How many of `bytes` the kernel took. Those for a lost peer count as taken.
+static size_t count_sent(connection *link, ssize_t result, size_t bytes) {
+    if (result >= 0) return (size_t)result;
     if (errno == EAGAIN) return 0;
     lose(link, strerror(errno));
     return bytes;
+}
+
+static size_t transmit(connection *link, const void *data, size_t bytes) {
+    return count_sent(link, send(link->socket, data, bytes, MSG_NOSIGNAL), bytes);
 }
 
 static bool resume_stalled(void) {
@@ -165,7 +168,6 @@ static void close_tcp(void) {
     recent = NULL;
     LIST_INIT(&all);
     LIST_INIT(&stalled);
-    fs_tcp_splice_close();
     fs_tcp_handshake_close();
     close(events);
 }
@@ -178,13 +180,17 @@ static char *begin(int peer, FS_UNUSED size_t least, size_t *room) {
     return link->out;
 }
 
-static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
-    connection *link = connection_to(peer);
-    link->out_start = transmit(link, link->out, bytes);
+static void keep_unsent(connection *link, size_t sent, size_t bytes) {
+    link->out_start = sent;
     link->out_end = bytes;
     if (!is_stalled(link)) return;
     LIST_INSERT_HEAD(&stalled, link, in_stalled);
     fs_progress_attend();
+}
+
+static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
+    connection *link = connection_to(peer);
+    keep_unsent(link, transmit(link, link->out, bytes), bytes);
 }
 
 static bool is_sending(int peer) {
@@ -192,19 +198,15 @@ static bool is_sending(int peer) {
     return link && is_stalled(link);
 }
 
-static size_t send_in_place(int peer, const void *data, size_t bytes) {
-    connection *link = connection_to(peer);
-    return is_stalled(link) ? 0 : transmit(link, data, bytes);
-}
-
-static size_t lend(int peer, const void *data, size_t bytes) {
+static size_t send_in_place(int peer, size_t packet_bytes, const void *data, size_t bytes) {
     connection *link = connection_to(peer);
     if (is_stalled(link)) return 0;
-    if (fs_tcp_splice_load(link->socket, data, bytes)) {
-        ssize_t sent = fs_tcp_splice_send(bytes);
-        if (sent >= 0 || errno == EAGAIN) return (size_t)FS_MAX(sent, 0);
-    }
-    return transmit(link, data, bytes); // which also tells a lost peer from a forbidden splice
+    struct iovec parts[] = {{link->out, packet_bytes}, {(void *)data, bytes}};
+    ssize_t result =
+        sendmsg(link->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+    size_t sent = count_sent(link, result, packet_bytes + bytes);
+    keep_unsent(link, FS_MIN(sent, packet_bytes), packet_bytes);
+    return sent - link->out_start;
 }
 
 const fs_mtl_component fs_mtl_tcp = {
@@ -215,5 +217,4 @@ const fs_mtl_component fs_mtl_tcp = {
     .end = end,
     .is_sending = is_sending,
     .send_in_place = send_in_place,
-    .lend = lend,
 };

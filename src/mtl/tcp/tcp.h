@@ -31,14 +31,6 @@ void fs_tcp_probe_when_idle(int socket);
 bool fs_tcp_is_cut(int socket);
 bool fs_tcp_has_timed_out(uint64_t silence_ns);
 
-// Readies the first of these bytes for fs_tcp_splice_send, unless they are ready. Fails while
-// another socket's are, and for memory whose pages the kernel cannot hold.
-bool fs_tcp_splice_load(int socket, const void *data, size_t bytes);
-// Returns as send does, and forgets the bytes after an error. `bytes_to_go` counts those that are
-// ready, and all that will follow them.
-ssize_t fs_tcp_splice_send(size_t bytes_to_go);
-void fs_tcp_splice_close(void);
-
 // The handshake. It calls `established` with each socket that has proved to be a peer's.
 int fs_tcp_handshake_open(void (*established)(int peer, int socket));
 void fs_tcp_handshake_close(void);

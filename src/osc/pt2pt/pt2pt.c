@@ -11,7 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PRIORITY = 20, CREDIT_BYTES = 1024 * 1024, REQUEST_COST = 64 };
+enum {
+    PRIORITY = 20,
+    CREDIT_BYTES = 1024 * 1024,
+    REQUEST_COST = 64,
+    // Up to this size a copy costs less than a packet: steps share theirs with the flush.
+    LARGEST_COPIED = 64 * 1024,
+};
 
 typedef struct awaited {
     fs_completion landed;
@@ -210,7 +216,7 @@ static bool may_stream(fs_osc_link *link, const fs_osc_operation *operation) {
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
-    if (operation->bytes > FS_MTL_INLINE_MAX && may_stream(link, operation) &&
+    if (operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
         fs_buffer_is_contiguous(&operation->target)) {
         await_credit(link);
         issue_large(link, operation);
