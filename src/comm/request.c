@@ -3,15 +3,12 @@
 #include "core/error.h"
 #include "core/progress.h"
 
-#include <stdlib.h>
+static void keep(FS_UNUSED fs_request *request) {}
 
-static void destroy_plain(fs_request *request) { free(request); }
-
-fs_request *fs_request_create_finished(void) {
-    static const fs_request_kind kind = {.destroy = destroy_plain};
-    fs_request *request = fs_allocate(sizeof *request);
-    *request = (fs_request){.kind = &kind, .state = FS_REQUEST_FINISHED};
-    return request;
+fs_request *fs_request_finished(void) {
+    static const fs_request_kind kind = {.destroy = keep};
+    static fs_request finished = {.kind = &kind, .state = FS_REQUEST_FINISHED};
+    return &finished;
 }
 
 static int destroy(fs_request *request) {

@@ -44,8 +44,8 @@ static inline void fs_request_init_persistent(fs_request *request, const fs_requ
     *request = (fs_request){.kind = kind, .state = FS_REQUEST_INACTIVE, .persistent = true};
 }
 
-// A request that has already succeeded.
-fs_request *fs_request_create_finished(void);
+// A request that has already succeeded. All callers share the one.
+fs_request *fs_request_finished(void);
 
 // Marks an active request finished. If the user has freed it, this destroys it, and only then can
 // it fail.

@@ -20,7 +20,7 @@ typedef struct {
     range given;   // those of the resized parts, which overrule the others
 } totals;
 
-static int too_large(void) {
+int fs_datatype_too_large(void) {
     return fs_error(MPI_ERR_VALUE_TOO_LARGE, "the datatype's size or bounds do not fit in 63 bits");
 }
 
@@ -30,33 +30,52 @@ static bool range_fits(const range *bounds) {
     return fits(bounds->low) && fits(bounds->high) && fits(bounds->high - bounds->low);
 }
 
-// Widens `bounds` to hold, for every copy in `part`, the `extent` bytes from `lb`.
-static void cover(range *bounds, const fs_part *part, ptrdiff_t lb, ptrdiff_t extent) {
-    wide reach = (wide)(part->count - 1) * part->stride, start = (wide)part->offset + lb;
-    wide low = start + FS_MIN(reach, 0), high = start + extent + FS_MAX(reach, 0);
+static void widen(range *bounds, wide low, wide high) {
     if (!bounds->any || low < bounds->low) bounds->low = low;
     if (!bounds->any || high > bounds->high) bounds->high = high;
     bounds->any = true;
 }
 
-// Appends a part to `type`, whose array of parts is `kept`, unless it has no data.
-static void add_part(fs_datatype *type, totals *sum, fs_part *kept, fs_part part) {
-    const fs_datatype *child = part.type;
+// Counts `copies` copies of `child`, whose origins range over `origins`.
+static void add_copies(fs_datatype *type, totals *sum, const fs_datatype *child, wide copies,
+                       range origins) {
     if (child->depth >= type->depth) type->depth = (uint16_t)(child->depth + 1);
-    if (part.count == 0) return;
-    if (child->resized) cover(&sum->given, &part, child->lb, child->extent);
+    if (copies == 0) return;
+    wide lb = origins.low + child->lb, ub = origins.high + child->lb + child->extent;
+    if (child->resized) widen(&sum->given, lb, ub);
     if (child->size == 0) return;
-    if (!child->resized) cover(&sum->natural, &part, child->lb, child->extent);
-    cover(&sum->data, &part, child->true_lb, child->true_extent);
+    if (!child->resized) widen(&sum->natural, lb, ub);
+    widen(&sum->data, origins.low + child->true_lb,
+          origins.high + child->true_lb + child->true_extent);
 
-    type->basic = type->part_count == 0 || type->basic == child->basic ? child->basic : NULL;
+    type->basic = sum->size == 0 || type->basic == child->basic ? child->basic : NULL;
     type->alignment = FS_MAX(type->alignment, child->alignment);
-    part.bytes_before = (size_t)sum->size;
-    part.elements_before = (size_t)sum->elements;
-    sum->size += (wide)part.count * child->size;
-    sum->elements += (wide)part.count * child->elements;
-    sum->external_size += (wide)part.count * child->external_size;
-    kept[type->part_count++] = part;
+    sum->size += copies * child->size;
+    sum->elements += copies * child->elements;
+    sum->external_size += copies * child->external_size;
+}
+
+// Appends the parts from `first` on that have its type, as those of an indexed type all do, and
+// returns the next. `kept` is the type's array of parts, which has none without data.
+static const fs_part *add_parts(fs_datatype *type, totals *sum, fs_part *kept, const fs_part *first,
+                                const fs_part *end) {
+    const fs_datatype *child = first->type;
+    const fs_part *next = first;
+    size_t copies = 0, used = type->part_count;
+    range origins = {0};
+    for (; next < end && next->type == child && copies <= PTRDIFF_MAX; next++) {
+        fs_part part = *next;
+        if (part.count == 0) continue;
+        wide reach = (wide)(ptrdiff_t)(part.count - 1) * part.stride;
+        widen(&origins, part.offset + FS_MIN(reach, 0), part.offset + FS_MAX(reach, 0));
+        part.bytes_before = (size_t)sum->size + copies * child->size;
+        part.elements_before = (size_t)sum->elements + copies * child->elements;
+        copies += part.count;
+        if (child->size) kept[used++] = part;
+    }
+    type->part_count = used;
+    add_copies(type, sum, child, copies, origins);
+    return next;
 }
 
 static void set_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
@@ -67,11 +86,13 @@ static void set_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
 
 static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded) {
     totals sum = {0};
-    for (size_t i = 0; i < count && fits(sum.size); i++) add_part(type, &sum, parts, parts[i]);
+    for (const fs_part *next = parts; next < parts + count && fits(sum.size);)
+        next = add_parts(type, &sum, parts, next, parts + count);
     range bounds = sum.given.any ? sum.given : sum.natural;
     if (padded && !sum.given.any) bounds.high += (bounds.low - bounds.high) & (type->alignment - 1);
 
-    if (!fits(sum.size) || !range_fits(&sum.data) || !range_fits(&bounds)) return too_large();
+    if (!fits(sum.size) || !range_fits(&sum.data) || !range_fits(&bounds))
+        return fs_datatype_too_large();
     if (type->depth > FS_DATATYPE_MAX_DEPTH)
         return fs_error(MPI_ERR_TYPE, "the datatype would be nested more than %d levels deep",
                         FS_DATATYPE_MAX_DEPTH);
@@ -88,18 +109,19 @@ static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded)
 }
 
 static int compose(fs_part *parts, size_t count, bool padded, fs_datatype **out) {
-    fs_datatype type = {.basic = count ? parts[0].type->basic : NULL,
-                        .references = 1,
-                        .parts = parts,
-                        .alignment = 1};
-    int status = measure(&type, parts, count, padded);
+    fs_datatype *type = fs_allocate(sizeof *type);
+    *type = (fs_datatype){.basic = count ? parts[0].type->basic : NULL,
+                          .references = 1,
+                          .parts = parts,
+                          .alignment = 1};
+    int status = measure(type, parts, count, padded);
     if (status != MPI_SUCCESS) {
+        free(type);
         free(parts);
         return status;
     }
-    for (size_t i = 0; i < type.part_count; i++) fs_datatype_retain(parts[i].type);
-    *out = fs_allocate(sizeof type);
-    **out = type;
+    for (size_t i = 0; i < type->part_count; i++) fs_datatype_retain(parts[i].type);
+    *out = type;
     return MPI_SUCCESS;
 }
 
@@ -132,7 +154,7 @@ int fs_datatype_vector(size_t count, size_t length, ptrdiff_t stride, fs_datatyp
 }
 
 int fs_datatype_resized(fs_datatype *old, ptrdiff_t lb, ptrdiff_t extent, fs_datatype **out) {
-    if (!fits((wide)lb + extent)) return too_large();
+    if (!fits((wide)lb + extent)) return fs_datatype_too_large();
     FS_TRY(fs_datatype_contiguous(1, old, out));
     (*out)->resized = true;
     set_bounds(*out, lb, extent);
@@ -179,17 +201,14 @@ int fs_datatype_array(const fs_slice *slices, size_t dimensions, fs_datatype *el
     return status;
 }
 
-int fs_datatype_scale(MPI_Count count, ptrdiff_t unit, ptrdiff_t *out) {
-    return __builtin_mul_overflow(count, unit, out) ? too_large() : MPI_SUCCESS;
-}
-
 void fs_datatype_retain(fs_datatype *type) {
     if (!type->predefined) type->references++;
 }
 
 void fs_datatype_release(fs_datatype *type) {
     if (type->predefined || --type->references) return;
-    for (size_t i = 0; i < type->part_count; i++) fs_datatype_release(type->parts[i].type);
+    for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++)
+        if (!part->type->predefined) fs_datatype_release(part->type);
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);

@@ -42,7 +42,11 @@ typedef struct {
 int fs_datatype_array(const fs_slice *slices, size_t dimensions, fs_datatype *element,
                       fs_datatype **out);
 
+int fs_datatype_too_large(void) __attribute__((cold));
+
 // `count` times `unit`, for displacements that are given in elements.
-int fs_datatype_scale(MPI_Count count, ptrdiff_t unit, ptrdiff_t *out);
+static inline int fs_datatype_scale(MPI_Count count, ptrdiff_t unit, ptrdiff_t *out) {
+    return __builtin_mul_overflow(count, unit, out) ? fs_datatype_too_large() : MPI_SUCCESS;
+}
 
 #endif

@@ -131,12 +131,11 @@ static bool is_better_listed(const fs_layout *layout) {
 
 // The layout of a type of one part is that part's, unless that has too many loops.
 static fs_layout *nest(const fs_part *part) {
-    fs_layout layout;
-    fs_part_layout(part, 0, &layout);
-    if (layout.depth == FS_LAYOUT_LOOPS || is_better_listed(&layout)) return NULL;
-    fs_layout *kept = fs_allocate(sizeof *kept);
-    *kept = layout;
-    return kept;
+    fs_layout *layout = fs_allocate(sizeof *layout);
+    fs_part_layout(part, 0, layout);
+    if (layout->depth < FS_LAYOUT_LOOPS && !is_better_listed(layout)) return layout;
+    free(layout);
+    return NULL;
 }
 
 void fs_datatype_flatten(fs_datatype *type) {

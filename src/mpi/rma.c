@@ -115,8 +115,7 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->counter) FS_TRY(fs_rma_check_counter(*call->counter));
     FS_TRY(operation_from(call, &operation));
     if (call->rank == MPI_PROC_NULL) {
-        if (call->tracked)
-            *call->request = fs_request_handle(fs_request_create_finished(), call->win);
+        if (call->tracked) *call->request = fs_request_handle(fs_request_finished(), call->win);
         return MPI_SUCCESS;
     }
     if (call->displacement < 0 && win->flavor != MPI_WIN_FLAVOR_DYNAMIC)

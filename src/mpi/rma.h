@@ -2,7 +2,7 @@
 #ifndef FS_MPI_RMA_H
 #define FS_MPI_RMA_H
 
-#include "mpi/api.h"
+#include "mpi/request.h"
 #include "osc/fast.h"
 
 typedef struct {
@@ -48,6 +48,21 @@ FS_ALWAYS_INLINE bool fs_rma_plain_bytes(const void *origin, MPI_Count origin_co
     MPI_Count product = origin_count * fs_dense_sizes[index];
     *bytes = (size_t)product;
     return FS_LIKELY(product > 0) && FS_LIKELY(origin);
+}
+
+// For the fast paths of the calls that give a request. The first finds their target, if an
+// operation on its mapped memory needs only the second.
+FS_ALWAYS_INLINE bool fs_rma_may_finish_at_once(MPI_Win win, int rank, const MPI_Request *request,
+                                                fs_osc_target **target) {
+    return request && fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), rank, target) &&
+           fs_osc_may_finish_at_once(*target);
+}
+
+static inline int fs_rma_give_finished(MPI_Win win, MPI_Request *request) {
+    fs_engine_enter();
+    *request = fs_request_handle(fs_request_finished(), win);
+    fs_engine_leave();
+    return MPI_SUCCESS;
 }
 
 static inline int fs_rma_check_counter(int counter) {

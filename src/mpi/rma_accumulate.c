@@ -17,33 +17,53 @@
                                     .rank = target_rank, .displacement = target_disp, .op = op,    \
                                     .win = win
 
-FS_ALWAYS_INLINE bool try_accumulate(ORIGIN(MPI_Count), TARGET(MPI_Count)) {
+#define NO_RESULT NULL, 0, MPI_DATATYPE_NULL
+
+// Whether every buffer is the same few elements of a predefined type.
+FS_ALWAYS_INLINE bool find_array(bool fetches, ORIGIN(MPI_Count), RESULT(MPI_Count),
+                                 TARGET(MPI_Count), element *found) {
+    (void)target_disp;
+    bool has_origin =
+        origin_addr && origin_count == target_count && origin_datatype == target_datatype;
+    bool has_result =
+        result_addr && result_count == target_count && result_datatype == target_datatype;
+    return (op == MPI_NO_OP ? fetches : has_origin) && (has_result || !fetches) &&
+           target_count >= 1 && target_count <= FS_OSC_STEP_BYTES &&
+           find_element(win, target_rank, target_datatype, op, found);
+}
+
+// `result` may be NULL. If it is the origin too, only the ways that copy an operand may be taken.
+FS_ALWAYS_INLINE bool try_mapped(const element *found, const void *origin, void *result,
+                                 size_t count, MPI_Aint displacement) {
+    if (result && count == 1) return try_element(*found, origin, NULL, result, displacement);
+    return ((!result || result != origin) &&
+            try_array(found, origin, result, count, displacement)) ||
+           (count == 1 && fs_osc_try_word(found->target, displacement, (uint8_t)found->type,
+                                          found->op, origin, NULL, NULL));
+}
+
+FS_ALWAYS_INLINE bool try_accumulate(bool fetches, ORIGIN(MPI_Count), RESULT(MPI_Count),
+                                     TARGET(MPI_Count)) {
     element found;
-    if (origin_count != target_count || origin_count < 1 || origin_count > FS_OSC_STEP_BYTES ||
-        origin_datatype != target_datatype || !origin_addr || op == MPI_NO_OP ||
-        !find_element(win, target_rank, target_datatype, op, &found))
-        return false;
-    return try_array(&found, origin_addr, (size_t)origin_count, target_disp) ||
-           (origin_count == 1 && fs_osc_try_word(found.target, target_disp, (uint8_t)found.type,
-                                                 found.op, origin_addr, NULL, NULL));
+    size_t count = (size_t)target_count;
+    return find_array(fetches, ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS, &found) &&
+           (try_mapped(&found, origin_addr, result_addr, count, target_disp) ||
+            try_unmapped(&found, origin_addr, result_addr, count, target_disp));
 }
 
-FS_ALWAYS_INLINE bool try_fetch(const void *origin, void *result, MPI_Datatype datatype, int rank,
-                                MPI_Aint displacement, MPI_Op op, MPI_Win win) {
-    return result && (origin || op == MPI_NO_OP) &&
-           try_element(origin, NULL, result, datatype, rank, displacement, op, win);
-}
-
-FS_ALWAYS_INLINE bool try_get_accumulate(ORIGIN(MPI_Count), RESULT(MPI_Count), TARGET(MPI_Count)) {
-    return target_count == 1 && result_count == 1 && result_datatype == target_datatype &&
-           (op == MPI_NO_OP || (origin_count == 1 && origin_datatype == target_datatype)) &&
-           try_fetch(origin_addr, result_addr, target_datatype, target_rank, target_disp, op, win);
+FS_ALWAYS_INLINE bool try_tracked(bool fetches, ORIGIN(MPI_Count), RESULT(MPI_Count),
+                                  TARGET(MPI_Count), MPI_Request *request) {
+    element found;
+    return fs_rma_may_finish_at_once(win, target_rank, request, &found.target) &&
+           find_array(fetches, ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS, &found) &&
+           try_mapped(&found, origin_addr, result_addr, (size_t)target_count, target_disp);
 }
 
 // The second stage is out of line and reached by a jump, so that one element does not pay for it.
 #define ACCUMULATE(name, Count)                                                                    \
     static FS_NOINLINE int later_##name(ORIGIN(Count), TARGET(Count)) {                            \
-        if (try_accumulate(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS)) return MPI_SUCCESS;                \
+        if (try_accumulate(false, ORIGIN_ARGUMENTS, NO_RESULT, TARGET_ARGUMENTS))                  \
+            return MPI_SUCCESS;                                                                    \
         return fs_rma(&(fs_rma_call){CALL_AS("MPI_" #name, FS_OSC_ACCUMULATE)});                   \
     }                                                                                              \
     FS_API(name, ORIGIN(Count), TARGET(Count)) {                                                   \
@@ -54,39 +74,38 @@ FS_ALWAYS_INLINE bool try_get_accumulate(ORIGIN(MPI_Count), RESULT(MPI_Count), T
         return later_##name(ORIGIN_ARGUMENTS, TARGET_ARGUMENTS);                                   \
     }
 
-ACCUMULATE(Accumulate, int)
-ACCUMULATE(Accumulate_c, MPI_Count)
-
-FS_API(Raccumulate, ORIGIN(int), TARGET(int), MPI_Request *request) {
-    return fs_rma(&(fs_rma_call){CALL(FS_OSC_ACCUMULATE), .tracked = true, .request = request});
-}
-
-FS_API(Raccumulate_c, ORIGIN(MPI_Count), TARGET(MPI_Count), MPI_Request *request) {
-    return fs_rma(&(fs_rma_call){CALL(FS_OSC_ACCUMULATE), .tracked = true, .request = request});
-}
+#define RACCUMULATE(name, Count)                                                                   \
+    FS_API(name, ORIGIN(Count), TARGET(Count), MPI_Request *request) {                             \
+        if (try_tracked(false, ORIGIN_ARGUMENTS, NO_RESULT, TARGET_ARGUMENTS, request))            \
+            return fs_rma_give_finished(win, request);                                             \
+        return fs_rma(                                                                             \
+            &(fs_rma_call){CALL(FS_OSC_ACCUMULATE), .tracked = true, .request = request});         \
+    }
 
 #define FETCHING_CALL CALL(FS_OSC_FETCH), .result = {RESULT_ARGUMENTS}
 
-FS_API(Get_accumulate, ORIGIN(int), RESULT(int), TARGET(int)) {
-    if (try_get_accumulate(ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS))
-        return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){FETCHING_CALL});
-}
+#define GET_ACCUMULATE(name, Count)                                                                \
+    FS_API(name, ORIGIN(Count), RESULT(Count), TARGET(Count)) {                                    \
+        if (try_accumulate(true, ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS))            \
+            return MPI_SUCCESS;                                                                    \
+        return fs_rma(&(fs_rma_call){FETCHING_CALL});                                              \
+    }
 
-FS_API(Get_accumulate_c, ORIGIN(MPI_Count), RESULT(MPI_Count), TARGET(MPI_Count)) {
-    if (try_get_accumulate(ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS))
-        return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){FETCHING_CALL});
-}
+#define RGET_ACCUMULATE(name, Count)                                                               \
+    FS_API(name, ORIGIN(Count), RESULT(Count), TARGET(Count), MPI_Request *request) {              \
+        if (try_tracked(true, ORIGIN_ARGUMENTS, RESULT_ARGUMENTS, TARGET_ARGUMENTS, request))      \
+            return fs_rma_give_finished(win, request);                                             \
+        return fs_rma(&(fs_rma_call){FETCHING_CALL, .tracked = true, .request = request});         \
+    }
 
-FS_API(Rget_accumulate, ORIGIN(int), RESULT(int), TARGET(int), MPI_Request *request) {
-    return fs_rma(&(fs_rma_call){FETCHING_CALL, .tracked = true, .request = request});
-}
-
-FS_API(Rget_accumulate_c, ORIGIN(MPI_Count), RESULT(MPI_Count), TARGET(MPI_Count),
-       MPI_Request *request) {
-    return fs_rma(&(fs_rma_call){FETCHING_CALL, .tracked = true, .request = request});
-}
+ACCUMULATE(Accumulate, int)
+ACCUMULATE(Accumulate_c, MPI_Count)
+RACCUMULATE(Raccumulate, int)
+RACCUMULATE(Raccumulate_c, MPI_Count)
+GET_ACCUMULATE(Get_accumulate, int)
+GET_ACCUMULATE(Get_accumulate_c, MPI_Count)
+RGET_ACCUMULATE(Rget_accumulate, int)
+RGET_ACCUMULATE(Rget_accumulate_c, MPI_Count)
 
 static FS_NOINLINE int single_slowly(const void *origin, const void *comparand, void *result,
                                      MPI_Datatype datatype, int rank, MPI_Aint displacement,
@@ -111,7 +130,9 @@ static FS_NOINLINE int single_slowly(const void *origin, const void *comparand, 
 #define FETCH_ARGUMENTS origin_addr, result_addr, datatype, target_rank, target_disp, op, win
 
 static FS_NOINLINE int fetch_by_kernel(FETCH_PARAMETERS) {
-    if (try_fetch(FETCH_ARGUMENTS)) return MPI_SUCCESS;
+    if (try_accumulate(true, origin_addr, 1, datatype, result_addr, 1, datatype, target_rank,
+                       target_disp, 1, datatype, op, win))
+        return MPI_SUCCESS;
     return single_slowly(origin_addr, NULL, result_addr, datatype, target_rank, target_disp, op,
                          win, FS_OSC_FETCH);
 }
@@ -124,9 +145,10 @@ FS_API(Fetch_and_op, FETCH_PARAMETERS) {
 
 FS_API(Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr,
        MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
+    element found;
     if (origin_addr && compare_addr && result_addr &&
-        try_element(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp,
-                    MPI_REPLACE, win))
+        find_element(win, target_rank, datatype, MPI_REPLACE, &found) &&
+        try_element(found, origin_addr, compare_addr, result_addr, target_disp))
         return MPI_SUCCESS;
     return single_slowly(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp,
                          MPI_REPLACE, win, FS_OSC_COMPARE_SWAP);

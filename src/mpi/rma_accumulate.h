@@ -1,11 +1,13 @@
-// The fast paths of the calls in rma_accumulate.c, for predefined types on mapped memory. Each does
+// The fast paths of the calls in rma_accumulate.c, for predefined types. Each does
 // the whole operation or nothing.
 #ifndef FS_MPI_RMA_ACCUMULATE_H
 #define FS_MPI_RMA_ACCUMULATE_H
 
 #include "mpi/rma.h"
 
-// An element in mapped memory, with an op that its type allows.
+enum { LARGEST_ELEMENT = 32 };
+
+// An element of a target, with an op that its type allows.
 typedef struct {
     fs_osc_target *target;
     size_t type, bytes;
@@ -27,36 +29,44 @@ FS_ALWAYS_INLINE bool try_locked(const element *found, size_t bytes, MPI_Aint di
                                  const void *origin, const void *comparand, void *result) {
     char *memory;
     atomic_bool *stripe;
-    uint64_t old;
+    char old[LARGEST_ELEMENT];
     if (!fs_osc_lock_element(found->target, displacement, bytes, &memory, &stripe)) return false;
-    memcpy(&old, memory, bytes);
-    if (comparand ? memcmp(&old, comparand, bytes) == 0 : found->op != FS_OP_NO_OP) {
+    memcpy(old, memory, bytes);
+    if (comparand ? memcmp(old, comparand, bytes) == 0 : found->op != FS_OP_NO_OP) {
         fs_osc_thread.has_stored = true;
         comparand ? (void)memmove(memory, origin, bytes) : found->kernel(memory, origin, 1);
     }
     fs_stripe_unlock(stripe);
-    memcpy(result, &old, bytes);
+    memcpy(result, old, bytes);
     return true;
 }
 
-FS_ALWAYS_INLINE bool try_element(const void *origin, const void *comparand, void *result,
-                                  MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Op op,
-                                  MPI_Win win) {
-    element found;
-    if (!find_element(win, rank, datatype, op, &found)) return false;
+// On memory that is not mapped. `result` may be NULL.
+static inline bool try_unmapped(const element *found, const void *origin, void *result,
+                                size_t count, MPI_Aint displacement) {
+    fs_osc_step step = {result ? FS_OSC_FETCH : FS_OSC_ACCUMULATE, (uint8_t)found->op,
+                        (uint8_t)found->type, .bytes = (uint32_t)(count * found->bytes)};
+    return fs_osc_try_step(found->target, displacement, step, origin, result);
+}
+
+FS_ALWAYS_INLINE bool try_element(element found, const void *origin, const void *comparand,
+                                  void *result, MPI_Aint displacement) {
     // A type that allows a bitwise op allows compare-and-swap. The slow path judges the others.
     if (comparand && !fs_kernel_for(FS_OP_BAND, (uint8_t)found.type)) return false;
     bool done;
     if (FS_LIKELY(found.bytes == 8))
         done = try_locked(&found, 8, displacement, origin, comparand, result);
+    else if (found.bytes == 4)
+        done = try_locked(&found, 4, displacement, origin, comparand, result);
     else
-        done = found.bytes == 4 && try_locked(&found, 4, displacement, origin, comparand, result);
+        done = try_locked(&found, found.bytes, displacement, origin, comparand, result);
     return FS_LIKELY(done) || fs_osc_try_word(found.target, displacement, (uint8_t)found.type,
                                               found.op, origin, comparand, result);
 }
 
-// No more than a step, so that the stripes are held no longer than on the slow path.
-static inline bool try_array(const element *found, const void *origin, size_t count,
+// No more than a step, so that the stripes are held no longer than on the slow path. `result` may
+// be NULL.
+static inline bool try_array(const element *found, const void *origin, void *result, size_t count,
                              MPI_Aint displacement) {
     const fs_osc_target *target = found->target;
     size_t bytes = count * found->bytes, offset;
@@ -66,8 +76,10 @@ static inline bool try_array(const element *found, const void *origin, size_t co
     uintptr_t low = target->address + offset;
     fs_stripes stripes = fs_stripes_of(target->locks, low, low + bytes);
     if (!fs_stripes_try(stripes)) return false;
-    fs_osc_thread.has_stored = true;
-    found->kernel((void *)(target->base + offset), origin, count);
+    void *memory = (void *)(target->base + offset);
+    if (result) memcpy(result, memory, bytes);
+    fs_osc_thread.has_stored |= found->op != FS_OP_NO_OP;
+    found->kernel(memory, origin, count);
     fs_stripes_unlock(stripes);
     return true;
 }

@@ -37,6 +37,28 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
                                  NULL});
 }
 
+FS_ALWAYS_INLINE int tracked_transfer(const char *name, fs_osc_verb verb,
+                                      PARAMETERS(const void *, MPI_Count), MPI_Request *request) {
+    size_t bytes, offset;
+    fs_osc_target *target;
+    if (!fs_rma_may_finish_at_once(win, target_rank, request, &target) ||
+        !fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
+                            target_datatype, &bytes) ||
+        bytes >= FS_OSC_LARGE_BYTES ||
+        !fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))
+        return transfer(name, verb, ARGUMENTS, true, request);
+    copy_mapped(verb, origin_addr, target, offset, bytes);
+    return fs_rma_give_finished(win, request);
+}
+
+FS_ALWAYS_INLINE bool try_unmapped_get(const void *result, size_t bytes,
+                                       const fs_osc_target *target, MPI_Aint displacement) {
+    return bytes <= FS_OSC_SMALL_BYTES &&
+           fs_osc_try_step(target, displacement,
+                           (fs_osc_step){FS_OSC_GET, FS_OP_REPLACE, .bytes = (uint32_t)bytes}, NULL,
+                           (void *)result);
+}
+
 // An operation whose elements are plain, and so can be taken as bytes.
 #define BYTE_PARAMETERS                                                                            \
     const void *origin, size_t bytes, FS_UNUSED fs_osc_target *target, int rank,                   \
@@ -59,7 +81,10 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
         return done ? MPI_SUCCESS : bytes_##name(BYTE_ARGUMENTS);                                  \
     }                                                                                              \
     static FS_NOINLINE int unmapped_##name(BYTE_PARAMETERS) {                                      \
-        if ((verb) != FS_OSC_PUT) return bytes_##name(BYTE_ARGUMENTS);                             \
+        if ((verb) != FS_OSC_PUT)                                                                  \
+            return try_unmapped_get(origin, bytes, target, displacement)                           \
+                       ? MPI_SUCCESS                                                               \
+                       : bytes_##name(BYTE_ARGUMENTS);                                             \
         fs_engine_enter();                                                                         \
         if (FS_UNLIKELY(!fs_osc_try_shortcut(target->peer, displacement, origin, bytes)))          \
             return reopening_##name(BYTE_ARGUMENTS);                                               \
@@ -90,17 +115,17 @@ TRANSFER(Get, FS_OSC_GET, void *, int)
 TRANSFER(Get_c, FS_OSC_GET, void *, MPI_Count)
 
 FS_API(Rput, PARAMETERS(const void *, int), MPI_Request *request) {
-    return transfer("MPI_Rput", FS_OSC_PUT, ARGUMENTS, true, request);
+    return tracked_transfer("MPI_Rput", FS_OSC_PUT, ARGUMENTS, request);
 }
 
 FS_API(Rput_c, PARAMETERS(const void *, MPI_Count), MPI_Request *request) {
-    return transfer("MPI_Rput_c", FS_OSC_PUT, ARGUMENTS, true, request);
+    return tracked_transfer("MPI_Rput_c", FS_OSC_PUT, ARGUMENTS, request);
 }
 
 FS_API(Rget, PARAMETERS(void *, int), MPI_Request *request) {
-    return transfer("MPI_Rget", FS_OSC_GET, ARGUMENTS, true, request);
+    return tracked_transfer("MPI_Rget", FS_OSC_GET, ARGUMENTS, request);
 }
 
 FS_API(Rget_c, PARAMETERS(void *, MPI_Count), MPI_Request *request) {
-    return transfer("MPI_Rget_c", FS_OSC_GET, ARGUMENTS, true, request);
+    return tracked_transfer("MPI_Rget_c", FS_OSC_GET, ARGUMENTS, request);
 }

@@ -48,7 +48,12 @@ enum { FS_OSC_SMALL_BYTES = 1024 };
 typedef void fs_osc_put_function(const void *data, size_t bytes, uintptr_t address,
                                  fs_osc_link *link, uintptr_t imported);
 
-// Only `issue`, `put` and `atomic` may wait, for room.
+// The same for any other contiguous step that small, but a compare-and-swap. Its outbound data is
+// copied at once.
+typedef void fs_osc_step_function(fs_osc_link *link, fs_osc_step step, const void *outbound,
+                                  void *inbound);
+
+// Only `issue`, `put`, `step` and `atomic` may wait, for room.
 typedef struct {
     fs_component base;
 
@@ -63,7 +68,8 @@ typedef struct {
 
     // A component with keys is given puts and gets only.
     int (*issue)(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation);
-    fs_osc_put_function *put; // optional
+    fs_osc_put_function *put;   // optional
+    fs_osc_step_function *step; // optional
     // Sees to it that a ticket will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t ticket);
     bool (*is_complete)(fs_osc_link *link, uint64_t ticket);

@@ -4,6 +4,7 @@
 #ifndef FS_OSC_FAST_H
 #define FS_OSC_FAST_H
 
+#include "core/engine.h"
 #include "osc/stripes.h"
 #include "osc/window.h"
 
@@ -35,23 +36,47 @@ FS_ALWAYS_INLINE bool fs_osc_fits(const fs_osc_target *target, const _Atomic siz
     return FS_LIKELY(*offset >= target->lead) && FS_LIKELY(*offset + bytes <= room);
 }
 
-// Under the engine lock: a small put that goes the way of the one before it. `peer` may be NULL.
-FS_ALWAYS_INLINE bool fs_osc_try_shortcut(fs_osc_peer *peer, ptrdiff_t displacement,
-                                          const void *data, size_t bytes) {
+// Under the engine lock: whether a small operation can go the way of the one before it, and then
+// its address. `peer` may be NULL.
+FS_ALWAYS_INLINE bool fs_osc_fits_shortcut(const fs_osc_peer *peer, ptrdiff_t displacement,
+                                           size_t bytes, uintptr_t *address) {
     ptrdiff_t offset;
     if (!peer || bytes > FS_OSC_SMALL_BYTES ||
         __builtin_mul_overflow(displacement, (ptrdiff_t)peer->card.unit, &offset))
         return false;
+    *address = peer->card.memory.address + (size_t)offset;
+    return (size_t)offset >= peer->shortcut.offsets.low && (size_t)offset < peer->shortcut_limit &&
+           (size_t)offset + bytes <= peer->shortcut_limit;
+}
+
+// A put that does so.
+FS_ALWAYS_INLINE bool fs_osc_try_shortcut(fs_osc_peer *peer, ptrdiff_t displacement,
+                                          const void *data, size_t bytes) {
+    uintptr_t address;
+    if (!fs_osc_fits_shortcut(peer, displacement, bytes, &address)) return false;
     const fs_osc_shortcut *way = &peer->shortcut;
-    if ((size_t)offset < way->offsets.low || (size_t)offset >= peer->shortcut_limit ||
-        (size_t)offset + bytes > peer->shortcut_limit)
-        return false;
-    way->put(data, bytes, peer->card.memory.address + (size_t)offset, way->link, way->imported);
+    way->put(data, bytes, address, way->link, way->imported);
     fs_osc_peer_mark_dirty(peer);
     return true;
 }
 
-// The same for an epoch's first put to a peer, which has a way from an earlier epoch. It may wait.
+// A get or an accumulate that does so. It takes the lock itself, and fills in the step's address.
+static inline bool fs_osc_try_step(const fs_osc_target *target, ptrdiff_t displacement,
+                                   fs_osc_step step, const void *outbound, void *inbound) {
+    fs_engine_enter();
+    fs_osc_peer *peer = target->peer;
+    bool fits =
+        fs_osc_fits_shortcut(peer, displacement, step.bytes, &step.address) && peer->shortcut.step;
+    if (fits) {
+        peer->shortcut.step(peer->shortcut.link, step, outbound, inbound);
+        fs_osc_peer_mark_dirty(peer);
+    }
+    fs_engine_leave();
+    return fits;
+}
+
+// The shortcut for an epoch's first put to a peer, which has a way from an earlier epoch. It may
+// wait.
 static inline bool fs_osc_try_reopened_shortcut(fs_osc_peer *peer, ptrdiff_t displacement,
                                                 const void *data, size_t bytes) {
     return peer && !peer->is_open && peer->shortcut.offsets.high && displacement >= 0 &&
@@ -100,6 +125,13 @@ FS_ALWAYS_INLINE bool fs_osc_spin_is_due(bool follows_store) {
     enum { AFTER_STORE = 1, AFTER_LOAD = 16 };
     return follows_store ? (fs_osc_thread.spin_credit -= AFTER_STORE) < 0
                          : (fs_osc_thread.spin_credit -= AFTER_LOAD) < 0;
+}
+
+// Whether an operation on mapped memory may give a request that is already finished: the epoch is a
+// passive one. Users spin on such calls too.
+FS_ALWAYS_INLINE bool fs_osc_may_finish_at_once(const fs_osc_target *target) {
+    return atomic_load_explicit(&target->flushes_by_fence, memory_order_relaxed) &&
+           !fs_osc_spin_is_due(fs_osc_thread.has_stored);
 }
 
 // The acquire pairs with the release by the thread that saw the last operation complete.

@@ -150,10 +150,15 @@ int fs_win_issue_tracked(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_o
     FS_TRY(check_locked(win, rank));
     FS_TRY(fs_osc_issue(win, rank, displacement, operation));
     pause_if_due();
+    fs_osc_peer *peer = fs_osc_peer_at(win, rank);
+    if (!peer->is_dirty) {
+        *out = fs_request_finished();
+        return MPI_SUCCESS;
+    }
     tracker *tracked = fs_allocate(sizeof *tracked);
     fs_request_init(&tracked->base, &kind);
     tracked->win = win;
-    tracked->peer = fs_osc_peer_at(win, rank);
+    tracked->peer = peer;
     tracked->goal = start(tracked->peer, FS_COMPLETE_LOCALLY);
     win->references++;
     *out = &tracked->base;

@@ -1,40 +1,18 @@
 // Gives a checked operation to mapped memory, or to one of its peer's links.
 #include "osc/fast.h"
 
+#include "core/settings.h"
 #include "osc/sm/sm.h"
 #include "osc/watch.h"
 
 // A NIC takes a work request for each block. Many small ones go faster packed into messages.
 enum { MANY_BLOCKS = 32, SMALL_BLOCK_BYTES = 256 };
 
-static void *direct(const fs_buffer *buffer, size_t position) {
-    return fs_buffer_is_contiguous(buffer) ? fs_buffer_start(buffer) + position : NULL;
-}
-
 static bool can_be_cut(const fs_osc_operation *operation) {
     return operation->verb != FS_OSC_COMPARE_SWAP && fs_buffer_is_contiguous(&operation->target) &&
            (!fs_osc_sends(operation->verb, operation->op) ||
             fs_buffer_is_contiguous(&operation->origin)) &&
            (!fs_osc_fetches(operation->verb) || fs_buffer_is_contiguous(&operation->result));
-}
-
-// Waits come before the buffers are filled, since other threads use them meanwhile.
-static bool try_step(const fs_osc_operation *operation, size_t position, const fs_osc_step *step,
-                     const fs_stretch *blocks, const fs_osc_reach *reach) {
-    static _Alignas(FS_CACHE_LINE) char packed_outbound[FS_OSC_STEP_BYTES],
-        packed_inbound[FS_OSC_STEP_BYTES];
-    size_t out_bytes = fs_osc_step_outbound(step), in_bytes = fs_osc_step_inbound(step);
-    // A small operand is copied, as it may share its buffer with the result.
-    bool may_alias = in_bytes && out_bytes <= FS_CACHE_LINE;
-    void *outbound = out_bytes && !may_alias ? direct(&operation->origin, position) : NULL;
-    void *inbound = in_bytes ? direct(&operation->result, position) : NULL;
-    if (out_bytes && !outbound)
-        fs_buffer_pack(&operation->origin, position, out_bytes, outbound = packed_outbound);
-    if (!fs_osc_step_apply(step, blocks, outbound, inbound ? inbound : packed_inbound, reach))
-        return false;
-    if (in_bytes && !inbound)
-        fs_buffer_unpack(&operation->result, position, in_bytes, packed_inbound);
-    return true;
 }
 
 static void copy_through_mapping(uintptr_t shift, const fs_osc_operation *operation, size_t bytes) {
@@ -63,14 +41,7 @@ static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operat
         else
             copy_through_mapping(shift, operation, operation->bytes);
     } else {
-        fs_osc_reach reach = {peer->owner, .shift = shift};
-        fs_stretch blocks;
-        for (size_t position = 0; position < operation->bytes;) {
-            fs_osc_step step =
-                fs_osc_step_cut(operation, position, FS_OSC_STEP_BYTES, NULL, &blocks);
-            FS_POLL_UNTIL(try_step(operation, position, &step, &blocks, &reach));
-            position += step.bytes;
-        }
+        fs_osc_accumulate_mapped(&(fs_osc_reach){peer->owner, .shift = shift}, operation);
     }
     fs_osc_thread.has_stored |= fs_osc_sends(operation->verb, operation->op);
 }
@@ -88,11 +59,11 @@ static fs_osc_link_kind link_for(fs_osc_peer *peer, const fs_osc_region *region,
     return by_key ? FS_LINK_NETWORK : FS_LINK_MESSAGES;
 }
 
-// A dynamic window's card has no address, so its offsets are addresses. A put that took the
+// A dynamic window's card has no address, so its offsets are addresses. An operation that took the
 // shortcut would go unwatched.
 static void leave_shortcut(fs_osc_peer *peer, const fs_osc_operation *operation,
                            fs_osc_shortcut way) {
-    if (operation->verb != FS_OSC_PUT || !way.put || fs_osc_is_watching()) return;
+    if ((operation->verb != FS_OSC_PUT && !way.step) || !way.put || fs_osc_is_watching()) return;
     way.offsets.low -= peer->card.memory.address;
     way.offsets.high -= peer->card.memory.address;
     peer->shortcut = way;
@@ -123,6 +94,12 @@ static fs_span unmapped_around(const fs_osc_peer *peer, const fs_osc_region *reg
                : (fs_span){region->mapped.high, whole.high};
 }
 
+// Whether a region's gets and accumulates take the link of its puts, and need nothing more.
+static bool treats_verbs_alike(const fs_osc_peer *peer, const fs_osc_region *region) {
+    return (peer->is_local || !region->is_imported) && !peer->card.word_mode &&
+           !fs_setting_enabled(FS_SETTING_BLOCKING_GET);
+}
+
 // The shortcut is left before the issue, since the region can go once the operation is complete.
 static int route_by_link(fs_osc_peer *peer, const fs_osc_region *region,
                          const fs_osc_operation *operation) {
@@ -134,7 +111,8 @@ static int route_by_link(fs_osc_peer *peer, const fs_osc_region *region,
         !operation->notifies)
         leave_shortcut(peer, operation,
                        (fs_osc_shortcut){unmapped_around(peer, region, operation), carrier->put,
-                                         link, region->imported});
+                                         link, region->imported,
+                                         treats_verbs_alike(peer, region) ? carrier->step : NULL});
     int status = carrier->issue(link, region ? region->imported : 0, operation);
     fs_osc_peer_mark_dirty(peer);
     return status;

@@ -19,24 +19,33 @@ typedef struct fs_osc_held_request {
 
 static LIST_HEAD(, fs_osc_peer) held_up_origins;
 
+static int rank_in_job(const fs_osc_peer *origin) { return origin->links[FS_LINK_MESSAGES].peer; }
+
 static fs_wire_reply reply_to(fs_osc_peer *origin) {
     fs_wire_reply reply = {origin->win->comm->context, origin->win->rank, origin->fault};
     origin->fault = MPI_SUCCESS;
     return reply;
 }
 
-static void answer(fs_osc_peer *origin, const void *data, size_t bytes) {
-    int to = origin->links[FS_LINK_MESSAGES].peer;
+// Returns room for the data; fs_mtl_commit follows.
+static char *begin_answer(fs_osc_peer *origin, size_t bytes) {
     fs_wire_reply reply = reply_to(origin);
+    char *room = fs_mtl_reserve(rank_in_job(origin), FS_CHANNEL_OSC_REPLY, sizeof reply, bytes);
+    memcpy(room, &reply, sizeof reply);
+    return room + sizeof reply;
+}
+
+static void answer(fs_osc_peer *origin, const void *data, size_t bytes) {
     if (bytes > FS_MTL_INLINE_MAX) {
+        fs_wire_reply reply = reply_to(origin);
         fs_buffer streamed = fs_buffer_of_bytes(data, bytes);
-        fs_mtl_send(to, FS_CHANNEL_OSC_REPLY, &reply, sizeof reply, &streamed, NULL);
+        fs_mtl_send(rank_in_job(origin), FS_CHANNEL_OSC_REPLY, &reply, sizeof reply, &streamed,
+                    NULL);
         return;
     }
-    char *room = fs_mtl_reserve(to, FS_CHANNEL_OSC_REPLY, sizeof reply, bytes);
-    memcpy(room, &reply, sizeof reply);
-    if (bytes) memcpy(room + sizeof reply, data, bytes);
-    fs_mtl_commit(to);
+    char *room = begin_answer(origin, bytes);
+    if (bytes) memcpy(room, data, bytes);
+    fs_mtl_commit(rank_in_job(origin));
 }
 
 static bool admit(fs_osc_peer *origin, bool is_valid) {
@@ -50,8 +59,13 @@ static bool serve_step(fs_osc_peer *origin, const fs_osc_step *step, const char 
     fs_stretch blocks;
     bool admitted = admit(origin, fs_win_admits_step(origin->win, &origin->lists, step, payload,
                                                      payload_bytes, &blocks));
-    if (admitted && !fs_osc_step_apply(step, &blocks, payload + step->layout_bytes, inbound,
-                                       &(fs_osc_reach){.owner = fs_node.index}))
+    const fs_osc_reach here = {.owner = fs_node.index};
+    if (admitted && step->verb == FS_OSC_GET) { // it cannot be held up, so it reads into its reply
+        fs_osc_step_apply(step, &blocks, NULL, begin_answer(origin, step->bytes), &here);
+        fs_mtl_commit(rank_in_job(origin));
+        return true;
+    }
+    if (admitted && !fs_osc_step_apply(step, &blocks, payload + step->layout_bytes, inbound, &here))
         return false;
     if (fs_osc_step_inbound(step)) answer(origin, inbound, admitted ? step->bytes : 0);
     return true;
@@ -160,7 +174,7 @@ static bool retry(void) {
             drop_first(origin);
             worked = true;
         }
-        fs_mtl_push(origin->links[FS_LINK_MESSAGES].peer);
+        fs_mtl_push(rank_in_job(origin));
     }
     return worked;
 }

@@ -72,13 +72,14 @@ static inline bool fs_osc_region_maps(const fs_osc_region *region, uintptr_t low
 
 typedef enum { FS_LINK_NODE, FS_LINK_NETWORK, FS_LINK_MESSAGES, FS_LINKS } fs_osc_link_kind;
 
-// How the last put reached memory that the mapped fast path does not, so that a small one nearby
-// can skip the routing.
+// How the last operation reached memory that the mapped fast path does not, so that a small one
+// nearby can skip the routing.
 typedef struct {
     fs_span offsets; // from the window's start
     fs_osc_put_function *put;
     fs_osc_link *link;
     uintptr_t imported;
+    fs_osc_step_function *step; // NULL unless gets and accumulates may go the same way
 } fs_osc_shortcut;
 
 // Another rank of the window, or this one. Made on first use.
@@ -307,6 +308,8 @@ void fs_osc_order_await(fs_osc_peer *peer, fs_osc_link_kind next);
 int fs_osc_issue(fs_win *win, int rank, ptrdiff_t displacement, fs_osc_operation *operation);
 // ---- word.c
 int fs_osc_issue_words(fs_osc_peer *peer, fs_span touched, const fs_osc_operation *operation);
+// ---- accumulate.c: applies one of the atomic verbs to mapped memory. It may wait for its lock.
+void fs_osc_accumulate_mapped(const fs_osc_reach *reach, const fs_osc_operation *operation);
 // ---- route.c
 // The route for everything but word mode. `touched` spans the target buffer, and `region` holds it;
 // that is NULL if it takes several.

@@ -79,7 +79,7 @@ static void destroy_flush(fs_request *request) {
 fs_request *fs_buffered_flush_request(const void *owner) {
     static const fs_request_kind kind = {.test = test_flush, .destroy = destroy_flush};
     allowance *buffer = allowance_of(owner);
-    if (!buffer) return fs_request_create_finished();
+    if (!buffer) return fs_request_finished();
     flush *self = FS_NEW(flush);
     fs_request_init(&self->request, &kind);
     self->buffer = buffer;

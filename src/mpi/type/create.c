@@ -78,12 +78,13 @@ FS_API(Type_create_hvector_c, MPI_Count count, MPI_Count blocklength, MPI_Count 
 
 enum { COUNT, LENGTHS, DISPLACEMENTS }; // their ingredients
 
+// `out` arrives with the type of the block before.
 static int read_block(const fs_type_call *call, size_t index, fs_part *out) {
     const fs_ingredient *lengths = &call->ingredients[LENGTHS];
     bool in_elements =
         call->combiner == MPI_COMBINER_INDEXED || call->combiner == MPI_COMBINER_INDEXED_BLOCK;
     FS_TRY(count_at(lengths->numbers, lengths->count > 1 ? index : 0, MPI_ERR_ARG, &out->count));
-    FS_TRY(fs_datatype_from(call->types[call->type_count > 1 ? index : 0], &out->type));
+    if (index < call->type_count) FS_TRY(fs_datatype_from(call->types[index], &out->type));
     out->stride = out->type->extent;
     return fs_datatype_scale(fs_number_at(call->ingredients[DISPLACEMENTS].numbers, index),
                              in_elements ? out->stride : 1, &out->offset);
@@ -95,9 +96,10 @@ static int compose(const fs_type_call *call, size_t blocks, fs_datatype **out) {
         FS_TRY(fs_datatype_from(call->types[0], &shared));
         return fs_datatype_contiguous(0, shared, out);
     }
-    fs_part *parts = calloc(FS_MAX(blocks, 1), sizeof *parts);
+    fs_part *parts = reallocarray(NULL, FS_MAX(blocks, 1), sizeof *parts);
     if (!parts) return fs_error(MPI_ERR_NO_MEM, "no memory for a datatype of %zu blocks", blocks);
     for (size_t i = 0; i < blocks; i++) {
+        parts[i] = (fs_part){.type = i ? parts[i - 1].type : NULL};
         int status = read_block(call, i, &parts[i]);
         if (status == MPI_SUCCESS) continue;
         free(parts);

@@ -20,14 +20,21 @@ static fs_recipe *allocate_recipe(const fs_type_call *call) {
     return recipe;
 }
 
+static void append(void *array, size_t *used, const fs_ingredient *ingredient, size_t size) {
+    memcpy((char *)array + *used * size, ingredient->numbers.values, ingredient->count * size);
+    *used += ingredient->count;
+}
+
 static void record(fs_recipe *recipe, const fs_ingredient *ingredient) {
-    for (size_t i = 0; i < ingredient->count; i++) {
-        MPI_Count value = fs_number_at(ingredient->numbers, i);
-        switch (ingredient->numbers.width) {
-        case FS_INTS: recipe->ints[recipe->int_count++] = (int)value; break;
-        case FS_ADDRESSES: recipe->addresses[recipe->address_count++] = value; break;
-        case FS_LARGES: recipe->larges[recipe->large_count++] = value; break;
-        }
+    if (ingredient->count == 0) return;
+    switch (ingredient->numbers.width) {
+    case FS_INTS: append(recipe->ints, &recipe->int_count, ingredient, sizeof(int)); break;
+    case FS_ADDRESSES:
+        append(recipe->addresses, &recipe->address_count, ingredient, sizeof(MPI_Aint));
+        break;
+    case FS_LARGES:
+        append(recipe->larges, &recipe->large_count, ingredient, sizeof(MPI_Count));
+        break;
     }
 }
 

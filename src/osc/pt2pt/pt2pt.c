@@ -170,6 +170,13 @@ static void send_list_once(fs_osc_link *link, const fs_block_list *list) {
     fs_mtl_commit(link->peer);
 }
 
+static inline void end_step(fs_osc_link *link, const fs_osc_step *step, const fs_buffer *result,
+                            size_t position) {
+    fs_mtl_commit(link->peer);
+    if (fs_osc_verb_is_atomic(step->verb)) channel_of(link)->atomic = link->last;
+    if (fs_osc_fetches(step->verb)) await_reply(link, result, position);
+}
+
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
     fs_stretch blocks;
     fs_wire_request request = request_for(link, FS_WIRE_STEP, 0);
@@ -180,9 +187,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     char *payload = begin_request(link, &request, layout_bytes + outbound);
     if (layout_bytes) fs_encode_layout(&blocks, (fs_encoded_layout *)payload);
     fs_buffer_pack(&operation->origin, position, outbound, payload + layout_bytes);
-    fs_mtl_commit(link->peer);
-    if (fs_osc_verb_is_atomic(operation->verb)) channel_of(link)->atomic = link->last;
-    if (fs_osc_step_inbound(&request.step)) await_reply(link, &operation->result, position);
+    end_step(link, &request.step, &operation->result, position);
     return request.step.bytes;
 }
 
@@ -229,14 +234,24 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     return MPI_SUCCESS;
 }
 
-static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
-                FS_UNUSED uintptr_t key) {
+static inline void small_step(fs_osc_link *link, fs_osc_step step, const void *outbound,
+                              void *inbound) {
     await_credit(link);
     fs_wire_request request = request_for(link, FS_WIRE_STEP, 0);
-    request.step =
-        (fs_osc_step){FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes, .address = address};
-    fs_osc_copy(begin_request(link, &request, bytes), data, bytes);
-    fs_mtl_commit(link->peer);
+    request.step = step;
+    size_t bytes = fs_osc_step_outbound(&step);
+    char *payload = begin_request(link, &request, bytes);
+    if (bytes) fs_osc_copy(payload, outbound, bytes);
+    fs_buffer result = fs_buffer_of_bytes(inbound, step.bytes);
+    end_step(link, &step, &result, 0);
+}
+
+static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                FS_UNUSED uintptr_t key) {
+    small_step(
+        link,
+        (fs_osc_step){FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes, .address = address},
+        data, NULL);
 }
 
 static void unlink_channel(fs_osc_link *link) {
@@ -252,6 +267,7 @@ const fs_osc_component fs_osc_pt2pt = {
     .base = {"pt2pt", "active messages over the mtl", query},
     .issue = issue,
     .put = put,
+    .step = small_step,
     .flush = flush,
     .is_complete = is_complete,
     .unlink = unlink_channel,

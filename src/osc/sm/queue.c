@@ -179,7 +179,10 @@ void fs_batch_queue_submit(fs_batch_queue *queue) {
 bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (fs_batch_queue_has_room(queue, entry_bytes)) return true;
     bool has_filled_one = queue->filling;
-    if (has_filled_one) fs_batch_queue_submit(queue);
+    if (has_filled_one) {
+        fs_batch_queue_submit(queue);
+        fs_offers_serve(); // or a rank that issues for long would seem to be computing
+    }
     if (queue->length == MAX_LENGTH) return false;
     queue->filling = fs_batch_take(entry_bytes, has_filled_one);
     if (!queue->filling) return false;

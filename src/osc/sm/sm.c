@@ -44,16 +44,16 @@ FS_ALWAYS_INLINE char *add_put(fs_osc_link *link, uintptr_t address, size_t byte
     return data;
 }
 
-static size_t list_bytes(const fs_osc_step *step, const fs_block_list *list) {
-    return step->layout_bytes && list->offsets ? fs_encoded_list_bytes(list->count, list->length)
-                                               : 0;
+static size_t list_bytes(const fs_block_list *list) {
+    return list->offsets ? fs_encoded_list_bytes(list->count, list->length) : 0;
 }
 
 // Returns the entry, with everything but its outbound data.
-static char *add_step(fs_osc_link *link, const fs_osc_step *step, const fs_stretch *blocks) {
+FS_ALWAYS_INLINE char *add_step(fs_osc_link *link, const fs_osc_step *step,
+                                const fs_stretch *blocks) {
     fs_batch_queue *queue = link->state;
     size_t layout_at = fs_batch_layout_at(step), list_at = layout_at + step->layout_bytes;
-    size_t entry_bytes = list_at + list_bytes(step, &blocks->layout.list);
+    size_t entry_bytes = list_at + (step->layout_bytes ? list_bytes(&blocks->layout.list) : 0);
     fs_batch_record *batch = reserve(link, entry_bytes);
     char *entry = fs_batch_queue_add(queue, entry_bytes);
     *(fs_osc_step *)entry = *step;
@@ -67,8 +67,15 @@ static char *add_step(fs_osc_link *link, const fs_osc_step *step, const fs_stret
     return entry;
 }
 
+static void expect_result(fs_osc_link *link, const fs_osc_step *step, const char *entry,
+                          size_t position, fs_buffer into) {
+    fs_batch_expect_result(
+        ((fs_batch_queue *)link->state)->filling,
+        (fs_batch_result){entry + fs_batch_inbound_at(step), step->bytes, position, into});
+    link->last_local = link->last;
+}
+
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
-    const fs_batch_queue *queue = link->state;
     size_t limit = operation->verb == FS_OSC_FETCH ? FS_BATCH_STEP_BYTES / 2 : FS_BATCH_STEP_BYTES;
     fs_stretch blocks;
     fs_osc_step step =
@@ -80,12 +87,7 @@ static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, s
     }
     char *entry = add_step(link, &step, &blocks);
     fs_buffer_pack(&operation->origin, position, fs_osc_step_outbound(&step), entry + sizeof step);
-    if (fs_osc_fetches(step.verb)) {
-        fs_batch_expect_result(queue->filling,
-                               (fs_batch_result){entry + fs_batch_inbound_at(&step), step.bytes,
-                                                 position, operation->result});
-        link->last_local = link->last;
-    }
+    if (fs_osc_fetches(step.verb)) expect_result(link, &step, entry, position, operation->result);
     return step.bytes;
 }
 
@@ -144,6 +146,13 @@ static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *
     fs_osc_copy(add_put(link, address, bytes), data, bytes);
 }
 
+static void small_step(fs_osc_link *link, fs_osc_step step, const void *outbound, void *inbound) {
+    step.layout_bytes = 0;
+    char *entry = add_step(link, &step, NULL);
+    if (fs_osc_sends(step.verb, step.op)) fs_osc_copy(entry + sizeof step, outbound, step.bytes);
+    if (inbound) expect_result(link, &step, entry, 0, fs_buffer_of_bytes(inbound, step.bytes));
+}
+
 void fs_osc_sm_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address) {
     reserve(link, sizeof(fs_batch_errand));
     *(fs_batch_errand *)fs_batch_queue_add(link->state, sizeof(fs_batch_errand)) =
@@ -187,6 +196,7 @@ const fs_osc_component fs_osc_sm = {
     .base = {"sm", "shared memory and cross-memory attach; always used within a node", query},
     .issue = issue,
     .put = put,
+    .step = small_step,
     .flush = flush,
     .is_complete = is_complete,
     .close = close_sm,
