@@ -61,29 +61,34 @@ COUPLE(flong_i32, long double, int32_t);
 // ---- Kernels. PLAIN and VECTOR define op_type and op_type_series.
 
 #define PARAMETERS void *restrict inout, const void *restrict in, size_t count
-#define LOOP(op, type, count)                                                                      \
+#define RANGE(op, type, first, count)                                                              \
     for (size_t i = 0; i < (count); i++) {                                                         \
-        const type a = ((const type *)in)[i], b = ((const type *)inout)[i];                        \
-        ((type *)inout)[i] = OP_##op(type, a, b);                                                  \
+        const type a = ((const type *)in)[(first) + i], b = ((const type *)inout)[(first) + i];    \
+        ((type *)inout)[(first) + i] = OP_##op(type, a, b);                                        \
     }
+#define LOOP(op, type, count) RANGE(op, type, 0, count)
 
-#define EACH_BLOCK(op, type, elements)                                                             \
-    for (size_t block = 0; block < count; block++) {                                               \
-        void *restrict inout = (void *)fs_series_at(&to, block);                                   \
-        const void *restrict in = (const void *)(from.address + block * (size_t)from.stride);      \
-        LOOP(op, type, elements)                                                                   \
-    }
+// A short block cannot repay a vectorised loop's start and end, so it goes in pieces of a fixed
+// size.
+#define PIECE(type) FS_MAX(32 / sizeof(type), 1)
+#define BY_PIECES(op, type, count)                                                                 \
+    size_t rest = (count) % PIECE(type), whole = (count)-rest;                                     \
+    for (size_t first = 0; first < whole; first += PIECE(type))                                    \
+        RANGE(op, type, first, PIECE(type))                                                        \
+    RANGE(op, type, whole, rest)
 
 #define SERIES(op, type)                                                                           \
-    static void op##_##type##_series(const fs_series *targets, const fs_series *operands,          \
-                                     size_t elements, size_t count) {                              \
-        const fs_series to = *targets, from = *operands;                                           \
-        if (elements == 1) {                                                                       \
-            EACH_BLOCK(op, type, 1)                                                                \
-        } else {                                                                                   \
-            EACH_BLOCK(op, type, elements)                                                         \
-        }                                                                                          \
+    FS_ALWAYS_INLINE void op##_##type##_block(PARAMETERS) { BY_PIECES(op, type, count) }           \
+    static void op##_##type##_series(const fs_series *inout, const fs_series *in, size_t elements, \
+                                     size_t count) {                                               \
+        FOR_EACH_BLOCK(op##_##type##_block, elements)                                              \
     }
+#define FOR_EACH_BLOCK(function, elements)                                                         \
+    const fs_series to = *inout, from = {in->address, in->stride};                                 \
+    for (size_t i = 0; (elements) == 1 && i < count; i++)                                          \
+        function((void *)fs_series_at(&to, i), (const void *)fs_series_at(&from, i), 1);           \
+    for (size_t i = 0; (elements) > 1 && i < count; i++)                                           \
+        function((void *)fs_series_at(&to, i), (const void *)fs_series_at(&from, i), elements);
 
 #define PLAIN(op, type)                                                                            \
     SERIES(op, type)                                                                               \
@@ -93,9 +98,14 @@ COUPLE(flong_i32, long double, int32_t);
 // Testing the processor's features costs one load. Indirect functions (target_clones) would save
 // that, but their resolvers run before ThreadSanitizer has started, and crash.
 //
-// 512-bit arithmetic lowers the clock of many Xeons for milliseconds, which slows the application's
-// own work. So it is kept for long arrays, on which 256-bit arithmetic lowers the clock too.
-enum { LONG_ARRAY_BYTES = 32 * 1024 };
+// 512-bit arithmetic lowers the clock of the first Xeons that had it for milliseconds, which slows
+// the application's own work. There it is kept for long arrays, on which 256-bit arithmetic lowers
+// the clock too. Later processors, which VBMI2 tells apart, pay little or nothing.
+static inline bool suits_512_bits(size_t bytes) {
+    enum { SHORTEST_BYTES = 256, LONG_BYTES = 32 * 1024 };
+    return bytes >= (__builtin_cpu_supports("avx512vbmi2") ? SHORTEST_BYTES : LONG_BYTES) &&
+           __builtin_cpu_supports("avx512bw");
+}
 
 #define VARIANT(op, type, suffix, features)                                                        \
     FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
@@ -109,7 +119,7 @@ enum { LONG_ARRAY_BYTES = 32 * 1024 };
     static void op##_##type(PARAMETERS) {                                                          \
         if (FS_LIKELY(count == 1)) {                                                               \
             LOOP(op, type, 1)                                                                      \
-        } else if (count >= LONG_ARRAY_BYTES / sizeof(type) && __builtin_cpu_supports("avx512bw")) \
+        } else if (suits_512_bits(count * sizeof(type)))                                           \
             op##_##type##_avx512(inout, in, count);                                                \
         else if (__builtin_cpu_supports("avx2"))                                                   \
             op##_##type##_avx2(inout, in, count);                                                  \

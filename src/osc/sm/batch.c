@@ -4,6 +4,8 @@
 
 #include <limits.h>
 
+_Alignas(FS_CACHE_LINE) char fs_batch_staging[FS_BATCH_STEP_BYTES];
+
 static fs_osc_step *step_at(fs_batch *batch, size_t offset) {
     return (fs_osc_step *)(batch->entries + offset);
 }
@@ -14,11 +16,15 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
     struct iovec local[IOV_MAX], remote[IOV_MAX];
     unsigned verb = step_at(batch, offset)->verb;
     size_t count = 0;
-    for (; offset < batch->used && count < IOV_MAX; count++) {
+    while (offset < batch->used && count < IOV_MAX) {
         fs_osc_step *step = step_at(batch, offset);
+        if (step->verb == FS_BATCH_PADDING) {
+            offset += step->bytes;
+            continue;
+        }
         if (step->verb != verb || step->layout_bytes) break;
         local[count] = (struct iovec){step + 1, step->bytes};
-        remote[count] = (struct iovec){(void *)step->address, step->bytes};
+        remote[count++] = (struct iovec){(void *)step->address, step->bytes};
         offset += fs_batch_layout_at(step);
     }
     fs_cma_direction direction = verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
@@ -57,16 +63,22 @@ static size_t apply_entry(fs_osc_step *step, const fs_osc_reach *reach) {
         fs_osc_step_decode(step, layout, list, &blocks);
         if (!layout->length) entry_bytes += fs_encoded_list_bytes(list->count, list->length);
     }
-    return fs_osc_step_apply(step, &blocks, step + 1, entry + fs_batch_inbound_at(step), reach)
-               ? entry_bytes
-               : 0;
+    char *inbound = entry + fs_batch_inbound_at(step);
+    bool is_staged =
+        step->layout_bytes && !reach->by_cma && fs_osc_step_inbound(step) >= FS_BATCH_BULK_BYTES;
+    if (!fs_osc_step_apply(step, &blocks, step + 1, is_staged ? fs_batch_staging : inbound, reach))
+        return 0;
+    if (is_staged) memcpy(inbound, fs_batch_staging, step->bytes);
+    return entry_bytes;
 }
 
 bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
     for (size_t done = 1; offset < used && done > 0; offset += done) {
         fs_osc_step *step = step_at(batch, offset);
-        if (step->verb >= FS_OSC_VERBS)
+        if (step->verb == FS_BATCH_PADDING)
+            done = step->bytes;
+        else if (step->verb >= FS_OSC_VERBS)
             done = run_errand((fs_batch_errand *)step, reach, origin) ? sizeof(fs_batch_errand) : 0;
         else if (reach->by_cma && !step->layout_bytes && !fs_osc_verb_is_atomic(step->verb))
             done = attach_row(batch, offset, reach->owner) - offset;

@@ -38,10 +38,21 @@ static inline size_t fs_batch_layout_at(const fs_osc_step *step) {
     return fs_batch_inbound_at(step) + fs_align_up(fs_osc_step_inbound(step), 8);
 }
 
+// The other rank last read a batch's lines, or will next. Writing one piecemeal first fetches it
+// from that rank's cache, which a long copy of whole lines avoids. So data from this size on starts
+// on a line, and is packed elsewhere first.
+enum { FS_BATCH_BULK_BYTES = 2048 };
+// The most data in one entry, both directions together.
+enum { FS_BATCH_STEP_BYTES = 16 * 1024 };
+// Room to pack one entry's data. It is free again once the engine lock is.
+extern FS_INTERNAL char fs_batch_staging[FS_BATCH_STEP_BYTES];
+
 // An entry with one of these verbs carries no data, but an address in the origin's memory: of the
 // data, which is then one copy by the kernel for whichever side does it, or of a counter that both
 // have mapped.
 enum { FS_BATCH_DIRECT_PUT = FS_OSC_VERBS, FS_BATCH_DIRECT_GET, FS_BATCH_RAISE };
+// This one has only the first word of a step, whose `bytes` is the size of the entry.
+enum { FS_BATCH_PADDING = FS_BATCH_RAISE + 1 };
 typedef struct {
     fs_osc_step step;
     uint64_t origin_address;

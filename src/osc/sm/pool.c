@@ -7,8 +7,8 @@
 // Large batches carry streams. Small ones let a rank gather a few operations for each of many
 // targets. Pages are touched only as they are used.
 enum {
-    LARGE_UNITS = 17,
-    LARGE_BATCHES = 24,
+    LARGE_UNITS = 33,
+    LARGE_BATCHES = 16,
     SMALL_BATCHES = 128,
     BATCHES = LARGE_BATCHES + SMALL_BATCHES,
     UNITS = LARGE_BATCHES * LARGE_UNITS + SMALL_BATCHES,
@@ -16,7 +16,7 @@ enum {
 };
 
 _Static_assert((int)UNITS < FS_BATCH_PLACES, "an offer can name every batch");
-_Static_assert(sizeof(fs_batch) + sizeof(fs_osc_step) + FS_BATCH_STEP_BYTES + 16 +
+_Static_assert(sizeof(fs_batch) + sizeof(fs_osc_step) + FS_BATCH_STEP_BYTES + 2 * FS_CACHE_LINE +
                        FS_ENCODED_LAYOUT_MAX + FS_ENCODED_LIST_MAX <=
                    LARGE_UNITS * FS_BATCH_UNIT,
                "any entry fits a large batch, with its padding");

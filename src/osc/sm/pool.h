@@ -6,9 +6,6 @@
 
 #include <sys/queue.h>
 
-// The most data in one entry, both directions together. Any entry fits a large batch.
-enum { FS_BATCH_STEP_BYTES = 8 * 1024 };
-
 // Where an entry's inbound data goes once the batch is done.
 typedef struct {
     const char *data;

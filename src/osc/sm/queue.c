@@ -22,7 +22,7 @@ enum {
     RARE_PATIENCE_NS = 8000,  // after skipped offers: it outlasts the target's doing the same
     SUMMONS_DELAY_NS = 40000, // a rank that is busy with operations of its own will soon wait
     MAX_OFFERS_SKIPPED = 255,
-    MAX_LENGTH = 8, // so that one slow target leaves batches for the others
+    MAX_LENGTH = 6, // so that one slow target leaves batches for the others
 };
 
 static fs_batch_queue **queues; // by node index

@@ -25,12 +25,29 @@ FS_ALWAYS_INLINE fs_batch_record *reserve(fs_osc_link *link, size_t entry_bytes)
     return queue->filling;
 }
 
+// The most that align_data adds.
+FS_ALWAYS_INLINE size_t padding_for(size_t data_bytes) {
+    return data_bytes >= FS_BATCH_BULK_BYTES ? FS_CACHE_LINE : 0;
+}
+
+// Pads the batch so that bulk data, behind the next entry's step, starts on a cache line.
+FS_ALWAYS_INLINE void align_data(fs_batch_queue *queue, size_t data_bytes) {
+    if (!padding_for(data_bytes)) return;
+    size_t data_at = sizeof(fs_batch) + queue->filling->used + sizeof(fs_osc_step);
+    size_t padding = fs_align_up(data_at, FS_CACHE_LINE) - data_at;
+    if (padding)
+        memcpy(fs_batch_queue_add(queue, padding),
+               &(fs_osc_step){FS_BATCH_PADDING, .bytes = (uint32_t)padding},
+               offsetof(fs_osc_step, address));
+}
+
 // Returns where the data goes. A put that continues the one before it becomes part of it.
 FS_ALWAYS_INLINE char *add_put(fs_osc_link *link, uintptr_t address, size_t bytes) {
     fs_batch_queue *queue = link->state;
     size_t entry_bytes = sizeof(fs_osc_step) + fs_align_up(bytes, 8);
-    fs_batch_record *batch = reserve(link, entry_bytes);
+    fs_batch_record *batch = reserve(link, entry_bytes + padding_for(bytes));
     if (queue->last_put.end != address) {
+        align_data(queue, bytes);
         queue->last_put.step = fs_batch_queue_add(queue, sizeof(fs_osc_step));
         *queue->last_put.step = (fs_osc_step){FS_OSC_PUT, FS_OP_REPLACE, .address = address};
         queue->last_put.bytes = 0;
@@ -54,7 +71,8 @@ FS_ALWAYS_INLINE char *add_step(fs_osc_link *link, const fs_osc_step *step,
     fs_batch_queue *queue = link->state;
     size_t layout_at = fs_batch_layout_at(step), list_at = layout_at + step->layout_bytes;
     size_t entry_bytes = list_at + (step->layout_bytes ? list_bytes(&blocks->layout.list) : 0);
-    fs_batch_record *batch = reserve(link, entry_bytes);
+    fs_batch_record *batch = reserve(link, entry_bytes + padding_for(step->bytes));
+    align_data(queue, step->bytes);
     char *entry = fs_batch_queue_add(queue, entry_bytes);
     *(fs_osc_step *)entry = *step;
     if (step->layout_bytes) fs_encode_layout(blocks, (fs_encoded_layout *)(entry + layout_at));
@@ -75,18 +93,24 @@ static void expect_result(fs_osc_link *link, const fs_osc_step *step, const char
     link->last_local = link->last;
 }
 
+static void pack(const fs_buffer *origin, size_t position, size_t bytes, char *data) {
+    bool is_staged =
+        bytes >= FS_BATCH_BULK_BYTES && fs_buffer_block_bytes(origin) < FS_BATCH_BULK_BYTES;
+    fs_buffer_pack(origin, position, bytes, is_staged ? fs_batch_staging : data);
+    if (is_staged) memcpy(data, fs_batch_staging, bytes);
+}
+
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
     size_t limit = operation->verb == FS_OSC_FETCH ? FS_BATCH_STEP_BYTES / 2 : FS_BATCH_STEP_BYTES;
     fs_stretch blocks;
     fs_osc_step step =
         fs_osc_step_cut(operation, position, limit, fs_stretch_slice_tightly, &blocks);
     if (step.verb == FS_OSC_PUT && !step.layout_bytes) {
-        fs_buffer_pack(&operation->origin, position, step.bytes,
-                       add_put(link, step.address, step.bytes));
+        pack(&operation->origin, position, step.bytes, add_put(link, step.address, step.bytes));
         return step.bytes;
     }
     char *entry = add_step(link, &step, &blocks);
-    fs_buffer_pack(&operation->origin, position, fs_osc_step_outbound(&step), entry + sizeof step);
+    pack(&operation->origin, position, fs_osc_step_outbound(&step), entry + sizeof step);
     if (fs_osc_fetches(step.verb)) expect_result(link, &step, entry, position, operation->result);
     return step.bytes;
 }
