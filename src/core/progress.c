@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 size_t fs_loans;
-bool fs_progress_is_awaited;
+bool fs_progress_stops_early;
 
 static TAILQ_HEAD(, fs_source) sources = TAILQ_HEAD_INITIALIZER(sources);
 static fs_source *next_to_poll; // lets a callback remove any source
@@ -59,9 +59,10 @@ void fs_progress_unwatch(int descriptor) { epoll_ctl(watched, EPOLL_CTL_DEL, des
 static bool poll_sources(bool may_call_user, bool is_awaited) {
     if (polling) return false; // a user's callback has called MPI from inside a source
     polling = true;
-    fs_progress_is_awaited = is_awaited;
-    bool worked = false;
-    for (fs_source *source = TAILQ_FIRST(&sources); source; source = next_to_poll) {
+    static bool worked;
+    bool stops_early = fs_progress_stops_early = is_awaited && !worked;
+    worked = false;
+    for (fs_source *source = TAILQ_FIRST(&sources); source && !(worked && stops_early); source = next_to_poll) {
         next_to_poll = TAILQ_NEXT(source, link);
         if (may_call_user || !source->calls_user) worked |= source->poll();
     }

@@ -38,9 +38,9 @@ void fs_progress_unwatch(int descriptor);
 // For a source that has just come to need naps: makes sure that the agent, if any, knows.
 void fs_progress_attend(void);
 
-// Whether the poll under way is a wait's, which polls again unless the first event ends it. A
-// source may then stop after that event.
-extern FS_INTERNAL bool fs_progress_is_awaited;
+// Whether the poll under way is a wait's, and follows an idle one. Its first event is then probably
+// what the wait is for, so it ends there. The next poll is a full one.
+extern FS_INTERNAL bool fs_progress_stops_early;
 
 // Polls every source once, and returns whether any did work. Not for use inside a source.
 bool fs_progress_poll(void);

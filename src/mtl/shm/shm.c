@@ -56,11 +56,9 @@ static const record *next_record(void) {
                : NULL;
 }
 
-// A record that ends a quiet spell is probably awaited, and looking behind it would miss the cache.
+// Looking behind an awaited record would miss the cache.
 static bool poll_inbox(void) {
-    static int handled;
-    int most = fs_progress_is_awaited && handled == 0 ? 1 : RECORDS_PER_POLL;
-    handled = 0;
+    int handled = 0, most = fs_progress_stops_early ? 1 : RECORDS_PER_POLL;
     for (const record *next; handled < most && (next = next_record()); handled++) {
         fs_mtl_receive(next->source, next->data, next->bytes);
         own_position += footprint(next->bytes);

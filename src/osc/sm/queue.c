@@ -28,6 +28,13 @@ enum {
 static fs_batch_queue **queues; // by node index
 static LIST_HEAD(, fs_batch_queue) busy;
 
+static bool poll_queues(void);
+
+// Nobody announces that patience has run out.
+static fs_rest arm_queues(void) { return poll_queues() ? FS_REST_NONE : FS_REST_NAP; }
+
+static fs_source source = {.poll = poll_queues, .arm = arm_queues}; // while any queue is busy
+
 typedef struct {
     uint64_t overhead_ns, in_all_ns;
 } price;
@@ -68,7 +75,9 @@ static void finish_oldest(fs_batch_queue *queue) {
     STAILQ_REMOVE_HEAD(&queue->submitted, link);
     queue->length--;
     fs_batch_finish(batch);
-    if (++queue->finished == queue->opened) LIST_REMOVE(queue, link);
+    if (++queue->finished < queue->opened) return;
+    LIST_REMOVE(queue, link);
+    if (LIST_EMPTY(&busy)) fs_progress_remove(&source);
 }
 
 static bool attach_oldest(fs_batch_queue *queue) {
@@ -186,6 +195,7 @@ bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (queue->length == MAX_LENGTH) return false;
     queue->filling = fs_batch_take(entry_bytes, has_filled_one);
     if (!queue->filling) return false;
+    if (LIST_EMPTY(&busy)) fs_progress_add(&source);
     if (queue->opened++ == queue->finished) LIST_INSERT_HEAD(&busy, queue, link);
     return true;
 }
@@ -201,20 +211,9 @@ static bool poll_queues(void) {
     return worked;
 }
 
-// Nobody announces that patience has run out.
-static fs_rest arm_queues(void) {
-    if (poll_queues()) return FS_REST_NONE;
-    return LIST_EMPTY(&busy) ? FS_REST_SLEEP : FS_REST_NAP;
-}
-
-static fs_source source = {.poll = poll_queues, .arm = arm_queues};
-
 int fs_batch_queue_to(int target, fs_batch_queue **out) {
     FS_TRY(fs_batch_pool_open());
-    if (!queues) {
-        queues = fs_allocate_zeroed((size_t)fs_node.size, sizeof(fs_batch_queue *));
-        fs_progress_add(&source);
-    }
+    if (!queues) queues = fs_allocate_zeroed((size_t)fs_node.size, sizeof(fs_batch_queue *));
     if (!queues[target]) {
         fs_batch_queue *made = queues[target] = FS_NEW(fs_batch_queue);
         made->target = target;
@@ -227,7 +226,7 @@ int fs_batch_queue_to(int target, fs_batch_queue **out) {
 
 void fs_batch_queues_finalize(void) {
     if (!queues) return;
-    fs_progress_remove(&source);
+    if (!LIST_EMPTY(&busy)) fs_progress_remove(&source);
     for (int target = 0; target < fs_node.size; target++) free(queues[target]);
     free(queues);
     queues = NULL;
