@@ -31,7 +31,7 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
                    -fno-omit-frame-pointer $(if $(findstring thread,$(SANITIZE)),-Wno-tsan))
 PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -Iinclude -Isrc $(CONFIG_CFLAGS)
 CODE_FLAGS := -pthread -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec $(TUNING_FLAGS)
-LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pthread $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pthread -fno-lto $(LDFLAGS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/config.mk
 	@mkdir -p $(@D)
@@ -49,10 +49,16 @@ HEADERS := $(patsubst %,$(BUILD)/%,$(wildcard include/*.h))
 LIBRARY_OBJECTS := $(filter-out $(call objects,src/compat),$(call objects,src))
 LDLIBS := -ldl -lm
 
+# A call passes through several small files, and is an eighth faster if those are optimised as one.
+# The objects hold ordinary code too, for everything else that links them.
+AS_A_WHOLE := $(if $(SANITIZE),,$(WHOLE_LIBRARY_FLAGS))
+$(LIBRARY_OBJECTS): CODE_FLAGS += $(AS_A_WHOLE)
+
 $(LIBRARY).1: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
+	@$(LINK) $(CODE_FLAGS) $(AS_A_WHOLE) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete \
+	    $^ $(LDLIBS) -o $@
 
 $(LIBRARY): $(LIBRARY).1
 	@ln -sf $(<F) $@

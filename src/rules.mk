@@ -1,7 +1,7 @@
 # The reduction kernels are plain loops, which -O2 leaves scalar.
-$(BUILD)/obj/src/datatype/reduce.o: FILE_FLAGS := -O3
+$(BUILD)/obj/src/datatype/reduce.o: FILE_FLAGS := -O3 -fno-lto
 # A strided copy takes 40% longer when its short loop straddles a cache line.
-$(BUILD)/obj/src/datatype/series.o: FILE_FLAGS := -falign-loops=64
+$(BUILD)/obj/src/datatype/series.o: FILE_FLAGS := -falign-loops=64 -fno-lto
 
 ifdef HAVE_PYTHON
 include src/compat/rules.mk

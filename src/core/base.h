@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define FS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define FS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -29,6 +30,16 @@
 // `alignment` is a power of two.
 static inline size_t fs_align_up(size_t value, size_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
+}
+
+// As memmove, but the sizes of single elements become one move each.
+FS_ALWAYS_INLINE void fs_copy(void *to, const void *from, size_t bytes) {
+    if (FS_LIKELY(bytes == 8))
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else
+        memmove(to, from, bytes);
 }
 
 // Memory for the library's own records. Running out ends the job with a message, so a buffer whose

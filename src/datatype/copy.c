@@ -90,7 +90,7 @@ static FS_NOINLINE void move_stretches(const fs_buffer *buffer, size_t position,
 void fs_buffer_pack(const fs_buffer *from, size_t position, size_t bytes, void *packed) {
     if (bytes == 0) return;
     if (fs_buffer_is_contiguous(from))
-        memmove(packed, fs_buffer_start(from) + position, bytes);
+        fs_copy(packed, fs_buffer_start(from) + position, bytes);
     else
         move_stretches(from, position, bytes, packed, PACK);
 }
@@ -98,7 +98,7 @@ void fs_buffer_pack(const fs_buffer *from, size_t position, size_t bytes, void *
 void fs_buffer_unpack(const fs_buffer *to, size_t position, size_t bytes, const void *packed) {
     if (bytes == 0) return;
     if (fs_buffer_is_contiguous(to))
-        memmove(fs_buffer_start(to) + position, packed, bytes);
+        fs_copy(fs_buffer_start(to) + position, packed, bytes);
     else
         move_stretches(to, position, bytes, (char *)packed, UNPACK);
 }

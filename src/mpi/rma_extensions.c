@@ -31,7 +31,7 @@ FS_EXTENSION(Put_notify, TRANSFER(const void *), int counter, MPI_Win win) {
                             target_datatype, &bytes) ||
         !fs_osc_fits(target, &target->open_bytes, target_disp, bytes, &offset))
         return fs_rma(&(fs_rma_call){NOTIFYING(FS_OSC_PUT, MPI_REPLACE)});
-    fs_osc_copy((void *)(target->base + offset), origin_addr, bytes);
+    fs_copy((void *)(target->base + offset), origin_addr, bytes);
     fs_osc_raise(&target->peer->seat->counters[counter], target->peer->owner);
     return MPI_SUCCESS;
 }

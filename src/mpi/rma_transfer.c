@@ -12,8 +12,8 @@ FS_ALWAYS_INLINE int copy_mapped(fs_osc_verb verb, const void *origin, const fs_
                                  size_t offset, size_t bytes) {
     char *memory = (char *)(target->base + offset);
     if (verb == FS_OSC_PUT) fs_osc_thread.has_stored = true;
-    fs_osc_copy(verb == FS_OSC_PUT ? memory : (void *)origin, verb == FS_OSC_PUT ? origin : memory,
-                bytes);
+    fs_copy(verb == FS_OSC_PUT ? memory : (void *)origin, verb == FS_OSC_PUT ? origin : memory,
+            bytes);
     return MPI_SUCCESS;
 }
 

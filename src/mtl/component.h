@@ -5,10 +5,15 @@
 
 #include "mtl/mtl.h"
 
-// Starts each message. Its header and its payload follow, each padded to 8 bytes.
-typedef struct {
-    uint64_t channel : 8, header_bytes : 8, payload_bytes : 48;
-} fs_mtl_frame;
+// Starts each message. Its header and its payload follow, each padded to 8 bytes. It is one word
+// and no bit fields, to store which the compiler would read a cache line that the receiver is
+// polling.
+typedef uint64_t fs_mtl_frame;
+
+static inline fs_mtl_frame fs_mtl_frame_of(fs_channel channel, size_t header_bytes,
+                                           size_t payload_bytes) {
+    return channel | header_bytes << 8 | payload_bytes << 16;
+}
 
 // No packet has to be larger, and a message with an inline payload never spans two.
 enum { FS_MTL_PACKET_MAX = sizeof(fs_mtl_frame) + FS_MTL_HEADER_MAX + FS_MTL_INLINE_MAX };

@@ -47,6 +47,11 @@ void fs_mtl_listen(fs_channel channel, fs_mtl_handler *handler);
 void fs_mtl_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
                  const fs_buffer *payload, fs_completion *sent);
 
+// The short way for a small message: sends it and returns true, unless it might not leave at once.
+// The header's size is a multiple of 8, and the payload's at most FS_MTL_INLINE_MAX.
+bool fs_mtl_try_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
+                     const void *payload, size_t payload_bytes);
+
 // Builds a message in place. Returns room for the header, whose size is a multiple of 8, followed
 // by the payload, at most FS_MTL_INLINE_MAX; fill it, then commit, with no other mtl call between.
 // Such messages are coalesced, and leave at the next fs_mtl_push, fs_mtl_send or poll.

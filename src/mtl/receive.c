@@ -55,13 +55,14 @@ static size_t take_piece(int source, landing *pending, const char *data, size_t 
 static size_t take_message(int source, const char *data, size_t bytes) {
     if (bytes < sizeof(fs_mtl_frame)) return 0;
     fs_mtl_frame frame = *(const fs_mtl_frame *)data;
-    if (frame.channel >= FS_CHANNELS || frame.header_bytes > FS_MTL_HEADER_MAX) {
+    size_t channel = frame & 0xff, header_bytes = frame >> 8 & 0xff, payload_bytes = frame >> 16;
+    if (channel >= FS_CHANNELS || header_bytes > FS_MTL_HEADER_MAX) {
         fs_lose_peer(source, "it sent a malformed message");
         return bytes;
     }
-    bool is_inline = frame.payload_bytes <= FS_MTL_INLINE_MAX;
-    size_t payload_at = sizeof frame + fs_align_up(frame.header_bytes, 8);
-    size_t padded_payload = fs_align_up(frame.payload_bytes, 8);
+    bool is_inline = payload_bytes <= FS_MTL_INLINE_MAX;
+    size_t payload_at = sizeof frame + fs_align_up(header_bytes, 8);
+    size_t padded_payload = fs_align_up(payload_bytes, 8);
     size_t length = payload_at + (is_inline ? padded_payload : 0);
     if (bytes < length) return 0;
 
@@ -70,9 +71,9 @@ static size_t take_message(int source, const char *data, size_t bytes) {
         pending->left = padded_payload;
         fs_map_set(&landings, (uint64_t)source, pending);
     }
-    fs_mtl_message message = {source, data + sizeof frame, frame.header_bytes,
-                              is_inline ? data + payload_at : NULL, frame.payload_bytes};
-    if (handlers[frame.channel]) handlers[frame.channel](&message);
+    fs_mtl_message message = {source, data + sizeof frame, header_bytes,
+                              is_inline ? data + payload_at : NULL, payload_bytes};
+    if (handlers[channel]) handlers[channel](&message);
     return length;
 }
 

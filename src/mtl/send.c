@@ -146,8 +146,7 @@ static bool drain(outlet *out) {
 static inline char *write_frame(char *room, fs_channel channel, size_t header_bytes,
                                 size_t payload_bytes) {
     assert(header_bytes <= FS_MTL_HEADER_MAX);
-    *(fs_mtl_frame *)room =
-        (fs_mtl_frame){channel & 0xff, header_bytes & 0xff, payload_bytes & 0xffffffffffff};
+    *(fs_mtl_frame *)room = fs_mtl_frame_of(channel, header_bytes, payload_bytes);
     return room + sizeof(fs_mtl_frame);
 }
 
@@ -214,6 +213,21 @@ void fs_mtl_send(int peer, fs_channel channel, const void *header, size_t header
         sent->done(sent);
     else
         queue(out, 0, false)->sent = sent;
+}
+
+bool fs_mtl_try_send(int peer, fs_channel channel, const void *header, size_t header_bytes,
+                     const void *payload, size_t payload_bytes) {
+    const outlet *out = outlets[peer];
+    if (!out || out->listed || out->component->is_sending) return false;
+    size_t bytes = sizeof(fs_mtl_frame) + header_bytes + fs_align_up(payload_bytes, 8), capacity;
+    char *room = out->component->begin(peer, bytes, &capacity);
+    if (!room) return false;
+    memset(room + bytes - 8, 0, 8);
+    room = write_frame(room, channel, header_bytes, payload_bytes);
+    memcpy(room, header, header_bytes);
+    fs_copy(room + header_bytes, payload, payload_bytes);
+    out->component->end(peer, bytes, channel == FS_CHANNEL_OSC_REQUEST);
+    return true;
 }
 
 static bool poll_outlets(void) {

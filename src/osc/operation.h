@@ -49,16 +49,6 @@ static inline bool fs_osc_fetches(unsigned verb) {
     return verb != FS_OSC_PUT && verb != FS_OSC_ACCUMULATE;
 }
 
-// The sizes of single elements become one move each.
-FS_ALWAYS_INLINE void fs_osc_copy(void *to, const void *from, size_t bytes) {
-    if (FS_LIKELY(bytes == 8))
-        memmove(to, from, 8);
-    else if (bytes == 4)
-        memmove(to, from, 4);
-    else
-        memmove(to, from, bytes);
-}
-
 // How many bytes a step carries to its target, and back.
 static inline size_t fs_osc_step_outbound(const fs_osc_step *step) {
     if (!fs_osc_sends(step->verb, step->op)) return 0;

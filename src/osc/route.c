@@ -73,7 +73,7 @@ static void leave_shortcut(fs_osc_peer *peer, const fs_osc_operation *operation,
 static void put_mapped(const void *data, size_t bytes, uintptr_t address,
                        FS_UNUSED fs_osc_link *link, uintptr_t shift) {
     fs_osc_thread.has_stored = true;
-    fs_osc_copy((void *)(address + shift), data, bytes);
+    fs_copy((void *)(address + shift), data, bytes);
 }
 
 static void route_to_mapping(fs_osc_peer *peer, const fs_osc_region *region,

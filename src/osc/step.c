@@ -94,7 +94,7 @@ static void gather(const place *from, void *packed) {
     else if (from->step->layout_bytes)
         fs_stretch_pack(mapped_blocks(from, &storage), packed);
     else
-        fs_osc_copy(packed, mapped_start(from), from->step->bytes);
+        fs_copy(packed, mapped_start(from), from->step->bytes);
 }
 
 static void scatter(const place *to, const void *packed) {
@@ -104,7 +104,7 @@ static void scatter(const place *to, const void *packed) {
     else if (to->step->layout_bytes)
         fs_stretch_unpack(mapped_blocks(to, &storage), packed);
     else
-        fs_osc_copy(mapped_start(to), packed, to->step->bytes);
+        fs_copy(mapped_start(to), packed, to->step->bytes);
 }
 
 static void reduce(const place *into, void *memory, const void *outbound) {

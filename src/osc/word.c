@@ -42,8 +42,8 @@ static void apply_by_cpu(void *word, uint8_t type, fs_op op, const void *origin,
                          const void *comparand, void *result) {
     size_t bytes = fs_dense_sizes[type];
     uint64_t operand = 0, expected = 0, old;
-    if (op != FS_OP_NO_OP) fs_osc_copy(&operand, origin, bytes);
-    if (comparand) fs_osc_copy(&expected, comparand, bytes);
+    if (op != FS_OP_NO_OP) fs_copy(&operand, origin, bytes);
+    if (comparand) fs_copy(&expected, comparand, bytes);
     const uint64_t *condition = comparand ? &expected : NULL;
     switch (bytes) {
     case 1: old = apply_8(word, type, op, operand, condition); break;
@@ -51,7 +51,7 @@ static void apply_by_cpu(void *word, uint8_t type, fs_op op, const void *origin,
     case 4: old = apply_32(word, type, op, operand, condition); break;
     default: old = apply_64(word, type, op, operand, condition); break;
     }
-    if (result) fs_osc_copy(result, &old, bytes);
+    if (result) fs_copy(result, &old, bytes);
 }
 
 bool fs_osc_try_word(const fs_osc_target *target, ptrdiff_t displacement, uint8_t type, fs_op op,

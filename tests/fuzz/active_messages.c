@@ -35,7 +35,7 @@ static void feed_payload(fs_wire_request request, const uint64_t *payload, size_
         fs_mtl_frame frame;
         fs_wire_request request;
         uint64_t payload[PAYLOAD_WORDS];
-    } message = {{FS_CHANNEL_OSC_REQUEST, sizeof request, bytes}, request};
+    } message = {fs_mtl_frame_of(FS_CHANNEL_OSC_REQUEST, sizeof request, bytes), request};
     memcpy(message.payload, payload, sizeof message.payload);
     feed(&message, offsetof(__typeof__(message), payload) + fs_align_up(bytes, 8));
 }

@@ -8,7 +8,7 @@
 
 // The blocking forms hold a derived type, since another thread may free it while this one waits.
 
-int fs_p2p_send(const fs_p2p *send) {
+static FS_NOINLINE int send_and_wait(const fs_p2p *send) {
     if (send->mode == FS_SEND_BUFFERED) return fs_buffered_send(send);
     fs_datatype *derived = send->buffer.type->predefined ? NULL : send->buffer.type;
     if (derived) fs_datatype_retain(derived);
@@ -18,6 +18,12 @@ int fs_p2p_send(const fs_p2p *send) {
     FS_WAIT_UNTIL(transfer.parts == 0);
     if (derived) fs_datatype_release(derived);
     return MPI_SUCCESS;
+}
+
+int fs_p2p_send(const fs_p2p *send) {
+    bool has_left = send->mode == FS_SEND_STANDARD &&
+                    fs_transfer_try_send(&send->envelope, send->rank, &send->buffer);
+    return has_left ? MPI_SUCCESS : send_and_wait(send);
 }
 
 int fs_p2p_receive(const fs_p2p *receive, MPI_Status *status) {

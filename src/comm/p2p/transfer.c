@@ -22,19 +22,27 @@ static void begin(fs_transfer *transfer) {
     transfer->offer = 0;
 }
 
-static fs_wire_envelope wire_envelope(fs_transfer *send, fs_wire_kind kind) {
-    const fs_envelope *to = fs_transfer_envelope(send);
-    return (fs_wire_envelope){{kind & 0xff, (unsigned)send->rank & 0xffffff}, to->tag, to->context};
+static fs_wire_envelope wire_envelope(const fs_envelope *to, int rank, fs_wire_kind kind) {
+    return (fs_wire_envelope){{kind & 0xff, (unsigned)rank & 0xffffff}, to->tag, to->context};
 }
 
 static void send_offer(fs_transfer *send, fs_wire_kind kind) {
     const fs_buffer *buffer = &send->buffer;
     fs_wire_offer header = {
-        wire_envelope(send, kind),
+        wire_envelope(fs_transfer_envelope(send), send->rank, kind),
         {fs_buffer_bytes(buffer), send->offer,
          fs_buffer_is_contiguous(buffer) ? (uintptr_t)fs_buffer_start(buffer) : 0}};
     fs_mtl_send(fs_transfer_envelope(send)->peer, FS_CHANNEL_MESSAGE, &header, sizeof header, NULL,
                 NULL);
+}
+
+bool fs_transfer_try_send(const fs_envelope *to, int rank, const fs_buffer *buffer) {
+    size_t bytes = fs_buffer_bytes(buffer);
+    if (to->peer == MPI_PROC_NULL || bytes == 0 || bytes > EAGER_LIMIT || !buffer->type->dense)
+        return false;
+    fs_wire_envelope header = wire_envelope(to, rank, FS_WIRE_EAGER);
+    return fs_mtl_try_send(to->peer, FS_CHANNEL_MESSAGE, &header, sizeof header,
+                           fs_buffer_start(buffer), bytes);
 }
 
 void fs_transfer_send(fs_transfer *send, bool synchronous) {
@@ -43,7 +51,8 @@ void fs_transfer_send(fs_transfer *send, bool synchronous) {
     if (FS_UNLIKELY(peer == MPI_PROC_NULL)) {
         fs_transfer_finish_part(send);
     } else if (!synchronous && fs_buffer_bytes(&send->buffer) <= EAGER_LIMIT) {
-        fs_wire_envelope header = wire_envelope(send, FS_WIRE_EAGER);
+        fs_wire_envelope header =
+            wire_envelope(fs_transfer_envelope(send), send->rank, FS_WIRE_EAGER);
         fs_mtl_send(peer, FS_CHANNEL_MESSAGE, &header, sizeof header, &send->buffer, &send->part);
     } else {
         send->offer = fs_rendezvous_expect_answer(send, peer);

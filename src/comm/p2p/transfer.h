@@ -37,6 +37,9 @@ static inline fs_envelope *fs_transfer_envelope(fs_transfer *transfer) {
     return &transfer->posting.entry.key;
 }
 
+// The short way for a standard send that is small and contiguous: returns whether it has left.
+bool fs_transfer_try_send(const fs_envelope *to, int rank, const fs_buffer *buffer);
+
 // A synchronous send finishes only after a receive has matched it.
 void fs_transfer_send(fs_transfer *send, bool synchronous);
 void fs_transfer_receive(fs_transfer *receive);

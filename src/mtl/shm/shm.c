@@ -40,6 +40,10 @@ typedef struct {
 static inbox *own;
 static uint64_t own_position;
 static writer *writers; // by node index
+static struct {
+    int peer;           // or -1
+    const record *next; // where our next record goes, unless another rank writes there first
+} last_written;
 
 static record *record_at(inbox *box, uint64_t position) {
     return (record *)(box->ring + position % RING_BYTES);
@@ -56,10 +60,26 @@ static const record *next_record(void) {
                : NULL;
 }
 
+static void prefetch_to_write(const record *line) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw %0" : : "m"(*line)); // the builtin needs -mprfchw to give this
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
+// A rank that has waited for the peer that it last wrote to will probably write there next. The
+// line for that then comes from the peer's cache while the program gets this record.
+static void expect_to_answer(const record *received) {
+    if (last_written.peer == received->source) prefetch_to_write(last_written.next);
+    last_written.peer = -1;
+}
+
 // Looking behind an awaited record would miss the cache.
 static bool poll_inbox(void) {
     int handled = 0, most = fs_progress_stops_early ? 1 : RECORDS_PER_POLL;
     for (const record *next; handled < most && (next = next_record()); handled++) {
+        if (fs_progress_stops_early) expect_to_answer(next);
         fs_mtl_receive(next->source, next->data, next->bytes);
         own_position += footprint(next->bytes);
         atomic_store_explicit(&own->consumed, own_position, memory_order_release);
@@ -80,6 +100,7 @@ static int open_inbox(void) {
     FS_TRY(fs_affinity_allocate(sizeof *own, _Alignof(inbox), FS_PLACE_DEFAULT, &memory));
     own = memory; // no block has been freed yet, so it is zero
     own_position = 0;
+    last_written.peer = -1;
     fs_node_own_mailbox()->inbox = fs_heap_ref_of(own);
     writers = fs_allocate_zeroed((size_t)fs_node.size, sizeof *writers);
     fs_progress_add(&source);
@@ -106,14 +127,6 @@ static bool has_room(writer *to, uint64_t end) {
     return end <= to->limit || atomic_load_explicit(&to->box->closed, memory_order_relaxed);
 }
 
-static void prefetch_to_write(const record *line) {
-#ifdef __x86_64__
-    __asm__ volatile("prefetchw %0" : : "m"(*line)); // the builtin needs -mprfchw to give this
-#else
-    __builtin_prefetch(line, 1);
-#endif
-}
-
 static char *begin(int peer, size_t least, size_t *room) {
     int index = fs_job_node_index_of(peer);
     writer *to = &writers[index];
@@ -129,6 +142,8 @@ static char *begin(int peer, size_t least, size_t *room) {
     } while (!atomic_compare_exchange_weak_explicit(&to->box->claimed, &position, end,
                                                     memory_order_relaxed, memory_order_relaxed));
     to->position = position;
+    last_written.peer = peer;
+    last_written.next = record_at(to->box, end);
     *room = least; // an open record holds up those behind it, so nothing is coalesced
     return record_at(to->box, position)->data;
 }

@@ -241,7 +241,7 @@ static inline void small_step(fs_osc_link *link, fs_osc_step step, const void *o
     request.step = step;
     size_t bytes = fs_osc_step_outbound(&step);
     char *payload = begin_request(link, &request, bytes);
-    if (bytes) fs_osc_copy(payload, outbound, bytes);
+    if (bytes) fs_copy(payload, outbound, bytes);
     fs_buffer result = fs_buffer_of_bytes(inbound, step.bytes);
     end_step(link, &step, &result, 0);
 }

@@ -161,7 +161,7 @@ static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *
     aim(fs_verbs_queue_inline(connection, bytes, &room), IBV_WR_RDMA_WRITE, address,
         (uint32_t)imported);
     link->last = connection->queued;
-    fs_osc_copy(room, data, bytes);
+    fs_copy(room, data, bytes);
 }
 
 static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { fs_verbs_post(link->state); }

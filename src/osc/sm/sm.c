@@ -167,13 +167,13 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
 
 static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
                 FS_UNUSED uintptr_t key) {
-    fs_osc_copy(add_put(link, address, bytes), data, bytes);
+    fs_copy(add_put(link, address, bytes), data, bytes);
 }
 
 static void small_step(fs_osc_link *link, fs_osc_step step, const void *outbound, void *inbound) {
     step.layout_bytes = 0;
     char *entry = add_step(link, &step, NULL);
-    if (fs_osc_sends(step.verb, step.op)) fs_osc_copy(entry + sizeof step, outbound, step.bytes);
+    if (fs_osc_sends(step.verb, step.op)) fs_copy(entry + sizeof step, outbound, step.bytes);
     if (inbound) expect_result(link, &step, entry, 0, fs_buffer_of_bytes(inbound, step.bytes));
 }
 
