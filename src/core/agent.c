@@ -119,13 +119,19 @@ static void sleep_for(const struct timespec *limit, bool listens) {
     if (descriptors[0].revents) fs_node_silence(agent.bell);
 }
 
+// A summons does not put off the tick's end, or a stream of them would keep the agent off duty.
+static void sleep_for_a_tick(void) {
+    for (uint64_t now_ns = fs_now_ns(), end_ns = now_ns + TICK_NS; now_ns < end_ns;
+         now_ns = fs_now_ns()) {
+        sleep_for(&(struct timespec){.tv_nsec = (long)(end_ns - now_ns)}, false);
+        if (is_summoned()) answer_and_linger();
+    }
+}
+
 static void stand_by(void) {
     for (unsigned seen = 0, now;
-         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen;
-         seen = now) {
-        sleep_for(&(struct timespec){.tv_nsec = TICK_NS}, false);
-        if (is_summoned()) return;
-    }
+         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen; seen = now)
+        sleep_for_a_tick();
     fs_engine_enter();
     agent.is_standing_by = false;
     if (on_duty()) go_on_duty();

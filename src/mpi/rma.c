@@ -106,6 +106,28 @@ static int fetch_with_short_origin(fs_win *win, const fs_rma_call *call,
     return issue(win, call, operation);
 }
 
+static int issue_any(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
+    if (call->verb == FS_OSC_COMPARE_SWAP) return compare_and_swap(win, call, operation);
+    if (call->verb == FS_OSC_FETCH && operation->op != FS_OP_NO_OP &&
+        fs_buffer_bytes(&operation->origin) < operation->bytes)
+        return fetch_with_short_origin(win, call, operation);
+    return issue(win, call, operation);
+}
+
+// Another thread may free a derived type while this one waits, for room or for a lock.
+static int issue_holding_types(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
+    fs_datatype *target = operation->target.type;
+    fs_datatype *types[] = {
+        target, fs_osc_sends(call->verb, operation->op) ? operation->origin.type : target,
+        fs_osc_fetches(call->verb) ? operation->result.type : target};
+    for (size_t i = 0; i < FS_LENGTH(types); i++)
+        if (!types[i]->predefined) fs_datatype_retain(types[i]);
+    int status = issue_any(win, call, operation);
+    for (size_t i = 0; i < FS_LENGTH(types); i++)
+        if (!types[i]->predefined) fs_datatype_release(types[i]);
+    return status;
+}
+
 static int check_and_issue(const fs_rma_call *call) {
     fs_win *win;
     fs_osc_operation operation;
@@ -121,11 +143,7 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->displacement < 0 && win->flavor != MPI_WIN_FLAVOR_DYNAMIC)
         return fs_error(MPI_ERR_DISP, "displacement %td on target rank %d is negative",
                         call->displacement, call->rank);
-    if (call->verb == FS_OSC_COMPARE_SWAP) return compare_and_swap(win, call, &operation);
-    if (call->verb == FS_OSC_FETCH && operation.op != FS_OP_NO_OP &&
-        fs_buffer_bytes(&operation.origin) < operation.bytes)
-        return fetch_with_short_origin(win, call, &operation);
-    return issue(win, call, &operation);
+    return issue_holding_types(win, call, &operation);
 }
 
 int fs_rma(const fs_rma_call *call) {

@@ -87,11 +87,12 @@ static bool attach_oldest(fs_batch_queue *queue) {
     return true;
 }
 
+// A summons that only clears a full mailbox has to be repeated once our offer is in it.
 static void summon_if_due(fs_batch_queue *queue, uint64_t waited_ns) {
-    if (queue->has_summoned || !queue->offer || !is_worth_a_waking(queue)) return;
+    if (queue->has_summoned || !is_worth_a_waking(queue)) return;
     fs_presence presence = fs_node_presence(queue->target);
     if (presence == FS_COMPUTING || (presence == FS_ABSENT && waited_ns >= SUMMONS_DELAY_NS))
-        queue->has_summoned = fs_node_summon(queue->target);
+        queue->has_summoned = fs_node_summon(queue->target) && queue->offer;
 }
 
 static void begin_offer(fs_batch_queue *queue) {

@@ -21,15 +21,10 @@ static void access_a_sleeper(const window *w) {
     MPI_Get(data, LARGE, MPI_BYTE, 1, at(w, 1, DATA), LARGE, MPI_BYTE, w->win);
     CHECK_EQUAL(fetch_and_flush(w, 1, COUNTER, MPI_SUM, 1), 25);
     CHECK(old == 0 && data[0] == 7 && data[LARGE - 1] == 7);
+    // An operation above that needed the sleeper would have left it asleep for ever.
     fetch_and_flush(w, 1, FLAG, MPI_REPLACE, 1);
     MPI_Win_unlock_all(w->win);
     free(data);
-}
-
-// The flag is written last, so an operation that needed this rank would leave it here for ever.
-// It is read with no synchronisation at all, which is the point.
-__attribute__((no_sanitize("thread"))) static void sleep_until_flagged(const window *w) {
-    while (*(volatile int64_t *)(w->base + FLAG) == 0) usleep(1000);
 }
 
 static long switches_of_other_threads(void) {
@@ -50,7 +45,7 @@ int main(void) {
     test_start();
     for (flavor kind = 0; kind < FLAVORS; kind++) {
         window w = window_open(kind, DATA + LARGE);
-        rank == 0 ? access_a_sleeper(&w) : sleep_until_flagged(&w);
+        rank == 0 ? access_a_sleeper(&w) : sleep_until_set(w.base + FLAG);
         MPI_Barrier(MPI_COMM_WORLD);
         if (rank == 1) CHECK(*(int64_t *)(w.base + COUNTER) == 26 && w.base[DATA + LARGE - 1] == 7);
         if (kind == DYNAMIC) other_threads_come_to_rest();

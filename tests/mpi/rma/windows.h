@@ -4,6 +4,8 @@
 
 #include "../check.h"
 
+#include <unistd.h>
+
 typedef enum {
     ALLOCATED,
     ON_MALLOC,
@@ -18,7 +20,7 @@ static const char *const flavor_names[FLAVORS] = {
     "allocated", "created on malloc",        "created on MPI_Alloc_mem",
     "dynamic",   "dynamic on MPI_Alloc_mem", "in word mode"};
 
-enum { MAX_RANKS = 16 };
+enum { MAX_RANKS = 20 };
 
 // Displacements count bytes, from `starts`.
 typedef struct {
@@ -147,6 +149,12 @@ static inline int64_t fetch_and_flush(const window *w, int target, size_t offset
     MPI_Fetch_and_op(&operand, &old, MPI_INT64_T, target, at(w, target, offset), op, w->win);
     MPI_Win_flush(target, w->win);
     return old;
+}
+
+// Stays outside MPI until a word of a window is not 0. It is read with no synchronisation at all,
+// which is the point.
+__attribute__((no_sanitize("thread"))) static inline void sleep_until_set(const void *word) {
+    while (*(const volatile int64_t *)word == 0) usleep(1000);
 }
 
 #endif
