@@ -1,4 +1,5 @@
-// The hash table, the shared heap and the selector.
+// The hash table, the shared heap, the selector and timed choices.
+#include "core/choice.h"
 #include "core/heap.h"
 #include "core/map.h"
 #include "core/node.h"
@@ -117,10 +118,31 @@ static void the_highest_bidder_that_starts_wins(FS_UNUSED void **state) {
     assert_non_null(strstr(fs_error_cause(), "the choices are low, unable, high"));
 }
 
+// Returns how many of these transfers went the slower way.
+static int slow_transfers(fs_choice *choice, unsigned slower_way, int transfers) {
+    int slow = 0;
+    for (int i = 0; i < transfers; i++) {
+        fs_turn turn = fs_choice_next(choice);
+        slow += turn.way == slower_way;
+        if (turn.is_trial)
+            fs_choice_report(choice, turn.way, turn.way == slower_way ? 400 : 100, 8);
+    }
+    return slow;
+}
+
+static void a_choice_follows_the_faster_way(FS_UNUSED void **state) {
+    fs_choice choice = {0};
+    for (unsigned change = 0; change < 4; change++) {
+        assert_in_range(slow_transfers(&choice, change % 2, 1000), 1, 300);
+        assert_in_range(slow_transfers(&choice, change % 2, 10000), 1, 200);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(map_agrees_with_an_array),
                                        cmocka_unit_test(heap_blocks_are_aligned_and_apart),
                                        cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
-                                       cmocka_unit_test(the_highest_bidder_that_starts_wins)};
+                                       cmocka_unit_test(the_highest_bidder_that_starts_wins),
+                                       cmocka_unit_test(a_choice_follows_the_faster_way)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,53 +2,13 @@
 // TEST_SEED picks another sequence, and TEST_ROUNDS a longer one.
 // ranks: 4
 // routes: all
-#include "windows.h"
+#include "shapes.h"
 
 // In an epoch each slot of a window has one user: an origin's put or get, a chain of one origin's
 // accumulates, or sums from all origins. So the outcome does not depend on timing.
-enum { SLOTS = 6, SLOT_WORDS = 6000, WORDS = SLOTS * SLOT_WORDS, MAX_PENDING = 512 };
+enum { SLOTS = 6, SLOT_WORDS = 12000, WORDS = SLOTS * SLOT_WORDS, MAX_PENDING = 512, RECENT = 8 };
 
-static uint64_t random_state;
 static uint64_t model[MAX_RANKS][WORDS];
-
-static int below(int limit) { return (int)(test_random(&random_state) % (uint64_t)limit); }
-
-// `count` words somewhere within a slot's worth.
-typedef struct {
-    int count, places[SLOT_WORDS];
-    enum { DENSE, STRIDED, SCATTERED, SHAPES } shape;
-    int block, stride;
-} layout;
-
-static void draw_layout(layout *out, int count) {
-    out->count = count;
-    out->shape = below(SHAPES);
-    out->block = count % 40 == 0 ? 40 : count % 2 == 0 ? 2 : 1;
-    out->stride = out->block + 1 + below(out->block);
-    for (int i = 0, next = 0; i < count; i++) {
-        if (out->shape == SCATTERED) next += below(2);
-        out->places[i] =
-            out->shape == STRIDED ? i / out->block * out->stride + i % out->block : next++;
-    }
-    if (out->shape != SCATTERED || below(2)) return;
-    for (int i = 0; i < count; i++) out->places[i] = 2 * count - 1 - out->places[i]; // backwards
-}
-
-typedef struct {
-    int count;
-    MPI_Datatype type;
-} described;
-
-static described describe(const layout *words) {
-    described made = {words->shape == DENSE ? words->count : 1, MPI_UINT64_T};
-    if (words->shape == STRIDED)
-        MPI_Type_vector(words->count / words->block, words->block, words->stride, MPI_UINT64_T,
-                        &made.type);
-    if (words->shape == SCATTERED)
-        MPI_Type_create_indexed_block(words->count, 1, words->places, MPI_UINT64_T, &made.type);
-    if (words->shape != DENSE) MPI_Type_commit(&made.type);
-    return made;
-}
 
 typedef enum { PUT, GET, ACCUMULATE, GET_ACCUMULATE, COMPARE_AND_SWAP } verb;
 
@@ -69,43 +29,56 @@ static uint64_t combine(MPI_Op op, uint64_t old, uint64_t operand) {
     return op == MPI_REPLACE ? operand : old;
 }
 
-static void call(verb what, struct pending *mine, const layout sides[3], int target, MPI_Aint start,
+static void call(verb what, struct pending *mine, const shape sides[3], int target, MPI_Aint start,
                  MPI_Op op, MPI_Win win, bool tracked) {
-    described o = describe(&sides[0]), r = describe(&sides[1]), t = describe(&sides[2]);
+    shape o = sides[0], r = sides[1], t = sides[2];
     uint64_t *from = mine->origin, *into = mine->result;
     MPI_Request *request = &mine->request;
 #define EITHER(plain, with_request, ...)                                                           \
     (tracked ? with_request(__VA_ARGS__, win, request) : plain(__VA_ARGS__, win))
     if (what == PUT)
-        EITHER(MPI_Put, MPI_Rput, from, o.count, o.type, target, start, t.count, t.type);
+        EITHER(MPI_Put, MPI_Rput, from, o.copies, o.type, target, start, t.copies, t.type);
     if (what == GET)
-        EITHER(MPI_Get, MPI_Rget, into, r.count, r.type, target, start, t.count, t.type);
+        EITHER(MPI_Get, MPI_Rget, into, r.copies, r.type, target, start, t.copies, t.type);
     if (what == ACCUMULATE)
-        EITHER(MPI_Accumulate, MPI_Raccumulate, from, o.count, o.type, target, start, t.count,
+        EITHER(MPI_Accumulate, MPI_Raccumulate, from, o.copies, o.type, target, start, t.copies,
                t.type, op);
     if (what == GET_ACCUMULATE)
-        EITHER(MPI_Get_accumulate, MPI_Rget_accumulate, from, o.count, o.type, into, r.count,
-               r.type, target, start, t.count, t.type, op);
+        EITHER(MPI_Get_accumulate, MPI_Rget_accumulate, from, o.copies, o.type, into, r.copies,
+               r.type, target, start, t.copies, t.type, op);
     if (what == COMPARE_AND_SWAP)
         MPI_Compare_and_swap(from + sides[0].places[0], from + SLOT_WORDS - 1,
                              into + sides[1].places[0], MPI_UINT64_T, target,
                              start + 8 * sides[2].places[0], win);
-    for (described *each[] = {&o, &r, &t}, **side = each; side < each + 3; side++)
-        if ((*side)->type != MPI_UINT64_T) MPI_Type_free(&(*side)->type);
+}
+
+// The shapes of an origin, a result and a target. Some are used again, and the others are freed
+// while their operations may still be under way.
+static shape recent[RECENT][3];
+
+static void forget(shape sides[3]) {
+    for (int side = 0; side < 3 && sides[side].words; side++) shape_free(&sides[side]);
+}
+
+static const shape *draw_sides(int most_words) {
+    shape *sides = recent[below(RECENT)];
+    if (sides->words && sides->words <= most_words && !below(3)) return sides;
+    forget(sides);
+    int words = 1 + below(most_words);
+    if (words > 24 && below(2)) words -= words % 24; // many divisors make for deep types
+    for (int side = 0; side < 3; side++) sides[side] = draw_shape(words, SLOT_WORDS - 1);
+    return sides;
 }
 
 static void operate(const window *w, bool is_passive, int origin, int target, int slot, verb what,
                     MPI_Op op) {
-    static layout sides[3]; // origin, result, target
-    static const int limits[] = {1, 1, 8, 8, 100, SLOT_WORDS / 3};
-    int count = what == COMPARE_AND_SWAP
-                    ? 1
-                    : 1 + below(limits[below(w->kind == WORD_MODE ? 4 : LENGTH(limits))]);
-    for (int side = 0; side < 3; side++) draw_layout(&sides[side], count);
+    static const int limits[] = {1, 1, 8, 8, 100, 500, SLOT_WORDS / 3};
+    const shape *sides = draw_sides(
+        what == COMPARE_AND_SWAP ? 1 : limits[below(w->kind == WORD_MODE ? 4 : LENGTH(limits))]);
     struct pending *mine = origin == rank ? must_allocate(sizeof *mine) : NULL;
     bool matches = what != COMPARE_AND_SWAP || below(2), tracked = is_passive && below(2),
          flushes = is_passive && !below(8);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < sides->words; i++) {
         uint64_t *word = &model[target][slot * SLOT_WORDS + sides[2].places[i]],
                  operand = test_random(&random_state);
         if (mine) mine->origin[sides[0].places[i]] = operand;
@@ -172,5 +145,6 @@ int main(void) {
         }
         window_close(&w);
     }
+    for (int i = 0; i < RECENT; i++) forget(recent[i]);
     return test_finish();
 }
