@@ -85,6 +85,6 @@ bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
         else
             done = apply_entry(step, reach);
     }
-    batch->next = (uint32_t)offset;
+    batch->next = (uint16_t)offset;
     return offset == used;
 }

@@ -4,6 +4,7 @@
 #define FS_OSC_SM_BATCH_H
 
 #include "osc/operation.h"
+#include "osc/sm/hand_back.h"
 
 // The target's release of either of the last two pairs with the origin's acquire.
 typedef enum {
@@ -17,15 +18,18 @@ typedef struct {
     atomic_uint state;
     // The place of the origin's next batch for this target, or 0. Its release publishes that batch.
     atomic_uint successor;
-    uint32_t next, used; // the entries from `next` to `used` are still to be carried out
+    uint16_t next, used; // the entries from `next` to `used` are still to be carried out
+    bool hands_back;     // the target hands back what it has read
+    bool asks_for_probe; // until the target has read the pool's probe
     _Alignas(8) char entries[];
 } fs_batch;
 
-// A rank's batches lie in one block, its pool. A place is one more than an offset there, in units.
+// A rank's batches lie in one block, its pool, behind a probe. A place is an offset there, in
+// units.
 enum { FS_BATCH_UNIT = 1024, FS_BATCH_PLACES = 4096 };
 
 static inline fs_batch *fs_batch_at(void *pool, unsigned place) {
-    return (fs_batch *)((char *)pool + (size_t)(place - 1) * FS_BATCH_UNIT);
+    return (fs_batch *)((char *)pool + (size_t)place * FS_BATCH_UNIT);
 }
 
 // An entry is a step, its outbound data, room for its inbound data, its layout and that layout's

@@ -47,6 +47,16 @@ static void *pool_of(int origin) {
     return pool;
 }
 
+// The origin writes to the first line meanwhile.
+static void hand_back(fs_batch *batch, void *pool) {
+    size_t bytes = sizeof *batch + batch->used;
+    if (batch->hands_back && bytes > FS_CACHE_LINE)
+        fs_hand_back((char *)batch + FS_CACHE_LINE, bytes - FS_CACHE_LINE);
+    if (!batch->asks_for_probe) return;
+    fs_hand_back_probe_read(pool);
+    batch->asks_for_probe = false;
+}
+
 // The origin has checked every address, as it would for cross-memory attach.
 static void serve(int origin, unsigned place) {
     void *pool = pool_of(origin);
@@ -54,6 +64,7 @@ static void serve(int origin, unsigned place) {
         fs_batch *batch = fs_batch_at(pool, place);
         bool goes_on = fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index}, origin) &&
                        served < BATCHES_PER_OFFER;
+        hand_back(batch, pool);
         place = goes_on ? atomic_load_explicit(&batch->successor, memory_order_acquire) : 0;
         atomic_store_explicit(&batch->state, place ? FS_BATCH_PASSED_ON : FS_BATCH_RETURNED,
                               memory_order_release);

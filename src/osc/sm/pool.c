@@ -11,11 +11,14 @@ enum {
     LARGE_BATCHES = 16,
     SMALL_BATCHES = 128,
     BATCHES = LARGE_BATCHES + SMALL_BATCHES,
-    UNITS = LARGE_BATCHES * LARGE_UNITS + SMALL_BATCHES,
+    PROBE_UNITS = sizeof(fs_hand_back_probe) / FS_BATCH_UNIT,
+    UNITS = PROBE_UNITS + LARGE_BATCHES * LARGE_UNITS + SMALL_BATCHES,
     SMALL_CAPACITY = FS_BATCH_UNIT - sizeof(fs_batch),
+    BATCHES_PER_PROBE = 64,
 };
 
 _Static_assert((int)UNITS < FS_BATCH_PLACES, "an offer can name every batch");
+_Static_assert(LARGE_UNITS *FS_BATCH_UNIT <= UINT16_MAX, "a batch can count its bytes");
 _Static_assert(sizeof(fs_batch) + sizeof(fs_osc_step) + FS_BATCH_STEP_BYTES + 2 * FS_CACHE_LINE +
                        FS_ENCODED_LAYOUT_MAX + FS_ENCODED_LIST_MAX <=
                    LARGE_UNITS * FS_BATCH_UNIT,
@@ -28,6 +31,8 @@ typedef struct {
 
 static fs_batch_record *records;
 static shelf small, large;
+static fs_hand_back_probe *probe;
+static const fs_batch_record *probe_carrier; // or NULL
 
 static void shelve(fs_batch_record *batch) {
     shelf *home = batch->capacity > SMALL_CAPACITY ? &large : &small;
@@ -39,11 +44,13 @@ int fs_batch_pool_open(void) {
     if (records) return MPI_SUCCESS;
     void *pool;
     FS_TRY(fs_heap_allocate(UNITS * FS_BATCH_UNIT, FS_BATCH_UNIT, &pool));
+    probe = pool;
+    probe_carrier = NULL;
     fs_node_own_mailbox()->batches = fs_heap_ref_of(pool);
     records = fs_allocate_zeroed(BATCHES, sizeof *records);
     small = (shelf){STAILQ_HEAD_INITIALIZER(small.batches)};
     large = (shelf){STAILQ_HEAD_INITIALIZER(large.batches)};
-    for (unsigned i = 0, place = 1; i < BATCHES; i++) {
+    for (unsigned i = 0, place = PROBE_UNITS; i < BATCHES; i++) {
         unsigned units = i < LARGE_BATCHES ? LARGE_UNITS : 1;
         records[i] = (fs_batch_record){fs_batch_at(pool, place), place,
                                        units * FS_BATCH_UNIT - sizeof(fs_batch)};
@@ -70,20 +77,40 @@ fs_batch_record *fs_batch_take(size_t entry_bytes, bool expects_more) {
     return batch;
 }
 
-void fs_batch_expect_result(fs_batch_record *batch, fs_batch_result result) {
+fs_batch_result *fs_batch_add_result(fs_batch_record *batch) {
     if (batch->result_count == batch->result_capacity) {
         batch->result_capacity = FS_MAX(2 * batch->result_capacity, 4);
-        batch->results = fs_reallocate(batch->results, batch->result_capacity, sizeof result);
+        batch->results =
+            fs_reallocate(batch->results, batch->result_capacity, sizeof *batch->results);
     }
-    batch->results[batch->result_count++] = result;
-    fs_datatype_retain(result.into.type);
+    return &batch->results[batch->result_count++];
 }
 
-void fs_batch_finish(fs_batch_record *batch) {
+void fs_batch_seal(fs_batch_record *batch, fs_hand_back_choice *choice) {
+    fs_batch *shared = batch->shared;
+    atomic_store_explicit(&shared->state, FS_BATCH_PENDING, memory_order_relaxed);
+    atomic_store_explicit(&shared->successor, 0, memory_order_relaxed);
+    shared->next = 0;
+    shared->used = (uint16_t)batch->used;
+    shared->hands_back = choice->pays && batch->result_count == 0;
+    bool probes = batch->used > SMALL_CAPACITY && !probe_carrier &&
+                  choice->batches++ % BATCHES_PER_PROBE == 0;
+    shared->asks_for_probe = probes;
+    if (!probes) return;
+    probe_carrier = batch;
+    fs_hand_back_probe_write(probe);
+}
+
+void fs_batch_finish(fs_batch_record *batch, fs_hand_back_choice *choice) {
+    if (batch == probe_carrier) {
+        if (!batch->shared->asks_for_probe) choice->pays = fs_hand_back_pays(probe);
+        probe_carrier = NULL;
+    }
     for (size_t i = 0; i < batch->result_count; i++) {
         const fs_batch_result *result = &batch->results[i];
         fs_buffer_unpack(&result->into, result->position, result->bytes, result->data);
-        fs_datatype_release(result->into.type);
+        if (choice->pays) fs_hand_back(result->data, result->bytes);
+        if (!result->into.type->predefined) fs_datatype_release(result->into.type);
     }
     fs_loans -= batch->loans;
     batch->used = batch->calls = batch->blocks = batch->bytes = batch->result_count = batch->loans =

@@ -8,7 +8,7 @@
 
 // Where an entry's inbound data goes once the batch is done.
 typedef struct {
-    const char *data;
+    char *data;
     size_t bytes, position;
     fs_buffer into;
 } fs_batch_result;
@@ -34,8 +34,18 @@ void fs_batch_pool_close(void);
 // An empty batch with room for an entry of this size, or NULL for now. The last few large batches
 // are kept for large entries, and for a caller who has just filled one and so `expects_more`.
 fs_batch_record *fs_batch_take(size_t entry_bytes, bool expects_more);
-void fs_batch_expect_result(fs_batch_record *batch, fs_batch_result result);
+// The caller fills it in, and retains its datatype if that is a derived one.
+fs_batch_result *fs_batch_add_result(fs_batch_record *batch);
+
+// Whether to hand back the lines of the batches for one target.
+typedef struct {
+    bool pays;
+    unsigned batches;
+} fs_hand_back_choice;
+
+// Ends the filling of a batch.
+void fs_batch_seal(fs_batch_record *batch, fs_hand_back_choice *choice);
 // Delivers the results of a batch that has been carried out, and takes it back.
-void fs_batch_finish(fs_batch_record *batch);
+void fs_batch_finish(fs_batch_record *batch, fs_hand_back_choice *choice);
 
 #endif

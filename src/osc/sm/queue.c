@@ -74,7 +74,7 @@ static void finish_oldest(fs_batch_queue *queue) {
     fs_batch_record *batch = oldest(queue);
     STAILQ_REMOVE_HEAD(&queue->submitted, link);
     queue->length--;
-    fs_batch_finish(batch);
+    fs_batch_finish(batch, &queue->hand_back);
     if (++queue->finished < queue->opened) return;
     LIST_REMOVE(queue, link);
     if (LIST_EMPTY(&busy)) fs_progress_remove(&source);
@@ -166,11 +166,7 @@ static bool press_offer(fs_batch_queue *queue) {
 static void close_filling(fs_batch_queue *queue) {
     fs_batch_record *batch = queue->filling;
     if (!batch) return;
-    fs_batch *shared = batch->shared;
-    atomic_store_explicit(&shared->state, FS_BATCH_PENDING, memory_order_relaxed);
-    atomic_store_explicit(&shared->successor, 0, memory_order_relaxed);
-    shared->next = 0;
-    shared->used = (uint32_t)batch->used;
+    fs_batch_seal(batch, &queue->hand_back);
     if (oldest(queue))
         atomic_store_explicit(&queue->newest->shared->successor, batch->place,
                               memory_order_release);

@@ -25,6 +25,7 @@ typedef struct fs_batch_queue {
     STAILQ_HEAD(, fs_batch_record) submitted;
     fs_batch_record *newest; // of those
     unsigned length;
+    fs_hand_back_choice hand_back;
     // Who has the oldest of them.
     enum { FS_QUEUE_HELD, FS_QUEUE_OFFERING, FS_QUEUE_CLAIMED } phase;
     atomic_uint *offer; // while offering; NULL until the target's mailbox has room

@@ -85,11 +85,11 @@ FS_ALWAYS_INLINE char *add_step(fs_osc_link *link, const fs_osc_step *step,
     return entry;
 }
 
-static void expect_result(fs_osc_link *link, const fs_osc_step *step, const char *entry,
-                          size_t position, fs_buffer into) {
-    fs_batch_expect_result(
-        ((fs_batch_queue *)link->state)->filling,
-        (fs_batch_result){entry + fs_batch_inbound_at(step), step->bytes, position, into});
+FS_ALWAYS_INLINE void expect_result(fs_osc_link *link, const fs_osc_step *step, char *entry,
+                                    size_t position, fs_buffer into) {
+    fs_batch_result *result = fs_batch_add_result(((fs_batch_queue *)link->state)->filling);
+    *result = (fs_batch_result){entry + fs_batch_inbound_at(step), step->bytes, position, into};
+    if (!into.type->predefined) fs_datatype_retain(into.type);
     link->last_local = link->last;
 }
 
