@@ -20,6 +20,13 @@ typedef struct {
     range given;   // those of the resized parts, which overrule the others
 } totals;
 
+// Programs make types inside their loops, so a simple one is a single allocation.
+typedef struct {
+    fs_datatype type;
+    fs_layout layout;
+    fs_part few_parts[2];
+} derived;
+
 int fs_datatype_too_large(void) {
     return fs_error(MPI_ERR_VALUE_TOO_LARGE, "the datatype's size or bounds do not fit in 63 bits");
 }
@@ -103,21 +110,27 @@ static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded)
     type->true_lb = (ptrdiff_t)sum.data.low;
     type->true_extent = (ptrdiff_t)(sum.data.high - sum.data.low);
     type->resized = sum.given.any;
-    fs_datatype_flatten(type);
+    fs_datatype_flatten(type, &FS_CONTAINER(type, derived, type)->layout);
     set_bounds(type, (ptrdiff_t)bounds.low, (ptrdiff_t)(bounds.high - bounds.low));
     return MPI_SUCCESS;
 }
 
-static int compose(fs_part *parts, size_t count, bool padded, fs_datatype **out) {
-    fs_datatype *type = fs_allocate(sizeof *type);
+static void deallocate(fs_datatype *type) {
+    derived *whole = FS_CONTAINER(type, derived, type);
+    if (type->parts != whole->few_parts) free((void *)type->parts);
+    if (type->own_list) free(type->own_list);
+    free(whole);
+}
+
+static int compose(derived *whole, fs_part *parts, size_t count, bool padded, fs_datatype **out) {
+    fs_datatype *type = &whole->type;
     *type = (fs_datatype){.basic = count ? parts[0].type->basic : NULL,
                           .references = 1,
                           .parts = parts,
                           .alignment = 1};
     int status = measure(type, parts, count, padded);
     if (status != MPI_SUCCESS) {
-        free(type);
-        free(parts);
+        deallocate(type);
         return status;
     }
     for (size_t i = 0; i < type->part_count; i++) fs_datatype_retain(parts[i].type);
@@ -126,17 +139,21 @@ static int compose(fs_part *parts, size_t count, bool padded, fs_datatype **out)
 }
 
 int fs_datatype_compose(fs_part *parts, size_t count, fs_datatype **out) {
-    return compose(parts, count, false, out);
+    return compose(fs_allocate(sizeof(derived)), parts, count, false, out);
 }
 
 int fs_datatype_struct(fs_part *parts, size_t count, fs_datatype **out) {
-    return compose(parts, count, true, out);
+    return compose(fs_allocate(sizeof(derived)), parts, count, true, out);
+}
+
+static int compose_one(fs_part part, fs_datatype **out) {
+    derived *whole = fs_allocate(sizeof *whole);
+    whole->few_parts[0] = part;
+    return compose(whole, whole->few_parts, 1, false, out);
 }
 
 static int repeat(size_t count, ptrdiff_t stride, fs_datatype *element, fs_datatype **out) {
-    fs_part *part = fs_allocate(sizeof *part);
-    *part = (fs_part){.count = count, .stride = stride, .type = element};
-    return fs_datatype_compose(part, 1, out);
+    return compose_one((fs_part){.count = count, .stride = stride, .type = element}, out);
 }
 
 int fs_datatype_contiguous(size_t count, fs_datatype *element, fs_datatype **out) {
@@ -146,6 +163,7 @@ int fs_datatype_contiguous(size_t count, fs_datatype *element, fs_datatype **out
 int fs_datatype_vector(size_t count, size_t length, ptrdiff_t stride, fs_datatype *element,
                        fs_datatype **out) {
     if (length == 1) return repeat(count, stride, element, out);
+    if (count == 1) return fs_datatype_contiguous(length, element, out);
     fs_datatype *block;
     FS_TRY(fs_datatype_contiguous(length, element, &block));
     int status = repeat(count, stride, block, out);
@@ -162,18 +180,20 @@ int fs_datatype_resized(fs_datatype *old, ptrdiff_t lb, ptrdiff_t extent, fs_dat
 }
 
 // The whole blocks of a slice, then the one that the end of the dimension cuts short.
-static int slice_of(const fs_slice *slice, fs_datatype *element, fs_datatype **out) {
-    ptrdiff_t unit = element->extent, extent;
-    FS_TRY(fs_datatype_scale((MPI_Count)slice->size, unit, &extent));
+static int compose_slice(const fs_slice *slice, fs_datatype *element, fs_datatype **out) {
+    ptrdiff_t unit = element->extent;
     // Clamped to the dimension, none of these can overflow where its extent did not.
     size_t start = FS_MIN(slice->start, slice->size), room = slice->size - start;
     size_t length = FS_MIN(slice->block, room), period = FS_MIN(slice->period, slice->size);
     size_t blocks = length ? (room - length) / period + 1 : 0;
     size_t tail = length && blocks * period < room ? room - blocks * period : 0;
+    if (blocks == 1 && tail == 0)
+        return compose_one((fs_part){(ptrdiff_t)start * unit, length, unit, element}, out);
 
     fs_datatype *block;
     FS_TRY(fs_datatype_contiguous(length, element, &block));
-    fs_part *parts = fs_allocate(2 * sizeof *parts);
+    derived *whole = fs_allocate(sizeof *whole);
+    fs_part *parts = whole->few_parts;
     parts[0] = (fs_part){.offset = (ptrdiff_t)start * unit,
                          .count = blocks,
                          .stride = (ptrdiff_t)period * unit,
@@ -182,9 +202,15 @@ static int slice_of(const fs_slice *slice, fs_datatype *element, fs_datatype **o
                          .count = tail,
                          .stride = unit,
                          .type = element};
-    int status = fs_datatype_compose(parts, 2, out);
+    int status = compose(whole, parts, 2, false, out);
     fs_datatype_release(block);
-    if (status != MPI_SUCCESS) return status;
+    return status;
+}
+
+static int slice_of(const fs_slice *slice, fs_datatype *element, fs_datatype **out) {
+    ptrdiff_t extent;
+    FS_TRY(fs_datatype_scale((MPI_Count)slice->size, element->extent, &extent));
+    FS_TRY(compose_slice(slice, element, out));
     (*out)->resized = true;
     set_bounds(*out, 0, extent);
     return MPI_SUCCESS;
@@ -212,7 +238,5 @@ void fs_datatype_release(fs_datatype *type) {
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);
-    free((void *)type->layout);
-    free((void *)type->parts);
-    free(type);
+    deallocate(type);
 }

@@ -40,6 +40,7 @@ typedef struct fs_datatype {
 
     // The rest is for this folder, and for the constructors' entry points.
     const fs_layout *layout; // if it has none, its data is found through its parts
+    ptrdiff_t *own_list;     // the arrays of the layout's list, from malloc, unless it borrows them
     // In stream order, and none is empty. Of the predefined types, only pairs have parts.
     const fs_part *parts;
     size_t part_count;

@@ -13,11 +13,6 @@ enum {
     WORTH_UNEQUAL_BLOCKS = 4,
 };
 
-typedef struct {
-    fs_layout layout;
-    ptrdiff_t numbers[]; // the list's offsets, and then its starts
-} listed_layout;
-
 // Blocks, as they are gathered for a list.
 typedef struct {
     ptrdiff_t *offsets, *starts;
@@ -86,41 +81,39 @@ static void merge(draft *blocks) {
     blocks->count = kept;
 }
 
-static fs_layout *strided_layout(const draft *blocks) {
-    fs_layout *layout = fs_allocate(sizeof *layout);
-    *layout =
-        (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK((size_t)length_of(blocks, 0))};
+static void make_strided(const draft *blocks, fs_layout *out) {
+    *out = (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK((size_t)length_of(blocks, 0))};
     if (blocks->count > 1)
-        fs_layout_repeat(layout, blocks->count, blocks->offsets[1] - blocks->offsets[0]);
-    return layout;
+        fs_layout_repeat(out, blocks->count, blocks->offsets[1] - blocks->offsets[0]);
 }
 
 // Without the memory for a list, the type is only slower.
-static fs_layout *list_blocks(const fs_datatype *type, size_t count) {
+static bool list_blocks(fs_datatype *type, fs_layout *out) {
     static uint64_t next_id = FS_FIRST_LIST_ID;
-    listed_layout *made = malloc(sizeof *made + (2 * count + 1) * sizeof *made->numbers);
-    if (!made) return NULL;
-    draft blocks = {made->numbers, made->numbers + count};
+    ptrdiff_t *numbers = malloc((2 * type->blocks + 1) * sizeof *numbers);
+    if (!numbers) return false;
+    draft blocks = {numbers, numbers + type->blocks};
     blocks.starts[0] = 0;
     for (size_t i = 0; i < type->part_count; i++) add_part(&blocks, &type->parts[i]);
     if (is_worth_merging(&blocks)) merge(&blocks);
 
     bool is_equal = are_equal(&blocks);
     if (is_equal && are_evenly_spaced(&blocks)) {
-        fs_layout *strided = strided_layout(&blocks);
-        free(made);
-        return strided;
+        make_strided(&blocks, out);
+        free(numbers);
+        return true;
     }
-    made->layout = (fs_layout){.list = {.count = blocks.count,
-                                        .length = is_equal ? (size_t)length_of(&blocks, 0) : 0,
-                                        .offsets = blocks.offsets,
-                                        .starts = is_equal ? NULL : blocks.starts,
-                                        .bytes = type->size,
-                                        .low = type->true_lb,
-                                        .high = type->true_lb + type->true_extent,
-                                        .id = next_id}};
+    type->own_list = numbers;
+    *out = (fs_layout){.list = {.count = blocks.count,
+                                .length = is_equal ? (size_t)length_of(&blocks, 0) : 0,
+                                .offsets = blocks.offsets,
+                                .starts = is_equal ? NULL : blocks.starts,
+                                .bytes = type->size,
+                                .low = type->true_lb,
+                                .high = type->true_lb + type->true_extent,
+                                .id = next_id}};
     next_id += blocks.count;
-    return &made->layout;
+    return true;
 }
 
 // The kernels take two levels at once, so a few blocks in two levels are better off as one list.
@@ -130,25 +123,23 @@ static bool is_better_listed(const fs_layout *layout) {
 }
 
 // The layout of a type of one part is that part's, unless that has too many loops.
-static fs_layout *nest(const fs_part *part) {
-    fs_layout *layout = fs_allocate(sizeof *layout);
-    fs_part_layout(part, 0, layout);
-    if (layout->depth < FS_LAYOUT_LOOPS && !is_better_listed(layout)) return layout;
-    free(layout);
-    return NULL;
+static bool nest(const fs_part *part, fs_layout *out) {
+    fs_part_layout(part, 0, out);
+    return out->depth < FS_LAYOUT_LOOPS && !is_better_listed(out);
 }
 
-void fs_datatype_flatten(fs_datatype *type) {
+void fs_datatype_flatten(fs_datatype *type, fs_layout *storage) {
     bool are_parts_flat = type->part_count > 0;
     for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++) {
         are_parts_flat &= part->type->layout != NULL;
         type->blocks += is_one_block(part) ? 1 : part->count * part->type->blocks;
     }
     if (!are_parts_flat) return;
-    if (type->part_count == 1) type->layout = nest(type->parts);
-    if (!type->layout && type->blocks <= type->part_count * BLOCKS_PER_PART)
-        type->layout = list_blocks(type, type->blocks);
-    if (!type->layout) return;
+    bool is_flat = type->part_count == 1 && nest(type->parts, storage);
+    if (!is_flat && type->blocks <= type->part_count * BLOCKS_PER_PART)
+        is_flat = list_blocks(type, storage);
+    if (!is_flat) return;
+    type->layout = storage;
     type->is_block = fs_layout_is_block(type->layout);
     type->blocks = fs_layout_blocks(type->layout);
 }

@@ -4,10 +4,10 @@
 
 #include "datatype/datatype.h"
 
-// Sets `layout`, `is_block` and `blocks`. The layout is one block from malloc, and may borrow from
-// those of the type's parts. A type has none if it has no data, or if its layout would be far
-// larger than its description.
-void fs_datatype_flatten(fs_datatype *type);
+// Sets `layout`, which it builds in `storage`, and `own_list`, `is_block` and `blocks`. The layout
+// may borrow from those of the type's parts. A type has none if it has no data, or if its layout
+// would be far larger than its description.
+void fs_datatype_flatten(fs_datatype *type, fs_layout *storage);
 
 // The layout of a part whose type has one, in a type that starts at `origin`.
 static inline void fs_part_layout(const fs_part *part, uintptr_t origin, fs_layout *out) {

@@ -201,18 +201,30 @@ int fs_osc_peer_join_lock_all(fs_osc_peer *peer) {
     return win->lock_all_checks && !has_global_word(win) ? acquire(peer, false) : MPI_SUCCESS;
 }
 
+// A short epoch would spend most of its time on the slow path of each target's first operation.
+// Under the global word, opening a peer locks nothing, so the last epoch's few are opened at once.
+static void reopen_habitual_peers(fs_win *win) {
+    if (win->habitual_count > FS_LENGTH(win->habitual)) return;
+    for (size_t i = 0; i < win->habitual_count; i++) {
+        if (win->habitual[i]->is_open) continue; // by another thread, while this one waited
+        LIST_INSERT_HEAD(&win->open, win->habitual[i], in_open);
+        fs_osc_peer_publish(win->habitual[i]);
+    }
+}
+
 int fs_win_lock_all(fs_win *win, int assertions) {
     FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
     FS_TRY(fs_win_begin_access(win, false));
     win->locked_all = true;
     win->lock_all_checks = !(assertions & MPI_MODE_NOCHECK);
-    if (!win->lock_all_checks) return MPI_SUCCESS;
-    confirm_earlier_lock();
+    if (win->lock_all_checks) confirm_earlier_lock();
     if (has_global_word(win)) {
         uint64_t wanted_ns = 0;
-        FS_POLL_UNTIL(fs_global_try(win, &wanted_ns));
+        if (win->lock_all_checks) FS_POLL_UNTIL(fs_global_try(win, &wanted_ns));
+        reopen_habitual_peers(win);
         return MPI_SUCCESS;
     }
+    if (!win->lock_all_checks) return MPI_SUCCESS;
     // The user may now load and store this rank's own memory, which no call would announce.
     int status = fs_osc_peer_open(fs_osc_peer_at(win, win->rank));
     win->locked_all = status == MPI_SUCCESS;
@@ -224,7 +236,9 @@ int fs_win_unlock_all(fs_win *win) {
     fs_osc_peer *peer;
     LIST_FOREACH (peer, &win->open, in_open) release_in_line(peer);
     int status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
-    while ((peer = LIST_FIRST(&win->open))) {
+    for (win->habitual_count = 0; (peer = LIST_FIRST(&win->open)); win->habitual_count++) {
+        if (win->habitual_count < FS_LENGTH(win->habitual))
+            win->habitual[win->habitual_count] = peer;
         LIST_REMOVE(peer, in_open);
         fs_osc_peer_close(peer);
         release(peer);

@@ -177,6 +177,9 @@ struct fs_win {
     enum { FS_FENCE_NONE, FS_FENCE_TENTATIVE, FS_FENCE_ACTIVE } fence;
     unsigned locked_peers;
     bool locked_all, lock_all_checks;
+    // The peers that the last such epoch had open. If the count exceeds the array, it has some.
+    fs_osc_peer *habitual[4];
+    size_t habitual_count;
     fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;
     // How far the seat's count must get for that exposure epoch to end. A notice by message counts
