@@ -4,6 +4,8 @@
 
 #include "datatype/datatype.h"
 
+#include <sys/uio.h>
+
 // Start one as {buffer, bytes}, or with only `stretch` set. After each step, `address`, `position`
 // and `length` describe a block.
 typedef struct {
@@ -34,6 +36,17 @@ static inline bool fs_block_walk_next(fs_block_walk *walk) {
         grid->rows.count--;
     }
     return true;
+}
+
+// Lists up to `most` blocks of the *bytes bytes from `position`, and lowers *bytes to what they
+// hold.
+static inline size_t fs_buffer_list_blocks(const fs_buffer *buffer, size_t position, size_t *bytes,
+                                           struct iovec *blocks, size_t most) {
+    fs_block_walk walk = {buffer, position + *bytes, .position = position};
+    size_t count = 0;
+    for (*bytes = 0; count < most && fs_block_walk_next(&walk); *bytes += walk.length)
+        blocks[count++] = (struct iovec){(void *)walk.address, walk.length};
+    return count;
 }
 
 #endif

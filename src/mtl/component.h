@@ -31,8 +31,9 @@ typedef struct {
     // Optional: whether an ended packet still needs this process's help to leave.
     bool (*is_sending)(int peer);
     // Optional: ends the open packet at `packet_bytes`, which is 0 if none is open, and sends some
-    // of these bytes behind it, without a copy. Returns how many.
-    size_t (*send_in_place)(int peer, size_t packet_bytes, const void *data, size_t bytes);
+    // of a payload from `position` on behind it, without a copy. Returns how many bytes of that.
+    size_t (*send_in_place)(int peer, size_t packet_bytes, const fs_buffer *payload,
+                            size_t position);
 } fs_mtl_component;
 
 // Hands over bytes that arrived from `source`, and returns how many were used. The rest are the

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Shorter blocks are quicker to pack than to hand over one by one.
+enum { IN_PLACE_BLOCK_BYTES = 1024 };
+
 // A message that waits its turn: bytes that go into one packet, then perhaps a payload of the
 // caller's, which is streamed. Once both have gone it may stay on, until they have left.
 typedef struct parcel {
@@ -83,11 +86,10 @@ static parcel *queue(outlet *out, size_t lead_bytes, bool urgent) {
 }
 
 // Each of these sends some more of a streamed payload, and returns how many bytes of the stream.
-static size_t stream_in_place(outlet *out, const parcel *item, size_t left) {
+static size_t stream_in_place(outlet *out, const parcel *item) {
     size_t packet_bytes = out->packet ? out->used : 0;
     out->packet = NULL;
-    return out->component->send_in_place(out->peer, packet_bytes,
-                                         fs_buffer_start(&item->payload) + item->streamed, left);
+    return out->component->send_in_place(out->peer, packet_bytes, &item->payload, item->streamed);
 }
 
 static size_t stream_packed(outlet *out, const parcel *item, size_t left, size_t padding) {
@@ -102,10 +104,11 @@ static size_t stream_packed(outlet *out, const parcel *item, size_t left, size_t
 // Returns whether the whole payload has gone.
 static bool stream(outlet *out, parcel *item, bool *worked) {
     size_t total = fs_buffer_bytes(&item->payload), padded = fs_align_up(total, 8);
-    bool in_place = out->component->send_in_place && fs_buffer_is_contiguous(&item->payload);
+    bool in_place = out->component->send_in_place &&
+                    fs_buffer_block_bytes(&item->payload) >= IN_PLACE_BLOCK_BYTES;
     while (item->streamed < padded) {
         size_t left = total - FS_MIN(total, item->streamed);
-        size_t sent = in_place && left ? stream_in_place(out, item, left)
+        size_t sent = in_place && left ? stream_in_place(out, item)
                                        : stream_packed(out, item, left, padded - total);
         if (sent == 0) return false;
         item->streamed += sent;

@@ -2,6 +2,7 @@
 #include "mtl/tcp/tcp.h"
 
 #include "core/map.h"
+#include "datatype/walk.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -10,7 +11,13 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { PRIORITY = 20, BUFFER_BYTES = 80 * 1024, EVENTS_PER_POLL = 16, POLLS_PER_SURVEY = 4 };
+enum {
+    PRIORITY = 20,
+    BUFFER_BYTES = 80 * 1024,
+    EVENTS_PER_POLL = 16,
+    POLLS_PER_SURVEY = 4,
+    BLOCKS_PER_SEND = 256,
+};
 
 typedef struct connection {
     int socket, peer;
@@ -198,12 +205,16 @@ static bool is_sending(int peer) {
     return link && is_stalled(link);
 }
 
-static size_t send_in_place(int peer, size_t packet_bytes, const void *data, size_t bytes) {
+static size_t send_in_place(int peer, size_t packet_bytes, const fs_buffer *payload,
+                            size_t position) {
     connection *link = connection_to(peer);
     if (is_stalled(link)) return 0;
-    struct iovec parts[] = {{link->out, packet_bytes}, {(void *)data, bytes}};
-    ssize_t result =
-        sendmsg(link->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+    struct iovec parts[1 + BLOCKS_PER_SEND];
+    parts[0] = (struct iovec){link->out, packet_bytes};
+    size_t bytes = fs_buffer_bytes(payload) - position;
+    size_t count = 1 + fs_buffer_list_blocks(payload, position, &bytes, parts + 1, BLOCKS_PER_SEND);
+    ssize_t result = sendmsg(link->socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = count},
+                             MSG_NOSIGNAL);
     size_t sent = count_sent(link, result, packet_bytes + bytes);
     keep_unsent(link, FS_MIN(sent, packet_bytes), packet_bytes);
     return sent - link->out_start;

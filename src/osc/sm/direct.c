@@ -49,16 +49,6 @@ size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, siz
     return part;
 }
 
-// Lists the blocks of up to *bytes bytes from `position`, and lowers that to what they hold.
-static size_t list_blocks(const fs_buffer *buffer, size_t position, size_t *bytes,
-                          struct iovec blocks[IOV_MAX]) {
-    fs_block_walk walk = {buffer, position + *bytes, .position = position};
-    size_t count = 0;
-    for (*bytes = 0; count < IOV_MAX && fs_block_walk_next(&walk); *bytes += walk.length)
-        blocks[count++] = (struct iovec){(void *)walk.address, walk.length};
-    return count;
-}
-
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
     fs_cma_direction direction = operation->verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
@@ -67,8 +57,10 @@ int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
     for (size_t position = 0, bytes; position < end; position += bytes) {
         struct iovec local[IOV_MAX], remote[IOV_MAX];
         bytes = end - position;
-        size_t remote_count = list_blocks(&operation->target, position, &bytes, remote);
-        size_t local_count = list_blocks(local_side(operation), position, &bytes, local);
+        size_t remote_count =
+            fs_buffer_list_blocks(&operation->target, position, &bytes, remote, IOV_MAX);
+        size_t local_count =
+            fs_buffer_list_blocks(local_side(operation), position, &bytes, local, IOV_MAX);
         FS_TRY(fs_cma_copy_vectors(queue->target, direction, local, local_count, remote,
                                    remote_count));
     }
