@@ -1,6 +1,7 @@
 // Moving typed data, and reducing into it, grid by grid.
 #include "datatype/grid.h"
 #include "datatype/series.h"
+#include "datatype/walk.h"
 
 #include <string.h>
 
@@ -72,10 +73,41 @@ void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t t
     }
 }
 
+void fs_buffer_reduce(const fs_buffer *inout, const fs_buffer *in, size_t position, size_t bytes,
+                      unsigned op) {
+    const fs_datatype *element = inout->type->basic;
+    fs_kernel *kernel = fs_kernel_for(op, element->index);
+    size_t end = position + bytes;
+    fs_block_walk to = {inout, end, .position = position}, from = {in, end, .position = position};
+    for (size_t length; position < end; position += length) {
+        if (position == to.position + to.length) fs_block_walk_next(&to);
+        if (position == from.position + from.length) fs_block_walk_next(&from);
+        length = FS_MIN(to.position + to.length, from.position + from.length) - position;
+        kernel((void *)(to.address + position - to.position),
+               (const void *)(from.address + position - from.position), length / element->size);
+    }
+}
+
+// Most transfers are all of one element of a simple type, and so one grid that needs no search.
+FS_ALWAYS_INLINE bool is_one_grid(const fs_buffer *buffer, size_t bytes, fs_block_grid *out) {
+    const fs_layout *layout = buffer->type->layout;
+    if (buffer->count != 1 || bytes != buffer->type->size || !layout) return false;
+    const fs_loop *left = fs_layout_first_row(layout, out), *end = layout->loops + layout->depth;
+    if (left < end) out->rows = *left++;
+    out->blocks.address += buffer->base;
+    return left == end;
+}
+
 typedef enum { PACK, UNPACK } direction;
 
 static FS_NOINLINE void move_stretches(const fs_buffer *buffer, size_t position, size_t bytes,
                                        char *packed, direction way) {
+    fs_block_grid grid;
+    if (is_one_grid(buffer, bytes, &grid)) {
+        fs_block_grid dense = fs_block_grid_packed(&grid, packed);
+        fs_block_grid_copy(way == PACK ? &dense : &grid, way == PACK ? &grid : &dense);
+        return;
+    }
     for (size_t done = 0, moved; done < bytes; done += moved) {
         fs_stretch stretch;
         fs_buffer_stretch(buffer, position + done, bytes - done, &stretch);
@@ -146,6 +178,12 @@ static size_t copy_some(fs_stretch *to, fs_stretch *from) {
 
 static FS_NOINLINE void copy_scattered(const fs_buffer *to, const fs_buffer *from, size_t position,
                                        size_t bytes) {
+    fs_block_grid into, out_of;
+    if (is_one_grid(to, bytes, &into) && is_one_grid(from, bytes, &out_of) &&
+        into.count == out_of.count && match(&into, &out_of)) {
+        fs_block_grid_copy(&into, &out_of);
+        return;
+    }
     for (size_t end = position + bytes; position < end;) {
         fs_stretch target, source;
         fs_buffer_stretch(to, position, end - position, &target);

@@ -11,6 +11,7 @@ enum {
     // The columns of a band of rows are taken in turn, while the band is in the first-level cache.
     BAND_ROWS = 128,
     BAND_BYTES = 8 * 1024,
+    CACHED_ROW_BYTES = 16 * 1024,
     TRANSPOSED_BAND_BYTES = 2 * FS_CACHE_LINE,
     // From this length on, a block repays a call to the vectorised kernel.
     LONG_BLOCK_BYTES = 256,
@@ -83,9 +84,16 @@ static bool has_separate_rows(const fs_block_grid *grid) {
     return (size_t)(high - low) <= row_distance(grid);
 }
 
-// Whether the rows interleave: several share each cache line, and no two share a byte.
+// A stride that is a multiple of a large power of two uses only some of the cache's sets.
+static bool row_stays_cached(const fs_block_grid *grid) {
+    size_t stride = (size_t)grid->blocks.stride;
+    return grid->count <= CACHED_ROW_BYTES / FS_MAX(stride & -stride, FS_CACHE_LINE);
+}
+
+// Whether the rows interleave, so that each would fetch again the cache lines of the one before. No
+// two share a byte.
 static bool is_transposed(const fs_block_grid *grid) {
-    return !grid->blocks.offsets && row_distance(grid) >= grid->length &&
+    return !grid->blocks.offsets && !row_stays_cached(grid) && row_distance(grid) >= grid->length &&
            row_distance(grid) <= FS_CACHE_LINE / 4 &&
            (size_t)labs(grid->blocks.stride) >= grid->rows.count * row_distance(grid);
 }

@@ -14,29 +14,11 @@ bool fs_layout_span(const fs_layout *layout, uintptr_t *low, uintptr_t *high) {
     return *low < *high;
 }
 
-// A row is a pass over the list or, where that is one block, over the innermost loop. Returns the
-// innermost loop that is left.
-static const fs_loop *first_row(const fs_layout *layout, fs_block_grid *out) {
-    const fs_block_list *list = &layout->list;
-    const fs_loop *loop = layout->loops;
-    *out = (fs_block_grid){{layout->origin, 0, list->offsets},
-                           list->count,
-                           list->length,
-                           list->starts,
-                           list->bytes,
-                           {1, 0}};
-    if (list->offsets || layout->depth == 0) return loop;
-    out->blocks.stride = loop->stride;
-    out->count = loop->count;
-    out->row_bytes *= loop->count;
-    return loop + 1;
-}
-
 // The rows from the one that holds the stretch's start to the end of their loop. Returns how far
 // into the first of them the stretch starts.
 FS_ALWAYS_INLINE size_t find_rows(const fs_stretch *stretch, fs_block_grid *out) {
     const fs_layout *layout = &stretch->layout;
-    const fs_loop *loop = first_row(layout, out), *end = layout->loops + layout->depth;
+    const fs_loop *loop = fs_layout_first_row(layout, out), *end = layout->loops + layout->depth;
     if (loop < end) out->rows = *loop;
     if (stretch->position < out->row_bytes) return stretch->position;
     size_t row = stretch->position / out->row_bytes;

@@ -93,6 +93,24 @@ static inline size_t fs_block_grid_length(const fs_block_grid *grid, size_t bloc
     return grid->starts ? (size_t)(grid->starts[block + 1] - grid->starts[block]) : grid->length;
 }
 
+// A row is a pass over the list or, where that is one block, over the innermost loop. Returns the
+// innermost loop that is left.
+static inline const fs_loop *fs_layout_first_row(const fs_layout *layout, fs_block_grid *out) {
+    const fs_block_list *list = &layout->list;
+    const fs_loop *loop = layout->loops;
+    *out = (fs_block_grid){{layout->origin, 0, list->offsets},
+                           list->count,
+                           list->length,
+                           list->starts,
+                           list->bytes,
+                           {1, 0}};
+    if (list->offsets || layout->depth == 0) return loop;
+    out->blocks.stride = loop->stride;
+    out->count = loop->count;
+    out->row_bytes *= loop->count;
+    return loop + 1;
+}
+
 // `bytes` bytes of a layout's packed stream, from `position` on.
 typedef struct {
     fs_layout layout;

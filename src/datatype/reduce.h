@@ -61,4 +61,9 @@ bool fs_datatype_is_comparable(const fs_datatype *basic);
 const char *fs_op_name(unsigned op);
 const char *fs_datatype_name(const fs_datatype *basic);
 
+// The same between two buffers of one predefined type that has no padding, block by block. That
+// suits long blocks.
+void fs_buffer_reduce(const fs_buffer *inout, const fs_buffer *in, size_t position, size_t bytes,
+                      unsigned op);
+
 #endif

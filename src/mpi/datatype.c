@@ -6,10 +6,7 @@
 enum { LOWEST_ADDRESS = 4096 };
 
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
-    uintptr_t index = (uintptr_t)handle - FS_FIRST_PREDEFINED_TYPE;
-    fs_datatype *type = index < FS_PREDEFINED_TYPES && fs_predefined_types[index].size
-                            ? &fs_predefined_types[index]
-                            : fs_handle_find(FS_KIND_DATATYPE, handle);
+    fs_datatype *type = fs_datatype_find(handle);
     if (!type) {
         fs_handle_invalid(FS_KIND_DATATYPE, handle);
         return MPI_ERR_TYPE;

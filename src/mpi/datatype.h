@@ -5,7 +5,13 @@
 #include "datatype/datatype.h"
 #include "mpi/handle.h"
 
-// Any live type, committed or not.
+// Any live type, committed or not. The first gives NULL where the second gives an error.
+static inline fs_datatype *fs_datatype_find(MPI_Datatype handle) {
+    uintptr_t index = (uintptr_t)handle - FS_FIRST_PREDEFINED_TYPE;
+    return index < FS_PREDEFINED_TYPES && fs_predefined_types[index].size
+               ? &fs_predefined_types[index]
+               : fs_handle_find(FS_KIND_DATATYPE, handle);
+}
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out);
 
 // A derived type gets a new handle, which the user frees.

@@ -8,6 +8,8 @@ enum {
     CACHED_STEP_BYTES = 16 * 1024,
     // From this length on, each of the origin's blocks is worth steps of its own, without a copy.
     LONG_BLOCK_BYTES = 4096,
+    // From this length on, a block is worth its own call of a kernel.
+    UNPACKED_BLOCK_BYTES = 512,
 };
 
 // Where a local buffer's bytes from `position` lie, or NULL if they are better packed. Lowers
@@ -50,7 +52,30 @@ static bool try_step(const fs_osc_reach *reach, const fs_osc_operation *operatio
     return true;
 }
 
+static bool suits_blocks(const fs_osc_operation *operation) {
+    return operation->verb == FS_OSC_ACCUMULATE && operation->target.type->basic->is_block &&
+           !fs_buffer_is_contiguous(&operation->origin) &&
+           FS_MIN(fs_buffer_block_bytes(&operation->origin),
+                  fs_buffer_block_bytes(&operation->target)) >= UNPACKED_BLOCK_BYTES;
+}
+
+// As try_step, straight from the origin's blocks.
+static bool try_step_by_blocks(const fs_osc_reach *reach, const fs_osc_operation *operation,
+                               size_t *position) {
+    fs_stretch blocks;
+    fs_osc_step step = fs_osc_step_cut(operation, *position, FS_OSC_STEP_BYTES, NULL, &blocks);
+    fs_stripes stripes = fs_osc_step_stripes(&step, &blocks, reach->owner);
+    if (!fs_stripes_try(stripes)) return false;
+    fs_buffer target = operation->target;
+    target.base += reach->shift;
+    fs_buffer_reduce(&target, &operation->origin, *position, step.bytes, step.op);
+    fs_stripes_unlock(stripes);
+    *position += step.bytes;
+    return true;
+}
+
 void fs_osc_accumulate_mapped(const fs_osc_reach *reach, const fs_osc_operation *operation) {
+    bool by_blocks = suits_blocks(operation);
     for (size_t position = 0; position < operation->bytes;)
-        FS_POLL_UNTIL(try_step(reach, operation, &position));
+        FS_POLL_UNTIL((by_blocks ? try_step_by_blocks : try_step)(reach, operation, &position));
 }

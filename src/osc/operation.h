@@ -5,6 +5,7 @@
 #include "core/node.h"
 #include "datatype/reduce.h"
 #include "osc/encoding.h"
+#include "osc/stripes.h"
 
 #include <string.h>
 
@@ -95,5 +96,8 @@ static inline void fs_osc_raise(_Atomic uint64_t *counter, int owner) {
     atomic_fetch_add(counter, 1);
     fs_node_ring(owner);
 }
+
+// The locks that an accumulate's step takes, at the rank with this node index.
+fs_stripes fs_osc_step_stripes(const fs_osc_step *step, const fs_stretch *blocks, int owner);
 
 #endif

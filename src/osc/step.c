@@ -3,7 +3,6 @@
 #include "core/cma.h"
 #include "core/error.h"
 #include "datatype/walk.h"
-#include "osc/stripes.h"
 
 #include <limits.h>
 #include <string.h>
@@ -135,10 +134,14 @@ static void combine(const place *to, const char *outbound, void *inbound) {
     }
 }
 
+fs_stripes fs_osc_step_stripes(const fs_osc_step *step, const fs_stretch *blocks, int owner) {
+    uintptr_t low = step->address, high = low + step->bytes;
+    if (step->layout_bytes) fs_layout_span(&blocks->layout, &low, &high);
+    return fs_stripes_of(&fs_node.mailboxes[owner], low, high);
+}
+
 static bool combine_locked(const place *to, const void *outbound, void *inbound) {
-    uintptr_t low = to->step->address, high = low + to->step->bytes;
-    if (to->step->layout_bytes) fs_layout_span(&to->blocks->layout, &low, &high);
-    fs_stripes stripes = fs_stripes_of(&fs_node.mailboxes[to->reach->owner], low, high);
+    fs_stripes stripes = fs_osc_step_stripes(to->step, to->blocks, to->reach->owner);
     if (!fs_stripes_try(stripes)) return false;
     combine(to, outbound, inbound);
     fs_stripes_unlock(stripes);
