@@ -147,5 +147,6 @@ static int check_and_issue(const fs_rma_call *call) {
 }
 
 int fs_rma(const fs_rma_call *call) {
-    return FS_CALL_AS(call->name, call->win, check_and_issue(call));
+    return FS_CALL_AS(call->name, call->win,
+                      fs_rma_try_derived(call) ? MPI_SUCCESS : check_and_issue(call));
 }

@@ -29,6 +29,10 @@ typedef struct {
 // Takes the engine lock and raises errors itself.
 int fs_rma(const fs_rma_call *call);
 
+// Under the engine lock: does the whole of a call on mapped memory and returns true, or does
+// nothing.
+bool fs_rma_try_derived(const fs_rma_call *call);
+
 // For the fast paths: whether a type is predefined and dense, and then its index and size.
 FS_ALWAYS_INLINE bool fs_rma_is_plain(MPI_Datatype type, size_t *index, size_t *size) {
     *index = (uintptr_t)type - FS_FIRST_PREDEFINED_TYPE;

@@ -1,8 +1,6 @@
 // Put and get.
 #include "mpi/rma.h"
 
-#include "mpi/datatype.h"
-
 #define PARAMETERS(Address, Count)                                                                 \
     Address origin_addr, Count origin_count, MPI_Datatype origin_datatype, int target_rank,        \
         MPI_Aint target_disp, Count target_count, MPI_Datatype target_datatype, MPI_Win win
@@ -39,40 +37,6 @@ FS_ALWAYS_INLINE int transfer(const char *name, fs_osc_verb verb,
                                  NULL});
 }
 
-// Whether these are valid elements, of less than the size that a target may help with.
-FS_ALWAYS_INLINE bool find_elements(uintptr_t base, MPI_Count count, MPI_Datatype handle,
-                                    fs_buffer *out, ptrdiff_t *low, ptrdiff_t *high) {
-    fs_datatype *type = fs_datatype_find(handle);
-    *out = (fs_buffer){base, (size_t)count, type};
-    return type && type->committed && out->count - 1 < FS_OSC_LARGE_BYTES &&
-           type->size - 1 < FS_OSC_LARGE_BYTES && fs_buffer_bytes(out) < FS_OSC_LARGE_BYTES &&
-           fs_datatype_span(type, out->count, low, high) && *low >= 0 && *high <= UINT32_MAX;
-}
-
-// The fast path for derived types on mapped memory. The lock keeps them from being freed.
-FS_ALWAYS_INLINE bool try_derived(fs_osc_verb verb, PARAMETERS(const void *, MPI_Count)) {
-    fs_osc_target *target;
-    fs_buffer local, remote;
-    ptrdiff_t low, high;
-    size_t offset;
-    if (!origin_addr || !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
-        return false;
-    fs_engine_enter();
-    bool fits =
-        find_elements((uintptr_t)origin_addr, origin_count, origin_datatype, &local, &low, &high) &&
-        find_elements(0, target_count, target_datatype, &remote, &low, &high) &&
-        fs_buffer_bytes(&local) == fs_buffer_bytes(&remote) &&
-        fs_osc_fits(target, &target->open_bytes, target_disp, (size_t)high, &offset);
-    if (fits) {
-        remote.base = target->base + offset;
-        if (verb == FS_OSC_PUT) fs_osc_thread.has_stored = true;
-        fs_buffer_copy(verb == FS_OSC_PUT ? &remote : &local, verb == FS_OSC_PUT ? &local : &remote,
-                       0, fs_buffer_bytes(&local));
-    }
-    fs_engine_leave();
-    return fits;
-}
-
 FS_ALWAYS_INLINE int tracked_transfer(const char *name, fs_osc_verb verb,
                                       PARAMETERS(const void *, MPI_Count), MPI_Request *request) {
     size_t bytes, offset;
@@ -105,7 +69,6 @@ FS_ALWAYS_INLINE bool try_unmapped_get(const void *result, size_t bytes,
 // is a jump, and no stage saves registers for the next.
 #define TRANSFER(name, verb, Address, Count)                                                       \
     static FS_NOINLINE int checked_##name(PARAMETERS(Address, Count)) {                            \
-        if (try_derived(verb, ARGUMENTS)) return MPI_SUCCESS;                                      \
         return transfer("MPI_" #name, verb, ARGUMENTS, false, NULL);                               \
     }                                                                                              \
     static FS_NOINLINE int bytes_##name(BYTE_PARAMETERS) {                                         \
