@@ -30,6 +30,7 @@ typedef struct awaited {
 
 typedef struct channel {
     uint64_t asked, confirmed; // the tickets of the last request with a reply, and the last reply
+    uint64_t pushed;           // what `asked` was at the last flush that sent a packet
     uint64_t lock, large_get, atomic; // the tickets of the last of each
     STAILQ_HEAD(, awaited) replies;
     fs_list_cache lists; // that the target has
@@ -122,11 +123,16 @@ void fs_osc_pt2pt_tell(const fs_osc_link *link, fs_wire_kind kind, uint64_t argu
     fs_mtl_send(link->peer, lane, &request, sizeof request, NULL, NULL);
 }
 
+// While a reply is on its way, further requests gather. They leave at the next poll, and that
+// reply causes one. So a row of MPI_Rget makes two packets, and not one for each.
 static void flush(fs_osc_link *link, uint64_t ticket) {
-    if (channel_of(link)->asked < ticket)
+    channel *state = channel_of(link);
+    if (state->asked < ticket) {
         fs_osc_pt2pt_ask(link, FS_WIRE_FLUSH, 0, NULL, 0);
-    else
+    } else if (state->confirmed >= state->pushed) {
+        state->pushed = state->asked;
         fs_mtl_push(link->peer);
+    }
 }
 
 static bool is_complete(fs_osc_link *link, uint64_t ticket) {
