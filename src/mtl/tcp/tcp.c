@@ -19,12 +19,17 @@ enum {
     BLOCKS_PER_SEND = 256,
 };
 
+// Over loopback, a long stream in packets of this size moves twice as fast as in those of a
+// connection's own buffer. A few such buffers go round, so memory does not grow with the peers.
+enum { LARGE_BUFFER_BYTES = 510 * 1024, LARGE_BUFFERS = 4 };
+
 typedef struct connection {
     int socket, peer;
+    char *out;                 // `own_out`, or a large buffer until its packet has left
     size_t out_start, out_end; // what the kernel has not taken yet
     size_t in_start, in_end;   // a message's beginning; in_start is aligned as the stream is
     LIST_ENTRY(connection) in_all, in_stalled; // the latter while out_start < out_end
-    _Alignas(8) char out[BUFFER_BYTES], in[BUFFER_BYTES];
+    _Alignas(8) char own_out[BUFFER_BYTES], in[BUFFER_BYTES];
 } connection;
 
 static int events = -1;
@@ -34,6 +39,26 @@ static LIST_HEAD(, connection) all, stalled;
 // system call.
 static connection *recent;
 static unsigned polls_before_survey;
+
+static struct {
+    char *spare[LARGE_BUFFERS];
+    size_t spare_count, made;
+} large;
+
+static void borrow_large_buffer(connection *link) {
+    if (link->out != link->own_out) return;
+    if (large.spare_count > 0) {
+        link->out = large.spare[--large.spare_count];
+    } else if (large.made < LARGE_BUFFERS) {
+        link->out = fs_allocate(LARGE_BUFFER_BYTES);
+        large.made++;
+    }
+}
+
+static void return_large_buffer(connection *link) {
+    if (link->out != link->own_out) large.spare[large.spare_count++] = link->out;
+    link->out = link->own_out;
+}
 
 static connection *connection_to(int peer) { return fs_map_find(&connections, (uint64_t)peer); }
 
@@ -64,7 +89,9 @@ static bool resume_stalled(void) {
         size_t sent = transmit(link, link->out + link->out_start, link->out_end - link->out_start);
         link->out_start += sent;
         worked |= sent > 0;
-        if (!is_stalled(link)) LIST_REMOVE(link, in_stalled);
+        if (is_stalled(link)) continue;
+        LIST_REMOVE(link, in_stalled);
+        return_large_buffer(link);
     }
     return worked;
 }
@@ -141,6 +168,7 @@ static void adopt(int peer, int socket) {
     connection *link = fs_allocate(sizeof *link); // not zeroed: most of it may never be touched
     link->socket = socket;
     link->peer = peer;
+    link->out = link->own_out;
     link->out_start = link->out_end = link->in_start = link->in_end = 0;
     fs_map_set(&connections, (uint64_t)peer, link);
     LIST_INSERT_HEAD(&all, link, in_all);
@@ -165,6 +193,7 @@ static int open_tcp(void) {
 
 static void disconnect(void *record) {
     close(((connection *)record)->socket);
+    return_large_buffer(record);
     free(record);
 }
 
@@ -172,6 +201,8 @@ static void close_tcp(void) {
     fs_progress_remove(&source);
     fs_progress_unwatch(events);
     fs_map_clear(&connections, disconnect);
+    while (large.spare_count > 0) free(large.spare[--large.spare_count]);
+    large.made = 0;
     recent = NULL;
     LIST_INIT(&all);
     LIST_INIT(&stalled);
@@ -183,14 +214,18 @@ static char *begin(int peer, FS_UNUSED size_t least, size_t *room) {
     connection *link = connection_to(peer);
     if (!link) fs_tcp_connect(peer);
     if (!link || is_stalled(link)) return NULL;
-    *room = BUFFER_BYTES;
+    borrow_large_buffer(link);
+    *room = link->out == link->own_out ? BUFFER_BYTES : LARGE_BUFFER_BYTES;
     return link->out;
 }
 
 static void keep_unsent(connection *link, size_t sent, size_t bytes) {
     link->out_start = sent;
     link->out_end = bytes;
-    if (!is_stalled(link)) return;
+    if (!is_stalled(link)) {
+        return_large_buffer(link);
+        return;
+    }
     LIST_INSERT_HEAD(&stalled, link, in_stalled);
     fs_progress_attend();
 }
