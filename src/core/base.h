@@ -32,14 +32,20 @@ static inline size_t fs_align_up(size_t value, size_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
 }
 
-// As memmove, but the sizes of single elements become one move each.
+enum { FS_LONG_COPY_BYTES = 2048 };
+void fs_copy_long(void *to, const void *from, size_t bytes);
+
+// As memmove, but the sizes of single elements become one move each, and no placing of a long
+// block is slow.
 FS_ALWAYS_INLINE void fs_copy(void *to, const void *from, size_t bytes) {
     if (FS_LIKELY(bytes == 8))
         memmove(to, from, 8);
     else if (bytes == 4)
         memmove(to, from, 4);
-    else
+    else if (bytes < FS_LONG_COPY_BYTES)
         memmove(to, from, bytes);
+    else
+        fs_copy_long(to, from, bytes);
 }
 
 // Memory for the library's own records. Running out ends the job with a message, so a buffer whose

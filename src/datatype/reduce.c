@@ -135,7 +135,7 @@ static inline bool suits_512_bits(size_t bytes) {
         if (FS_LIKELY(count == 1))                                                                 \
             memcpy(inout, in, bytes);                                                              \
         else                                                                                       \
-            memcpy(inout, in, (bytes)*count);                                                      \
+            fs_copy(inout, in, (bytes)*count);                                                     \
     }
 
 static void no_op(FS_UNUSED void *restrict inout, FS_UNUSED const void *restrict in,

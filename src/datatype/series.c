@@ -43,7 +43,11 @@ FS_ALWAYS_INLINE void move_short(sides both, size_t length, size_t count, size_t
 }
 
 FS_ALWAYS_INLINE void move_blocks(sides both, size_t length, size_t count) {
-    if (length > SHORT_BYTES)
+    if (length >= FS_LONG_COPY_BYTES)
+        for (size_t i = 0; i < count; i++)
+            fs_copy_long((void *)next_block(&both.to, both.to_is_listed),
+                         (const void *)next_block(&both.from, both.from_is_listed), length);
+    else if (length > SHORT_BYTES)
         move_pieces(both, length, count, length);
     else if (length >= 32)
         move_short(both, length, count, 32);
@@ -132,7 +136,7 @@ void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const pt
         uintptr_t target = next_block(&targets, true), source = next_block(&sources, true);
         size_t length = (size_t)(starts[i + 1] - starts[i]);
         if (length > SHORT_BYTES)
-            move_block(target, source, length, length);
+            fs_copy((void *)target, (const void *)source, length);
         else if (length > 32)
             move_block(target, source, length, 32);
         else if (length > 16)

@@ -77,7 +77,7 @@ static inline bool try_array(const element *found, const void *origin, void *res
     fs_stripes stripes = fs_stripes_of(target->locks, low, low + bytes);
     if (!fs_stripes_try(stripes)) return false;
     void *memory = (void *)(target->base + offset);
-    if (result) memcpy(result, memory, bytes);
+    if (result) fs_copy(result, memory, bytes);
     fs_osc_thread.has_stored |= found->op != FS_OP_NO_OP;
     found->kernel(memory, origin, count);
     fs_stripes_unlock(stripes);

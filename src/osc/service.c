@@ -44,7 +44,7 @@ static void answer(fs_osc_peer *origin, const void *data, size_t bytes) {
         return;
     }
     char *room = begin_answer(origin, bytes);
-    if (bytes) memcpy(room, data, bytes);
+    if (bytes) fs_copy(room, data, bytes);
     fs_mtl_commit(rank_in_job(origin));
 }
 

@@ -1,4 +1,4 @@
-// The hash table, the shared heap, the selector and timed choices.
+// The hash table, the shared heap, the selector, timed choices and long copies.
 #include "core/choice.h"
 #include "core/heap.h"
 #include "core/map.h"
@@ -138,11 +138,30 @@ static void a_choice_follows_the_faster_way(FS_UNUSED void **state) {
     }
 }
 
+static void long_copies_are_exact_at_every_distance(FS_UNUSED void **state) {
+    enum { BYTES = 4 * 4096 };
+    static char memory[BYTES], expected[BYTES];
+    uint64_t seed = 3;
+    for (int round = 0; round < 2000; round++) {
+        for (size_t i = 0; i < BYTES; i += 8)
+            memcpy(memory + i, &(uint64_t){test_random(&seed)}, 8);
+        size_t one = test_random(&seed) % 128,
+               bytes = FS_LONG_COPY_BYTES + test_random(&seed) % 4096;
+        size_t other = test_random(&seed) % 3 * 4096 + test_random(&seed) % 128;
+        size_t to = round % 2 ? one : other, from = round % 2 ? other : one;
+        memcpy(expected, memory, BYTES);
+        memmove(expected + to, expected + from, bytes);
+        fs_copy(memory + to, memory + from, bytes);
+        assert_int_equal(memcmp(memory, expected, BYTES), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(map_agrees_with_an_array),
                                        cmocka_unit_test(heap_blocks_are_aligned_and_apart),
                                        cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
                                        cmocka_unit_test(the_highest_bidder_that_starts_wins),
-                                       cmocka_unit_test(a_choice_follows_the_faster_way)};
+                                       cmocka_unit_test(a_choice_follows_the_faster_way),
+                                       cmocka_unit_test(long_copies_are_exact_at_every_distance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -68,7 +68,7 @@ static size_t apply_entry(fs_osc_step *step, const fs_osc_reach *reach) {
         step->layout_bytes && !reach->by_cma && fs_osc_step_inbound(step) >= FS_BATCH_BULK_BYTES;
     if (!fs_osc_step_apply(step, &blocks, step + 1, is_staged ? fs_batch_staging : inbound, reach))
         return 0;
-    if (is_staged) memcpy(inbound, fs_batch_staging, step->bytes);
+    if (is_staged) fs_copy(inbound, fs_batch_staging, step->bytes);
     return entry_bytes;
 }
 

@@ -97,7 +97,7 @@ static void pack(const fs_buffer *origin, size_t position, size_t bytes, char *d
     bool is_staged =
         bytes >= FS_BATCH_BULK_BYTES && fs_buffer_block_bytes(origin) < FS_BATCH_BULK_BYTES;
     fs_buffer_pack(origin, position, bytes, is_staged ? fs_batch_staging : data);
-    if (is_staged) memcpy(data, fs_batch_staging, bytes);
+    if (is_staged) fs_copy(data, fs_batch_staging, bytes);
 }
 
 static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
