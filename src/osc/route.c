@@ -26,12 +26,18 @@ static void copy_through_mapping(uintptr_t shift, const fs_osc_operation *operat
 
 // Like any operation on mapped memory, it is done on return. Other threads may go on meanwhile.
 static void copy_large(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operation *operation) {
+    fs_osc_link *link = &peer->links[FS_LINK_NODE];
     bool is_own = peer->rank == peer->win->rank;
-    size_t shared = is_own ? 0 : fs_osc_sm_share_mapped(&peer->links[FS_LINK_NODE], operation);
+    fs_choice *sharing = is_own ? NULL : fs_osc_sm_sharing(link, operation, FS_OSC_LARGE_BYTES);
+    fs_turn turn = sharing ? fs_choice_next(sharing) : (fs_turn){0};
+    uint64_t start_ns = fs_now_ns();
+    size_t shared = turn.way ? fs_osc_sm_share_mapped(link, operation) : 0;
     unsigned depth = fs_engine_suspend();
     copy_through_mapping(shift, operation, operation->bytes - shared);
     fs_engine_resume(depth);
     if (shared) fs_osc_link_drain(peer, FS_LINK_NODE);
+    if (turn.is_trial)
+        fs_choice_report(sharing, turn.way, fs_now_ns() - start_ns, operation->bytes);
 }
 
 static void apply_mapped(fs_osc_peer *peer, uintptr_t shift, const fs_osc_operation *operation) {

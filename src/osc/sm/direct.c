@@ -25,12 +25,16 @@ bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation)
            fs_buffer_block_bytes(local_side(operation)) >= LOCAL_BLOCK_BYTES;
 }
 
+bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation) {
+    const fs_batch_queue *queue = link->state;
+    return fs_buffer_is_contiguous(local_side(operation)) &&
+           fs_buffer_is_contiguous(&operation->target) && !fs_progress_crowded() &&
+           fs_node_is_polling(queue->target);
+}
+
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {
     fs_batch_queue *queue = link->state;
-    if (!fs_buffer_is_contiguous(local_side(operation)) ||
-        !fs_buffer_is_contiguous(&operation->target) || fs_progress_crowded() ||
-        !fs_node_is_polling(queue->target))
-        return 0;
+    if (!fs_direct_may_share(link, operation)) return 0;
     fs_batch_queue_submit(queue); // the last share may be done
     if (!fs_batch_queue_is_idle(queue) || !fs_batch_queue_make_room(queue, sizeof(fs_batch_errand)))
         return 0;

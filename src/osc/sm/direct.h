@@ -11,6 +11,8 @@ enum { FS_DIRECT_BYTES = 16 * 1024 };
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
+// Whether the target is waiting, and could copy a part of such an operation.
+bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
 // May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
 // many bytes that is.
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts);

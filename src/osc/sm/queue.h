@@ -19,7 +19,8 @@ typedef struct fs_batch_queue {
         uint32_t bytes;
     } last_put;
 
-    fs_choice batch_or_direct[2][FS_CHOICE_SIZES]; // for puts, and for gets
+    // Each for puts, and for gets. The second is for mapped memory.
+    fs_choice batch_or_direct[2][FS_CHOICE_SIZES], alone_or_shared[2][FS_CHOICE_SIZES];
 
     // The rest is private.
     STAILQ_HEAD(, fs_batch_record) submitted;

@@ -154,9 +154,17 @@ static int find_queue(fs_osc_link *link) {
     return MPI_SUCCESS;
 }
 
+fs_choice *fs_osc_sm_sharing(fs_osc_link *link, const fs_osc_operation *operation, size_t least) {
+    if (find_queue(link) != MPI_SUCCESS || !fs_direct_suits(link, operation) ||
+        !fs_direct_may_share(link, operation))
+        return NULL;
+    fs_batch_queue *queue = link->state;
+    return &queue->alone_or_shared[operation->verb == FS_OSC_GET]
+                                  [fs_choice_size(operation->bytes, least)];
+}
+
 size_t fs_osc_sm_share_mapped(fs_osc_link *link, const fs_osc_operation *operation) {
-    if (find_queue(link) != MPI_SUCCESS) return 0;
-    return fs_direct_suits(link, operation) ? fs_direct_share(link, operation, 4) : 0;
+    return fs_direct_share(link, operation, 4);
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
