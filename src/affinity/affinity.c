@@ -112,7 +112,8 @@ int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, voi
     // Binding less than the whole arena would split its mapping at every block.
     fs_heap_ref ref = fs_heap_ref_of(block);
     int status = bind((pages){(char *)block - ref.offset, ref.arena_bytes}, where);
-    if (status == MPI_SUCCESS) status = populate(pages_touching(block, bytes));
+    if (status == MPI_SUCCESS && !fs_heap_is_reused(block))
+        status = populate(pages_touching(block, bytes));
     if (status == MPI_SUCCESS)
         *out = block;
     else

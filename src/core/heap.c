@@ -31,7 +31,8 @@ typedef struct arena {
     uint32_t *references;       // of each slot
     uint32_t *freed, freed_count;
     fs_heap_attachment *attachment;
-    bool may_be_spare;      // a large block's, whose pages need not be fresh
+    bool may_be_spare; // a large block's, whose pages need not be fresh
+    bool was_spare;
     LIST_ENTRY(arena) link; // among its size's arenas that have room, or the spares
 } arena;
 
@@ -195,11 +196,13 @@ static int large_arena_for(size_t bytes, size_t alignment, arena **out) {
     bool may_be_spare = alignment < FS_HEAP_UNPOOLED && pages <= LARGEST_SPARE;
     arena *found = may_be_spare ? LIST_FIRST(&spares) : NULL;
     while (found && found->bytes != pages) found = LIST_NEXT(found, link);
-    if (found)
+    bool was_spare = found;
+    if (was_spare)
         LIST_REMOVE(found, link);
     else
         FS_TRY(create_arena(pages, pages, FS_MAX(alignment, POOLED_ARENA_BYTES), &found));
     found->may_be_spare = may_be_spare;
+    found->was_spare = was_spare;
     found->fresh_slot = 0;
     *out = found;
     return MPI_SUCCESS;
@@ -251,6 +254,8 @@ void fs_heap_release(const void *address) {
     arena *owner = arena_at(address);
     release_slot(owner, slot_of(owner, address));
 }
+
+bool fs_heap_is_reused(const void *address) { return arena_at(address)->was_spare; }
 
 fs_heap_ref fs_heap_ref_of(const void *address) {
     const arena *owner = arena_at(address);

@@ -32,6 +32,8 @@ bool fs_heap_share(const void *address, size_t bytes, fs_heap_ref *out);
 // These take any address in a live block or view.
 void fs_heap_release(const void *address);
 fs_heap_ref fs_heap_ref_of(const void *address);
+// Whether it is a large block that still has the pages of its last use.
+bool fs_heap_is_reused(const void *address);
 
 // Maps any rank's memory, this one's included. Views are shared and counted.
 int fs_heap_map(const fs_heap_ref *ref, void **out);
