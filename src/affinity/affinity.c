@@ -106,18 +106,21 @@ size_t fs_affinity_alignment(size_t alignment, fs_placement where) {
     return where == FS_PLACE_DEFAULT ? alignment : FS_MAX(alignment, FS_HEAP_UNPOOLED);
 }
 
-int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, void **out) {
-    void *block;
-    FS_TRY(fs_heap_allocate(bytes, fs_affinity_alignment(alignment, where), &block));
-    // Binding less than the whole arena would split its mapping at every block.
+// Binding less than the whole arena would split its mapping at every block.
+static int place_block(void *block, size_t bytes, fs_placement where) {
     fs_heap_ref ref = fs_heap_ref_of(block);
-    int status = bind((pages){(char *)block - ref.offset, ref.arena_bytes}, where);
-    if (status == MPI_SUCCESS && !fs_heap_is_reused(block))
-        status = populate(pages_touching(block, bytes));
+    FS_TRY(bind((pages){(char *)block - ref.offset, ref.arena_bytes}, where));
+    return populate(pages_touching(block, bytes));
+}
+
+int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, void **out) {
+    fs_heap_block block;
+    FS_TRY(fs_heap_allocate(bytes, fs_affinity_alignment(alignment, where), &block));
+    int status = block.fresh_bytes ? place_block(block.base, bytes, where) : MPI_SUCCESS;
     if (status == MPI_SUCCESS)
-        *out = block;
+        *out = block.base;
     else
-        fs_heap_release(block);
+        fs_heap_release(block.base);
     return status;
 }
 

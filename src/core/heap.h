@@ -9,19 +9,25 @@ typedef struct {
     uint64_t arena;       // file offset; 0 in a reference to nothing
     uint64_t arena_bytes; // how much a peer maps
     uint64_t offset;      // within the arena
+    uint64_t owner;       // a node index
 } fs_heap_ref;
 
 // A block with this alignment has fresh pages of its own, which end with it.
 #define FS_HEAP_UNPOOLED (2 * FS_MIB)
 
+typedef struct {
+    void *base;
+    size_t fresh_bytes; // of its pages, how much no earlier block has used
+} fs_heap_block;
+
 // The pages are neither touched nor, when a block is reused, zero. `alignment` is a power of two;
 // blocks never share a cache line. The caller holds the block's first reference.
-int fs_heap_allocate(size_t bytes, size_t alignment, void **out);
+int fs_heap_allocate(size_t bytes, size_t alignment, fs_heap_block *out);
 
 // Fails with MPI_ERR_NO_MEM unless the system can back this many more bytes. An oversized
 // allocation would otherwise succeed, and kill the process that touches it.
 int fs_heap_check_room(size_t bytes);
-// Gives the freed blocks that were kept for reuse back to the system. Returns whether there were
+// Gives the freed blocks and pages that were kept for reuse back to the system. Returns whether there were
 // any.
 bool fs_heap_drop_spares(void);
 
@@ -32,8 +38,6 @@ bool fs_heap_share(const void *address, size_t bytes, fs_heap_ref *out);
 // These take any address in a live block or view.
 void fs_heap_release(const void *address);
 fs_heap_ref fs_heap_ref_of(const void *address);
-// Whether it is a large block that still has the pages of its last use.
-bool fs_heap_is_reused(const void *address);
 
 // Maps any rank's memory, this one's included. Views are shared and counted.
 int fs_heap_map(const fs_heap_ref *ref, void **out);

@@ -17,7 +17,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { RETRY_US = 100, ARRIVAL_LIMIT_S = 300, SLICE_ALIGNMENT = 2 << 20 };
+enum { RETRY_US = 100, ARRIVAL_LIMIT_S = 300 };
 
 fs_node_state fs_node;
 
@@ -76,11 +76,10 @@ static int send_to(int through, int bell, int file) {
     return sendmsg(through, &message, 0) < 0 ? errno : 0;
 }
 
-// The file is sparse and its offsets are never reused, so it is as large as the limits allow.
 static int create_file(void) {
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
-    off_t bytes = (off_t)FS_MIN(limit.rlim_cur, (rlim_t)1 << 62);
+    off_t bytes = (off_t)FS_MIN(limit.rlim_cur, FS_NODE_FILE_BYTES);
     fs_node.file = memfd_create("farside", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fs_node.file < 0 || ftruncate(fs_node.file, bytes) ||
         fcntl(fs_node.file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
@@ -139,9 +138,8 @@ static int receive_file(void) {
 static size_t mailboxes_bytes(void) { return (size_t)fs_node.size * sizeof(fs_mailbox); }
 
 static int map_mailboxes(void) {
-    size_t bytes = (size_t)lseek(fs_node.file, 0, SEEK_END);
-    fs_node.slice = bytes / (2 * (size_t)fs_node.size + 1) / SLICE_ALIGNMENT * SLICE_ALIGNMENT;
-    if (fs_node.slice < mailboxes_bytes())
+    fs_node.file_bytes = (size_t)lseek(fs_node.file, 0, SEEK_END);
+    if (fs_node.file_bytes < mailboxes_bytes())
         return fs_error(MPI_ERR_NO_MEM, "ulimit -f is too low for the node's shared memory");
     void *memory =
         mmap(NULL, mailboxes_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, fs_node.file, 0);
@@ -195,6 +193,10 @@ void fs_node_inspect(uint64_t now_ns, uint64_t next_ns) {
             fs_lose_peer(mailbox->rank, "it ended without MPI_Finalize");
     }
     close(visitor);
+}
+
+void fs_node_discard(uint64_t offset, size_t bytes) {
+    fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)bytes);
 }
 
 // An unread datagram is charged to its sender, so a rank that has rung hundreds of peers may be

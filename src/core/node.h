@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     int index, size;
     int file;     // the shared memory file
-    size_t slice; // rank i owns the file's bytes from (i + 1) * slice; mailboxes precede them
+    size_t file_bytes;
     fs_mailbox *mailboxes;
 } fs_node_state;
 
@@ -76,11 +76,13 @@ int fs_node_doorbell(void);
 int fs_node_open_agent_bell(void);
 void fs_node_silence(int bell);
 
-// After the ranks' slices, each has one more, which mirrors its address space: this is where in
-// the file its page at `address` (below a slice's size) goes, should it be moved there.
-static inline uint64_t fs_node_mirror_of(int index, uintptr_t address) {
-    return (size_t)(1 + fs_node.size + index) * fs_node.slice + address;
-}
+// The file is sparse. It holds the mailboxes, then the heap up to here, and then, unless ulimit -f
+// forbids it, pages that were moved from the user's memory.
+#define FS_NODE_HEAP_END ((uint64_t)1 << 45)
+#define FS_NODE_FILE_BYTES ((uint64_t)1 << 62)
+
+// Gives a range of the file's pages back to the system. They then read as zeros.
+void fs_node_discard(uint64_t offset, size_t bytes);
 
 static inline fs_mailbox *fs_node_own_mailbox(void) { return &fs_node.mailboxes[fs_node.index]; }
 

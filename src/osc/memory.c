@@ -18,8 +18,9 @@ static int share_block(fs_comm *node, size_t bytes, size_t alignment, bool zeroe
     fs_heap_ref made = {0};
     int status = MPI_SUCCESS;
     if (node->rank == 0) {
-        status = fs_heap_allocate(bytes, alignment, block);
-        if (status == MPI_SUCCESS) made = fs_heap_ref_of(*block);
+        fs_heap_block taken;
+        status = fs_heap_allocate(bytes, alignment, &taken);
+        if (status == MPI_SUCCESS) made = fs_heap_ref_of(*block = taken.base);
         if (status == MPI_SUCCESS && zeroed) memset(*block, 0, bytes);
     }
     FS_TRY(first_failure(status, fs_coll_bcast_bytes(node, &made, sizeof made, 0)));

@@ -55,9 +55,9 @@ int fs_osc_region_map(const fs_osc_peer *peer, fs_osc_region *region) {
         void *here;
         FS_TRY(fs_heap_map(&extent->shared, &here));
         region->shift = (uintptr_t)here - extent->address;
-    } else if (peer->is_local && extent->is_moved) {
+    } else if (peer->is_local && extent->moved_to) {
         span = fs_remap_interior(extent->address, extent->bytes);
-        FS_TRY(fs_remap_view(peer->owner, span, &region->shift));
+        FS_TRY(fs_remap_view(span, extent->moved_to, &region->shift));
     } else {
         return MPI_SUCCESS;
     }
@@ -75,7 +75,7 @@ int fs_osc_region_import(fs_osc_peer *peer, fs_osc_region *region, const fs_osc_
 void fs_osc_region_close(fs_osc_peer *peer, fs_osc_region *region) {
     const fs_osc_component *component = peer->win->component;
     if (region->mapped.high && peer->rank != peer->win->rank) {
-        if (region->extent.is_moved)
+        if (region->extent.moved_to)
             fs_remap_close_view(region->mapped, region->shift);
         else
             fs_heap_unmap(&region->extent.shared);

@@ -5,10 +5,10 @@
 #include "core/log.h"
 
 // Returns why the memory stays unmapped, or NULL.
-static const char *claim(const fs_win *win, void *base, size_t bytes, fs_remap_claim *out) {
+static const char *claim(const fs_win *win, void *base, size_t bytes, fs_remap_claim *out, uint64_t *moved_to) {
     bool is_asked = fs_win_hint_or_setting(win, FS_MAP_USER_MEMORY_KEY, FS_SETTING_MAP_USER_MEMORY);
     if (is_asked && win->node_comm->size > 1) {
-        const char *objection = fs_remap_claim_moved(out, base, bytes);
+        const char *objection = fs_remap_claim_moved(out, base, bytes, moved_to);
         if (objection)
             fs_verbose("osc", "the %zu bytes at %p stay unmapped: %s", bytes, base, objection);
         return objection;
@@ -28,8 +28,7 @@ fs_osc_extent fs_win_take_memory(fs_win *win, void *base, size_t bytes, fs_osc_t
         tenancy->block = base;
         win->unmapped_because = NULL;
     } else {
-        win->unmapped_because = claim(win, base, bytes, &tenancy->claim);
-        extent.is_moved = !win->unmapped_because;
+        win->unmapped_because = claim(win, base, bytes, &tenancy->claim, &extent.moved_to);
     }
     return extent;
 }

@@ -15,7 +15,7 @@
 typedef struct {
     uint64_t address, bytes;
     fs_heap_ref shared; // to nothing, unless the node can map it
-    uint64_t is_moved;  // otherwise: whether the node can map its whole pages
+    uint64_t moved_to;  // otherwise: where its whole pages are in the node's file, or 0
 } fs_osc_extent;
 
 // What a window keeps while it uses memory that the user passed in.

@@ -21,6 +21,12 @@ static void map_agrees_with_an_array(FS_UNUSED void **state) {
     fs_map_clear(&map, NULL);
 }
 
+static void *allocate(size_t bytes, size_t alignment) {
+    fs_heap_block block;
+    assert_int_equal(fs_heap_allocate(bytes, alignment, &block), MPI_SUCCESS);
+    return block.base;
+}
+
 // Each live block is filled with its own number, so two that overlap spoil each other.
 static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
     enum { BLOCKS = 64 };
@@ -42,7 +48,7 @@ static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
             assert_false(fs_heap_share(blocks[i].base, 1, &ref));
         }
         blocks[i].bytes = 1 + test_random(&seed) % ((size_t)1 << test_random(&seed) % 20);
-        assert_int_equal(fs_heap_allocate(blocks[i].bytes, alignment, &memory), MPI_SUCCESS);
+        memory = allocate(blocks[i].bytes, alignment);
         assert_int_equal((uintptr_t)memory % alignment, 0);
         blocks[i].base = memset(memory, (int)i, blocks[i].bytes);
 
@@ -59,8 +65,7 @@ static void heap_blocks_are_aligned_and_apart(FS_UNUSED void **state) {
 
 // Fresh pages are zero, so a block that still has its mark was kept.
 static bool block_was_kept(size_t bytes) {
-    void *memory;
-    assert_int_equal(fs_heap_allocate(bytes, 1, &memory), MPI_SUCCESS);
+    void *memory = allocate(bytes, 1);
     bool *mark = memory, was_marked = *mark;
     *mark = true;
     fs_heap_release(memory);

@@ -1,14 +1,9 @@
-// Moving pages into the node's file and out again, while the program may be using them.
 #include "osc/remap/pages.h"
 
-#include "core/error.h"
 #include "core/node.h"
+#include "osc/remap/guard.h"
 
-#include <fcntl.h>
-#include <linux/userfaultfd.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/ioctl.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,168 +11,188 @@
 // Pages exist twice while they move, so they move a piece at a time.
 #define PIECE_BYTES (8 * FS_MIB)
 
+enum { READ_WRITE = PROT_READ | PROT_WRITE };
+
 fs_span fs_remap_interior(uintptr_t address, size_t bytes) {
     size_t page = fs_page_size();
     fs_span pages = {fs_align_up(address, page), (address + bytes) & ~(page - 1)};
     return pages.low < pages.high ? pages : (fs_span){0};
 }
 
-static void *start_of(fs_span pages) { return (void *)pages.low; }
+static char *start_of(const fs_mapping *pages) { return (char *)pages->span.low; }
 
-static off_t mirror_of(fs_span pages) { return (off_t)fs_node_mirror_of(fs_node.index, pages.low); }
+static size_t size_of(const fs_mapping *pages) { return fs_span_bytes(pages->span); }
 
-static fs_span first_piece(fs_span pages) {
-    return (fs_span){pages.low, FS_MIN(pages.high, pages.low + PIECE_BYTES)};
+static fs_mapping piece_at(const fs_mapping *whole, size_t offset) {
+    fs_mapping piece = *whole;
+    piece.span.low += offset;
+    piece.span.high = FS_MIN(whole->span.high, piece.span.low + PIECE_BYTES);
+    piece.file_offset += offset;
+    return piece;
 }
 
-static bool map_mirror(fs_span pages, int sharing) {
-    return mmap(start_of(pages), fs_span_bytes(pages), PROT_READ | PROT_WRITE, sharing | MAP_FIXED,
-                fs_node.file, mirror_of(pages)) != MAP_FAILED;
+static char *map_anonymous(size_t bytes, int protection) {
+    char *memory = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
-static void empty_mirror(fs_span pages) {
-    fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, mirror_of(pages),
-              (off_t)fs_span_bytes(pages));
+static bool map_file(const fs_mapping *pages, int sharing) {
+    return mmap(start_of(pages), size_of(pages), pages->protection, sharing | MAP_FIXED,
+                fs_node.file, (off_t)pages->file_offset) != MAP_FAILED;
+}
+
+// The system call is direct because UCX's hook on mremap loses the last argument.
+static bool move_mapping(char *to, char *from, size_t bytes, long flags) {
+    return syscall(SYS_mremap, from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | flags, to) >= 0;
+}
+
+static bool is_locked(const fs_mapping *pages) {
+    return msync(start_of(pages), size_of(pages), MS_INVALIDATE) != 0;
 }
 
 // ---- Out
 
-// A private mapping of the same file has the same bytes at every instant, so other threads need
-// not be stopped. Once each page has been copied by a write fault, the file's can go.
-static void make_private(fs_span pages) {
-    if (!map_mirror(pages, MAP_PRIVATE))
+static bool read_file(const fs_mapping *piece, char *into) {
+    return pread(fs_node.file, into, size_of(piece), (off_t)piece->file_offset) ==
+           (ssize_t)size_of(piece);
+}
+
+static bool put_in_place(const fs_mapping *pages, char *copy) {
+    return (pages->protection == READ_WRITE ||
+            mprotect(copy, size_of(pages), pages->protection) == 0) &&
+           move_mapping(start_of(pages), copy, size_of(pages), 0);
+}
+
+// Returns how many bytes have become anonymous.
+static size_t make_anonymous(const fs_mapping *moved, char *successor) {
+    fs_guard guard;
+    size_t done = 0;
+    if (!successor || !fs_guard_place(&guard, moved->span, false)) return 0;
+    for (fs_mapping piece; done < size_of(moved); done += size_of(&piece)) {
+        piece = piece_at(moved, done);
+        if (!read_file(&piece, successor + done) || !put_in_place(&piece, successor + done)) break;
+        fs_node_discard(piece.file_offset, size_of(&piece));
+    }
+    fs_guard_lift(&guard);
+    return done;
+}
+
+// The last resort, for threads that cannot be stopped: a private mapping of the same file has the
+// same bytes at every instant. Once each page has been copied by a write fault, the file's can go.
+static void detach_from_file(const fs_mapping *moved) {
+    fs_mapping writable = *moved;
+    writable.protection |= READ_WRITE;
+    if (!map_file(&writable, MAP_PRIVATE))
         fs_fatal("cannot give a window's memory back: %m (see vm.max_map_count)");
-    for (fs_span piece; pages.low < pages.high; pages.low = piece.high) {
-        piece = first_piece(pages);
-        if (madvise(start_of(piece), fs_span_bytes(piece), MADV_POPULATE_WRITE) == 0)
-            empty_mirror(piece);
+    for (size_t done = 0; done < size_of(moved); done += PIECE_BYTES) {
+        fs_mapping piece = piece_at(moved, done);
+        if (madvise(start_of(&piece), size_of(&piece), MADV_POPULATE_WRITE) == 0)
+            fs_node_discard(piece.file_offset, size_of(&piece));
     }
+    mprotect(start_of(moved), size_of(moved), moved->protection);
 }
 
-void fs_pages_move_out(fs_span pages) {
-    for (fs_span stretch; pages.low < pages.high; pages.low = stretch.high) {
-        fs_page_kind kind = fs_survey_pages(pages, &stretch);
-        if (kind == FS_PAGES_MOVED) make_private(stretch);
+void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent) {
+    bool was_locked = is_locked(moved);
+    char *successor = parked ? parked : map_anonymous(size_of(moved), READ_WRITE);
+    size_t done = make_anonymous(moved, successor);
+    fs_mapping rest = piece_at(moved, done);
+    rest.span.high = moved->span.high;
+    if (size_of(&rest) > 0) {
+        detach_from_file(&rest);
+        *is_spent = true;
+        if (successor) munmap(successor + done, size_of(&rest));
     }
-}
-
-bool fs_pages_are_moved(fs_span pages) {
-    for (fs_span stretch; pages.low < pages.high; pages.low = stretch.high)
-        if (fs_survey_pages(pages, &stretch) != FS_PAGES_MOVED) return false;
-    return true;
+    if (was_locked) syscall(SYS_mlock, start_of(moved), size_of(moved));
 }
 
 // ---- In
 
-static const char *objection_to(fs_span pages) {
-    static const char *const objections[] = {
-        [FS_PAGES_MOVED] = "it is shared already",
-        [FS_PAGES_ABSENT] = "/proc/self/maps does not show it",
-        [FS_PAGES_STACK] = "it is on the stack",
-        [FS_PAGES_FOREIGN] = "it is a file, a device or shared memory",
-        [FS_PAGES_PROTECTED] = "it is read-only or executable",
-    };
-    if (pages.high > fs_node.slice) return "ulimit -f is too low";
-    for (fs_span rest = pages, stretch; rest.low < rest.high; rest.low = stretch.high) {
-        const char *objection = objections[fs_survey_pages(rest, &stretch)];
-        if (objection) return objection;
+// The kernel keeps the auxiliary vector's random bytes on the first thread's stack.
+static bool is_stack(const fs_mapping *pages) {
+    fs_mapping around;
+    uintptr_t landmarks[] = {(uintptr_t)__builtin_frame_address(0), getauxval(AT_RANDOM)};
+    for (size_t i = 0; i < FS_LENGTH(landmarks); i++)
+        if (fs_survey_mapping(landmarks[i], &around) && around.span.high == pages->span.high)
+            return true;
+    return false;
+}
+
+const char *fs_pages_objection(const fs_mapping *pages) {
+    if (pages->kind != FS_MAPPING_ANONYMOUS) return "it is a file, a device or shared memory";
+    if (pages->protection != READ_WRITE) return "it is read-only or executable";
+    return is_stack(pages) ? "it is on the stack" : NULL;
+}
+
+// The pages' address stays mapped throughout, and the guard holds whoever comes between the steps.
+static bool move_piece_in(const fs_mapping *piece, char *parked) {
+    size_t bytes = size_of(piece);
+    if (pwrite(fs_node.file, start_of(piece), bytes, (off_t)piece->file_offset) != (ssize_t)bytes ||
+        !move_mapping(parked, start_of(piece), bytes, MREMAP_DONTUNMAP))
+        return false;
+    if (map_file(piece, MAP_SHARED)) {
+        madvise(parked, bytes, MADV_DONTNEED);
+        return true;
     }
-    if (msync(start_of(pages), fs_span_bytes(pages), MS_INVALIDATE) != 0) return "it is locked";
-    if (fs_heap_check_room(fs_span_bytes(pages)) != MPI_SUCCESS) return "free memory is short";
-    return NULL;
+    if (!move_mapping(start_of(piece), parked, bytes, 0))
+        fs_fatal("cannot give a window's memory back: %m (see vm.max_map_count)");
+    return false;
 }
 
-// Until the descriptor is closed, a thread that stores to the pages sleeps; then it stores to their
-// successors. Returns -1 where the system denies it. Without privilege it cannot hold the kernel's
-// stores, which fail with EFAULT meanwhile.
-static int hold_writers(fs_span pages) {
-    int guard = (int)syscall(SYS_userfaultfd, O_CLOEXEC);
-    if (guard < 0) guard = (int)syscall(SYS_userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
-    if (guard < 0) return -1;
-    struct uffdio_range range = {pages.low, fs_span_bytes(pages)};
-    // Only a page that is present can be protected.
-    if (madvise(start_of(pages), range.len, MADV_POPULATE_READ) == 0 &&
-        ioctl(guard, UFFDIO_API, &(struct uffdio_api){UFFD_API}) == 0 &&
-        ioctl(guard, UFFDIO_REGISTER, &(struct uffdio_register){range, UFFDIO_REGISTER_MODE_WP}) ==
-            0 &&
-        ioctl(guard, UFFDIO_WRITEPROTECT,
-              &(struct uffdio_writeprotect){range, UFFDIO_WRITEPROTECT_MODE_WP}) == 0)
-        return guard;
-    close(guard);
-    return -1;
-}
-
-// Returns the address up to which the pages have moved.
-static uintptr_t make_shared(fs_span pages) {
-    for (fs_span piece; pages.low < pages.high; pages.low = piece.high) {
-        piece = first_piece(pages);
-        size_t bytes = fs_span_bytes(piece);
-        if (pwrite(fs_node.file, start_of(piece), bytes, mirror_of(piece)) != (ssize_t)bytes ||
-            !map_mirror(piece, MAP_SHARED))
-            break;
+const char *fs_pages_move_in(fs_span pages, uint64_t file_offset, char **parked, bool *is_spent) {
+    static const char shortage[] = "memory or mappings ran out (see vm.max_map_count)";
+    fs_mapping whole = {pages, READ_WRITE, FS_MAPPING_NODE_FILE, file_offset};
+    size_t bytes = size_of(&whole), done = 0;
+    if (is_locked(&whole)) return "it is locked";
+    if (fs_heap_check_room(bytes) != MPI_SUCCESS) return "free memory is short";
+    // A mapping that has never had a page forgets where it came from when it moves.
+    if (madvise(start_of(&whole), fs_page_size(), MADV_POPULATE_WRITE) != 0 ||
+        !(*parked = map_anonymous(bytes, PROT_NONE)))
+        return shortage;
+    fs_guard guard;
+    bool is_guarded = fs_guard_place(&guard, pages, true);
+    for (fs_mapping piece; is_guarded && done < bytes; done += size_of(&piece)) {
+        piece = piece_at(&whole, done);
+        if (!move_piece_in(&piece, *parked + done)) break;
     }
-    return pages.low;
-}
+    if (is_guarded) fs_guard_lift(&guard);
+    if (done == bytes) return NULL;
 
-// The library's threads store to the user's memory only under the engine lock, or on a loan.
-const char *fs_pages_move_in(fs_span pages) {
-    const char *objection = objection_to(pages);
-    if (objection) return objection;
-    bool needs_guard = fs_survey_finds_other_threads();
-    sigset_t all, previous; // a signal handler may store to the pages too
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int guard = needs_guard ? hold_writers(pages) : -1;
-    bool is_safe = !needs_guard || guard >= 0;
-    fs_span moved = {pages.low, is_safe ? make_shared(pages) : pages.low};
-    if (guard >= 0) close(guard);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-
-    if (moved.high == pages.high) return NULL;
-    if (!is_safe) return "other threads exist, and userfaultfd is denied";
-    fs_pages_move_out(moved);
-    return "memory or mappings ran out (see vm.max_map_count)";
+    whole.span.high = pages.low + done;
+    munmap(*parked + done, bytes - done);
+    fs_node_discard(file_offset + done, bytes - done);
+    if (done > 0) fs_pages_move_out(&whole, *parked, is_spent);
+    return is_guarded ? shortage : "other threads exist, and userfaultfd is denied";
 }
 
 // ---- Forks
 
-// Reads the file, since the user may have unmapped some of the pages.
-void *fs_pages_copy(fs_span pages) {
-    char *copy = mmap(NULL, fs_span_bytes(pages), PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy == MAP_FAILED) return NULL;
-    for (fs_span rest = pages, piece; rest.low < rest.high; rest.low = piece.high) {
-        piece = first_piece(rest);
-        if (pread(fs_node.file, copy + (piece.low - pages.low), fs_span_bytes(piece),
-                  mirror_of(piece)) < 0) {
-            fs_pages_drop_copy(pages, copy);
-            return NULL;
-        }
+char *fs_pages_copy(const fs_mapping *moved) {
+    char *copy = map_anonymous(size_of(moved), READ_WRITE);
+    for (size_t done = 0; copy && done < size_of(moved); done += PIECE_BYTES) {
+        fs_mapping piece = piece_at(moved, done);
+        if (read_file(&piece, copy + done)) continue;
+        fs_pages_drop_copy(moved, copy);
+        return NULL;
     }
     return copy;
 }
 
 // Without its copy the child still gets private pages, though they follow the parent's until it
-// writes to them. The system call is direct because UCX's hook on mremap loses the last argument.
-void fs_pages_adopt_copy(fs_span pages, void *copy) {
-    for (fs_span rest = pages, stretch; rest.low < rest.high; rest.low = stretch.high) {
-        if (fs_survey_pages(rest, &stretch) != FS_PAGES_MOVED) continue;
-        size_t bytes = fs_span_bytes(stretch);
-        if (!copy || syscall(SYS_mremap, (char *)copy + (stretch.low - pages.low), bytes, bytes,
-                             MREMAP_MAYMOVE | MREMAP_FIXED, stretch.low) < 0)
-            map_mirror(stretch, MAP_PRIVATE);
-    }
+// writes to them.
+void fs_pages_adopt_copy(const fs_mapping *moved, char *copy) {
+    if (!copy || !put_in_place(moved, copy)) map_file(moved, MAP_PRIVATE);
 }
 
-void fs_pages_drop_copy(fs_span pages, void *copy) {
-    if (copy) munmap(copy, fs_span_bytes(pages));
+void fs_pages_drop_copy(const fs_mapping *moved, char *copy) {
+    if (copy) munmap(copy, size_of(moved));
 }
 
 // ---- A peer's pages
 
-int fs_remap_view(int owner, fs_span pages, uintptr_t *shift) {
-    void *view = mmap(NULL, fs_span_bytes(pages), PROT_READ | PROT_WRITE, MAP_SHARED, fs_node.file,
-                      (off_t)fs_node_mirror_of(owner, pages.low));
+int fs_remap_view(fs_span pages, uint64_t file_offset, uintptr_t *shift) {
+    void *view =
+        mmap(NULL, fs_span_bytes(pages), READ_WRITE, MAP_SHARED, fs_node.file, (off_t)file_offset);
     if (view == MAP_FAILED) return FS_HEAP_MMAP_FAILED(fs_span_bytes(pages));
     *shift = (uintptr_t)view - pages.low;
     return MPI_SUCCESS;

@@ -1,37 +1,28 @@
-// The work on pages, which knows nothing of claims. Private to this folder.
+// Moving pages into the node's file and out again, while the program may be using them.
+//
+// Their original mapping is not destroyed but parked, empty, at another address, and comes back
+// with the data. So it keeps its advice and policies, and the kernel joins it to its neighbours.
 #ifndef FS_OSC_REMAP_PAGES_H
 #define FS_OSC_REMAP_PAGES_H
 
-#include "osc/remap/remap.h"
+#include "osc/remap/survey.h"
 
-// ---- survey.c
+// Why the pages of a mapping must stay where they are, or NULL.
+const char *fs_pages_objection(const fs_mapping *pages);
 
-typedef enum {
-    FS_PAGES_PRIVATE, // plain memory, which may move
-    FS_PAGES_MOVED,   // in the node's file, at their own address's mirror
-    FS_PAGES_ABSENT,
-    FS_PAGES_STACK,
-    FS_PAGES_FOREIGN, // a file, a device, or memory that is shared already
-    FS_PAGES_PROTECTED,
-} fs_page_kind;
+// Moves all of the pages, which lie in one mapping, sets *parked and returns NULL; or moves none,
+// and returns why. Undoing a move may set *is_spent, as below.
+const char *fs_pages_move_in(fs_span pages, uint64_t file_offset, char **parked, bool *is_spent);
 
-// What lies at the start of `rest`. *stretch is as much of it as is certainly of that kind.
-fs_page_kind fs_survey_pages(fs_span rest, fs_span *stretch);
-// Whether the process has a thread besides this one and the library's own.
-bool fs_survey_finds_other_threads(void);
-
-// ---- pages.c
-
-// Moves all of the pages, and returns NULL; or none, and returns why.
-const char *fs_pages_move_in(fs_span pages);
-// Skips those that the user has unmapped meanwhile.
-void fs_pages_move_out(fs_span pages);
-bool fs_pages_are_moved(fs_span pages);
+// Makes a mapping of the node's file private memory. It uses up as much of a parked mapping, unless
+// that is NULL. Sets *is_spent if the pages still depend on their place in the file, which must then
+// never be used again.
+void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent);
 
 // For a fork: a private copy of the pages, which the child puts in their place and the parent
 // drops. It is NULL if memory is short.
-void *fs_pages_copy(fs_span pages);
-void fs_pages_adopt_copy(fs_span pages, void *copy);
-void fs_pages_drop_copy(fs_span pages, void *copy);
+char *fs_pages_copy(const fs_mapping *moved);
+void fs_pages_adopt_copy(const fs_mapping *moved, char *copy);
+void fs_pages_drop_copy(const fs_mapping *moved, char *copy);
 
 #endif

@@ -1,5 +1,4 @@
-// What /proc says about this process. Where it cannot be read, the answer is the cautious one.
-#include "osc/remap/pages.h"
+#include "osc/remap/survey.h"
 
 #include "core/node.h"
 #include "core/thread.h"
@@ -9,60 +8,79 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
+// Linux 6.11's struct procmap_query, which older headers lack.
 typedef struct {
-    fs_span span;
-    char access[5];
-    uint64_t offset, inode;
-    unsigned major, minor;
-    const char *name;
-} mapping;
+    uint64_t size, query_flags, address;
+    uint64_t start, end, flags, page_size, offset, inode;
+    uint32_t major, minor, name_size, build_id_size;
+    uint64_t name, build_id;
+} query;
+#define QUERY_MAPPING _IOWR('f', 17, query)
+// The lowest three flags are the PROT_ bits.
+enum { PROTECTION = 7, SHARED = 8, COVERING_OR_NEXT = 16 };
 
-static bool parse(const char *line, mapping *out) {
-    int name_at = 0;
+static bool read_line(FILE *maps, query *out) {
+    char access[5];
     // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers from variables of these types
-    sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s %" SCNx64 " %x:%x %" SCNu64 " %n", &out->span.low,
-           &out->span.high, out->access, &out->offset, &out->major, &out->minor, &out->inode,
-           &name_at);
-    out->name = line + name_at;
-    return name_at > 0;
+    if (fscanf(maps, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 "%*[^\n]", &out->start,
+               &out->end, access, &out->offset, &out->major, &out->minor, &out->inode) != 7)
+        return false;
+    out->flags = (access[0] == 'r' ? PROT_READ : 0U) | (access[1] == 'w' ? PROT_WRITE : 0U) |
+                 (access[2] == 'x' ? PROT_EXEC : 0U) | (access[3] == 's' ? SHARED : 0U);
+    return true;
 }
 
-static bool is_own_mirror(const mapping *found) {
+// An older kernel can only list the mappings from the first on. So a caller's addresses must rise.
+static bool find(FILE *maps, uintptr_t address, query *out) {
+    *out = (query){sizeof *out, COVERING_OR_NEXT, address};
+    if (ioctl(fileno(maps), QUERY_MAPPING, out) == 0) return true;
+    while (read_line(maps, out))
+        if (out->end > address) return true;
+    return false;
+}
+
+static bool is_node_file(const query *found) {
     struct stat file;
     return fstat(fs_node.file, &file) == 0 && file.st_ino == found->inode &&
-           file.st_dev == makedev(found->major, found->minor) &&
-           found->offset == fs_node_mirror_of(fs_node.index, found->span.low);
+           file.st_dev == makedev(found->major, found->minor);
 }
 
-// Pages that have been moved in and out again are a private mapping of their mirror.
-static fs_page_kind kind_of(const mapping *found) {
-    bool is_shared = found->access[3] == 's';
-    if (found->inode != 0 && !is_own_mirror(found)) return FS_PAGES_FOREIGN;
-    if (strncmp(found->access, "rw-", 3) != 0) return FS_PAGES_PROTECTED;
-    if (is_shared) return found->inode != 0 ? FS_PAGES_MOVED : FS_PAGES_FOREIGN;
-    return strncmp(found->name, "[stack]", 7) == 0 ? FS_PAGES_STACK : FS_PAGES_PRIVATE;
+static bool next_mapping(FILE *maps, uintptr_t address, fs_mapping *out) {
+    query found;
+    if (!maps || !find(maps, address, &found)) return false;
+    uintptr_t low = FS_MAX(found.start, address);
+    *out = (fs_mapping){{low, found.end},
+                        (int)(found.flags & PROTECTION),
+                        FS_MAPPING_OTHER,
+                        found.offset + (low - found.start)};
+    if (!(found.flags & SHARED) && found.inode == 0) out->kind = FS_MAPPING_ANONYMOUS;
+    if (found.flags & SHARED && is_node_file(&found)) out->kind = FS_MAPPING_NODE_FILE;
+    return true;
 }
 
-fs_page_kind fs_survey_pages(fs_span rest, fs_span *stretch) {
-    fs_page_kind kind = FS_PAGES_ABSENT;
-    *stretch = rest;
+bool fs_survey_mapping(uintptr_t address, fs_mapping *out) {
     FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps) return kind;
-    char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, maps) > 0;) {
-        mapping found;
-        if (!parse(line, &found) || found.span.high <= rest.low) continue;
-        bool is_hole = found.span.low > rest.low;
-        stretch->high = FS_MIN(rest.high, is_hole ? found.span.low : found.span.high);
-        if (!is_hole) kind = kind_of(&found);
-        break;
+    bool exists = next_mapping(maps, address, out);
+    if (maps) fclose(maps);
+    return exists;
+}
+
+size_t fs_survey_file_range(uint64_t offset, uint64_t bytes, fs_mapping **out) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    size_t count = 0;
+    *out = NULL;
+    for (fs_mapping found = {0}; next_mapping(maps, found.span.high, &found);) {
+        if (found.kind != FS_MAPPING_NODE_FILE || found.file_offset - offset >= bytes) continue;
+        *out = fs_reallocate(*out, count + 1, sizeof found);
+        (*out)[count++] = found;
     }
-    free(line);
-    fclose(maps);
-    return kind;
+    if (maps) fclose(maps);
+    return count;
 }
 
 static bool names_own_thread(const char *path) {

@@ -42,8 +42,9 @@ static void shelve(fs_batch_record *batch) {
 
 int fs_batch_pool_open(void) {
     if (records) return MPI_SUCCESS;
-    void *pool;
-    FS_TRY(fs_heap_allocate(UNITS * FS_BATCH_UNIT, FS_BATCH_UNIT, &pool));
+    fs_heap_block block;
+    FS_TRY(fs_heap_allocate(UNITS * FS_BATCH_UNIT, FS_BATCH_UNIT, &block));
+    void *pool = block.base;
     probe = pool;
     probe_carrier = NULL;
     fs_node_own_mailbox()->batches = fs_heap_ref_of(pool);

@@ -1,0 +1,67 @@
+#include "osc/remap/mirror.h"
+
+#include "core/node.h"
+#include "osc/remap/pages.h"
+
+#include <stdlib.h>
+
+// A mirror's first pages lie an eighth of the way in, and its last quarter is left for growth.
+#define MIRROR_BYTES ((uint64_t)1 << 40)
+
+static fs_mirror mirrors[FS_MIRRORS];
+
+static uint64_t start_of(const fs_mirror *mirror) {
+    uint64_t number = (uint64_t)fs_node.index * FS_MIRRORS + (uint64_t)(mirror - mirrors);
+    return FS_NODE_HEAP_END + number * MIRROR_BYTES;
+}
+
+const char *fs_mirror_open(fs_span pages, fs_mirror **out) {
+    fs_mirror *found = mirrors;
+    while (found < mirrors + FS_MIRRORS && (found->references || found->is_spent)) found++;
+    if (found == mirrors + FS_MIRRORS) return "1024 ranges are mapped already";
+    if (start_of(found) + MIRROR_BYTES > fs_node.file_bytes) return "ulimit -f is too low";
+    *found = (fs_mirror){start_of(found) + MIRROR_BYTES / 8 - pages.low, 1};
+    *out = found;
+    return NULL;
+}
+
+const char *fs_mirror_admit(const fs_mirror *mirror, fs_span pages) {
+    uint64_t low = pages.low + mirror->shift - start_of(mirror), room = MIRROR_BYTES / 4 * 3;
+    if (mirror->is_disturbed || mirror->is_spent) return "it was freed while another window used it";
+    return low < room && fs_span_bytes(pages) <= room - low ? NULL : "it is larger than 640 GiB";
+}
+
+static void move_out_strays(fs_mirror *mirror) {
+    fs_mapping *strays;
+    size_t count = fs_survey_file_range(start_of(mirror), MIRROR_BYTES, &strays);
+    for (size_t i = 0; i < count; i++) fs_pages_move_out(&strays[i], NULL, &mirror->is_spent);
+    free(strays);
+}
+
+void fs_mirror_release(fs_mirror *mirror) {
+    if (--mirror->references > 0 || !(mirror->is_disturbed || mirror->may_have_grown)) return;
+    move_out_strays(mirror);
+    if (!mirror->is_spent) fs_node_discard(start_of(mirror), MIRROR_BYTES);
+}
+
+// ---- Forks. The copies are made before the fork, since the parent may store at once after it.
+
+static struct {
+    fs_mapping *moved;
+    char **copies;
+    size_t count;
+} forking;
+
+void fs_mirrors_before_fork(void) {
+    forking.count =
+        fs_survey_file_range(start_of(mirrors), FS_MIRRORS * MIRROR_BYTES, &forking.moved);
+    forking.copies = fs_allocate_zeroed(forking.count + 1, sizeof *forking.copies);
+    for (size_t i = 0; i < forking.count; i++) forking.copies[i] = fs_pages_copy(&forking.moved[i]);
+}
+
+void fs_mirrors_after_fork(bool is_child) {
+    for (size_t i = 0; i < forking.count; i++)
+        (is_child ? fs_pages_adopt_copy : fs_pages_drop_copy)(&forking.moved[i], forking.copies[i]);
+    free(forking.moved);
+    free(forking.copies);
+}

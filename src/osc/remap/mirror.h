@@ -1,0 +1,29 @@
+// A mirror is a vast part of the node's file that holds moved pages as they lie in the address
+// space. Windows that overlap share one, so each is contiguous in the file. Others get a mirror
+// each, so a mapping that the program grows with mremap finds zeros, and not another's pages.
+#ifndef FS_OSC_REMAP_MIRROR_H
+#define FS_OSC_REMAP_MIRROR_H
+
+#include "osc/remap/remap.h"
+
+enum { FS_MIRRORS = 1024 };
+
+typedef struct {
+    uint64_t shift; // from an address to its offset in the file
+    size_t references;
+    bool is_disturbed; // some of its pages were not found where they had been put
+    bool may_have_grown; // a mapping of it went on beyond what had been put there
+    bool is_spent;     // private pages may still depend on it
+} fs_mirror;
+
+// Each of these returns NULL, or why it cannot. A new mirror has one reference.
+const char *fs_mirror_open(fs_span pages, fs_mirror **out);
+const char *fs_mirror_admit(const fs_mirror *mirror, fs_span pages);
+// After the last, no page of the process's is left in it, wherever the program has taken it.
+void fs_mirror_release(fs_mirror *mirror);
+
+// Pages that are in the file when the process forks, as pthread_atfork takes them.
+void fs_mirrors_before_fork(void);
+void fs_mirrors_after_fork(bool is_child);
+
+#endif
