@@ -10,6 +10,8 @@ enum {
     BOUNCE_BYTES = 8 * 1024,
     // Finding a place in both layouts costs about what bouncing this much does.
     DIRECT_BYTES = 2 * 1024,
+    // A block of several elements that is shorter than this leaves a vector unit idle.
+    VECTOR_BYTES = 32,
 };
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
@@ -44,7 +46,7 @@ void fs_stretch_unpack(fs_stretch *to, const void *packed) {
     }
 }
 
-// For a pair with padding inside, which the kernels take only packed.
+// For tiny blocks; and for a pair with padding inside, which the kernels take only packed.
 static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_kernel *kernel,
                                        size_t element_bytes) {
     char bounce[BOUNCE_BYTES];
@@ -61,7 +63,8 @@ static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_ker
 void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index) {
     const fs_datatype *element = &fs_predefined_types[type_index];
     const fs_kernels_of_op *kernels = &fs_kernels[fs_arithmetic_of[type_index]][op];
-    if (!element->is_block) {
+    size_t length = inout->layout.list.length;
+    if (!element->is_block || (length > 2 * element->size && length < VECTOR_BYTES)) {
         reduce_bounced(inout, in, kernels->on_array, element->size);
         return;
     }
@@ -73,19 +76,25 @@ void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t t
     }
 }
 
-void fs_buffer_reduce(const fs_buffer *inout, const fs_buffer *in, size_t position, size_t bytes,
-                      unsigned op) {
-    const fs_datatype *element = inout->type->basic;
-    fs_kernel *kernel = fs_kernel_for(op, element->index);
+// Takes the pieces that are contiguous in both buffers in turn. Without a kernel, it copies them.
+FS_ALWAYS_INLINE void walk_both(const fs_buffer *inout, const fs_buffer *in, size_t position,
+                                size_t bytes, fs_kernel *kernel, size_t element_bytes) {
     size_t end = position + bytes;
     fs_block_walk to = {inout, end, .position = position}, from = {in, end, .position = position};
     for (size_t length; position < end; position += length) {
         if (position == to.position + to.length) fs_block_walk_next(&to);
         if (position == from.position + from.length) fs_block_walk_next(&from);
         length = FS_MIN(to.position + to.length, from.position + from.length) - position;
-        kernel((void *)(to.address + position - to.position),
-               (const void *)(from.address + position - from.position), length / element->size);
+        void *target = (void *)(to.address + position - to.position);
+        const void *source = (const void *)(from.address + position - from.position);
+        kernel ? kernel(target, source, length / element_bytes) : fs_copy(target, source, length);
     }
+}
+
+void fs_buffer_reduce(const fs_buffer *inout, const fs_buffer *in, size_t position, size_t bytes,
+                      unsigned op) {
+    const fs_datatype *element = inout->type->basic;
+    walk_both(inout, in, position, bytes, fs_kernel_for(op, element->index), element->size);
 }
 
 // Most transfers are all of one element of a simple type, and so one grid that needs no search.
@@ -182,6 +191,10 @@ static FS_NOINLINE void copy_scattered(const fs_buffer *to, const fs_buffer *fro
     if (is_one_grid(to, bytes, &into) && is_one_grid(from, bytes, &out_of) &&
         into.count == out_of.count && match(&into, &out_of)) {
         fs_block_grid_copy(&into, &out_of);
+        return;
+    }
+    if (fs_buffers_have_long_blocks(to, from)) {
+        walk_both(to, from, position, bytes, NULL, 1);
         return;
     }
     for (size_t end = position + bytes; position < end;) {

@@ -90,18 +90,23 @@ static bool row_stays_cached(const fs_block_grid *grid) {
     return grid->count <= CACHED_ROW_BYTES / FS_MAX(stride & -stride, FS_CACHE_LINE);
 }
 
-// Whether the rows interleave, so that each would fetch again the cache lines of the one before. No
-// two share a byte.
-static bool is_transposed(const fs_block_grid *grid) {
-    return !grid->blocks.offsets && !row_stays_cached(grid) && row_distance(grid) >= grid->length &&
-           row_distance(grid) <= FS_CACHE_LINE / 4 &&
+// Whether the rows lie side by side between one block and the next, so that no two share a byte.
+static bool has_interleaved_rows(const fs_block_grid *grid) {
+    return !grid->blocks.offsets && row_distance(grid) >= grid->length &&
            (size_t)labs(grid->blocks.stride) >= grid->rows.count * row_distance(grid);
+}
+
+// Whether each row would fetch again the cache lines of the one before.
+static bool is_transposed(const fs_block_grid *grid) {
+    return has_interleaved_rows(grid) && row_distance(grid) <= FS_CACHE_LINE / 4 &&
+           !row_stays_cached(grid);
 }
 
 // How many rows to take at a time by columns, or 0 to go by rows. Blocks that overlap in the
 // destination are always written in their order.
 static size_t band_for(const fs_block_grid *to, const fs_block_grid *from) {
-    if (to->count <= NARROW_ROW_BLOCKS && to->rows.count > to->count && has_separate_rows(to))
+    if (to->count <= NARROW_ROW_BLOCKS && to->rows.count > to->count &&
+        (has_interleaved_rows(to) || has_separate_rows(to)))
         return FS_MAX(FS_MIN(BAND_ROWS, BAND_BYTES / to->row_bytes), 1);
     if (to->rows.count < NARROW_ROW_BLOCKS) return 0;
     if (is_transposed(to)) return TRANSPOSED_BAND_BYTES / row_distance(to);

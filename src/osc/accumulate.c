@@ -3,12 +3,8 @@
 
 #include "core/progress.h"
 
-enum {
-    // A step that passes over its data twice is kept within the first-level cache.
-    CACHED_STEP_BYTES = 16 * 1024,
-    // From this length on, a block is worth its own call of a kernel.
-    LONG_BLOCK_BYTES = 512,
-};
+// Packed data is kept within the first-level cache.
+enum { CACHED_STEP_BYTES = 16 * 1024 };
 
 // Each of these takes a step and moves *position on, unless the lock is taken.
 typedef bool stepper(const fs_osc_reach *reach, const fs_osc_operation *operation,
@@ -46,9 +42,8 @@ static bool try_unpacked_step(const fs_osc_reach *reach, const fs_osc_operation 
                               size_t *position) {
     bool sends = fs_osc_sends(operation->verb, operation->op),
          fetches = fs_osc_fetches(operation->verb);
-    size_t limit = fetches && sends ? CACHED_STEP_BYTES : FS_OSC_STEP_BYTES;
     fs_stretch blocks;
-    fs_osc_step step = fs_osc_step_cut(operation, *position, limit, NULL, &blocks);
+    fs_osc_step step = fs_osc_step_cut(operation, *position, FS_OSC_STEP_BYTES, NULL, &blocks);
     fs_stripes stripes = fs_osc_step_stripes(&step, &blocks, reach->owner);
     if (!fs_stripes_try(stripes)) return false;
     fs_buffer target = operation->target;
@@ -66,9 +61,8 @@ static bool try_unpacked_step(const fs_osc_reach *reach, const fs_osc_operation 
 // Packing is only for the sake of a kernel that would otherwise get short blocks.
 static stepper *stepper_for(const fs_osc_operation *operation) {
     if (operation->op == FS_OP_NO_OP) return try_unpacked_step;
-    if (operation->bytes < LONG_BLOCK_BYTES) return try_packed_step;
-    bool has_long_blocks = FS_MIN(fs_buffer_block_bytes(&operation->origin),
-                                  fs_buffer_block_bytes(&operation->target)) >= LONG_BLOCK_BYTES;
+    if (operation->bytes <= FS_CACHE_LINE) return try_packed_step;
+    bool has_long_blocks = fs_buffers_have_long_blocks(&operation->origin, &operation->target);
     return operation->op == FS_OP_REPLACE ||
                    (has_long_blocks && operation->target.type->basic->is_block)
                ? try_unpacked_step
