@@ -36,6 +36,22 @@ test: test-programs
 test-roce test-cluster: test-%: test-programs
 	@$(RUN_TESTS) tests/$*/run $(TESTS)
 
+# "make test-soak" runs the soak test on all routes at once.
+SOAK_SECONDS ?= 1200
+.PHONY: test-soak test-long test-matrix
+test-soak: test-programs
+	@set -f; awk '$$2 ~ /^all,local/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
+	    TEST_SECONDS=$(SOAK_SECONDS) TIME_FACTOR=$$(($(SOAK_SECONDS) / 60 + 10)) \
+	    xargs -P 0 -I ROUTE nice env ROUTES=ROUTE tests/run mpi/soak
+
+# "make test-long" adds what CI only samples. The soak test runs beside the rest.
+test-long: test-soak test-matrix
+test-matrix: test-programs
+	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
+	@$(MAKE) --no-print-directory test SANITIZE=address,undefined TIME_FACTOR=8
+	@$(MAKE) --no-print-directory test SANITIZE=thread ROUTES=sanitized TIME_FACTOR=16
+	@$(MAKE) --no-print-directory test-fuzz FUZZ_SEED=2 FUZZ_RUNS=100000
+
 .PHONY: test-package
 test-package: all
 	@scripts/install-deps package

@@ -62,6 +62,8 @@ static void print_row(const char *result, const char *text) {
     fflush(stdout);
 }
 
+static const double WARM_UP_SECONDS = 0.15;
+
 // Launchers differ in the status that they pass on, so bench/cliffs.py looks for this message.
 static void end_overrun(int signal_number) {
     (void)signal_number;
@@ -74,6 +76,9 @@ static void end_overrun(int signal_number) {
 static int run_patterns(const pattern *patterns, char **texts, int count) {
     int status = EXIT_SUCCESS;
     measure_set_budget(options.seconds, SAMPLES);
+    // Cores that were idle are slow at first, and a virtual machine's may share one of the host's.
+    // That would count against the MPI that starts fastest.
+    compute_for(WARM_UP_SECONDS);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_overrun}, NULL);
     print_row("us/epoch", "pattern");
     for (int i = 0; i < count; i++) {
