@@ -169,7 +169,7 @@ static int start(void) {
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     agent.bell = fs_node_open_agent_bell();
     if (agent.gate < 0 || agent.alarm < 0 || agent.bell < 0 ||
-        (errno = fs_thread_start(&agent.thread, FS_THREAD_PREFIX "agent", run)) != 0) {
+        (errno = fs_thread_start(&agent.thread, "farside/agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
         close_descriptors();
@@ -229,7 +229,7 @@ void fs_agent_finalize(void) {
     agent.stopping = true;
     eventfd_write(agent.alarm, 1);
     unsigned depth = fs_engine_suspend();
-    pthread_join(agent.thread, NULL);
+    fs_thread_join(agent.thread);
     fs_engine_resume(depth);
     close_descriptors();
     agent = (__typeof__(agent)){0};

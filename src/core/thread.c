@@ -4,9 +4,12 @@
 
 #include <link.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 // What a thread needs for itself and for a network library's calls, whatever ulimit -s says.
 #define STACK_BYTES (2 * FS_MIB)
+
+static atomic_uint running; // never more than really are
 
 static int add_thread_locals(struct dl_phdr_info *object, FS_UNUSED size_t size, void *total) {
     for (size_t i = 0; i < object->dlpi_phnum; i++)
@@ -32,6 +35,19 @@ int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {
     int failure = pthread_create(thread, &attributes, run, NULL);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
-    if (!failure) pthread_setname_np(*thread, name);
-    return failure;
+    if (failure) return failure;
+    pthread_setname_np(*thread, name);
+    running++;
+    return 0;
+}
+
+void fs_thread_join(pthread_t thread) {
+    running--;
+    pthread_join(thread, NULL);
+}
+
+// The folder has a link for each thread, and two more.
+bool fs_thread_has_company(void) {
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 2 + 1 + running;
 }

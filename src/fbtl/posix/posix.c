@@ -56,7 +56,7 @@ static bool collect(void) {
 
 // If the system allows no more threads, the caller does the work.
 static void start(fs_fbtl_queue *transfers) {
-    if (!has_worker) has_worker = fs_thread_start(&worker, FS_THREAD_PREFIX "file", work) == 0;
+    if (!has_worker) has_worker = fs_thread_start(&worker, "farside/file", work) == 0;
     pthread_mutex_lock(&mutex);
     STAILQ_CONCAT(&waiting, transfers);
     if (!has_worker) move_waiting();
@@ -76,7 +76,7 @@ static void close_component(void) {
         stopping = true;
         pthread_mutex_unlock(&mutex);
         pthread_cond_signal(&has_news);
-        pthread_join(worker, NULL);
+        fs_thread_join(worker);
         has_worker = stopping = false;
     }
     close(watch.descriptor);

@@ -1,6 +1,6 @@
 #include "osc/remap/guard.h"
 
-#include "osc/remap/survey.h"
+#include "core/thread.h"
 
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
@@ -32,7 +32,7 @@ static bool hold(int faults, fs_span pages, bool are_anonymous) {
 
 // The library's threads store to the user's memory only under the engine lock, or on a loan.
 bool fs_guard_place(fs_guard *guard, fs_span pages, bool are_anonymous) {
-    bool is_alone = !fs_survey_finds_other_threads();
+    bool is_alone = !fs_thread_has_company();
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &guard->signals);

@@ -4,6 +4,7 @@
 #include "osc/remap/pages.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 // A mirror's first pages lie an eighth of the way in, and its last quarter is left for growth.
 #define MIRROR_BYTES ((uint64_t)1 << 40)
@@ -19,7 +20,10 @@ const char *fs_mirror_open(fs_span pages, fs_mirror **out) {
     fs_mirror *found = mirrors;
     while (found < mirrors + FS_MIRRORS && (found->references || found->is_spent)) found++;
     if (found == mirrors + FS_MIRRORS) return "1024 ranges are mapped already";
-    if (start_of(found) + MIRROR_BYTES > fs_node.file_bytes) return "ulimit -f is too low";
+    struct rlimit limit; // it may have been lowered since the file was made
+    getrlimit(RLIMIT_FSIZE, &limit);
+    if (start_of(found) + MIRROR_BYTES > FS_MIN(fs_node.file_bytes, limit.rlim_cur))
+        return "ulimit -f is too low";
     *found = (fs_mirror){start_of(found) + MIRROR_BYTES / 8 - pages.low, 1};
     *out = found;
     return NULL;
@@ -27,7 +31,8 @@ const char *fs_mirror_open(fs_span pages, fs_mirror **out) {
 
 const char *fs_mirror_admit(const fs_mirror *mirror, fs_span pages) {
     uint64_t low = pages.low + mirror->shift - start_of(mirror), room = MIRROR_BYTES / 4 * 3;
-    if (mirror->is_disturbed || mirror->is_spent) return "it was freed while another window used it";
+    if (mirror->is_disturbed || mirror->is_spent)
+        return "it was freed while another window used it";
     return low < room && fs_span_bytes(pages) <= room - low ? NULL : "it is larger than 640 GiB";
 }
 

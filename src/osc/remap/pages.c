@@ -63,18 +63,41 @@ static bool put_in_place(const fs_mapping *pages, char *copy) {
            move_mapping(start_of(pages), copy, size_of(pages), 0);
 }
 
-// Returns how many bytes have become anonymous.
-static size_t make_anonymous(const fs_mapping *moved, char *successor) {
+// The kernel keeps a few mappings in reserve against a move, but not against this. A thread that
+// came between its steps would read zeros.
+static bool refill_in_place(const fs_mapping *pages) {
+    if (mmap(start_of(pages), size_of(pages), READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+             -1, 0) == MAP_FAILED)
+        return false;
+    for (size_t done = 0; done < size_of(pages); done += PIECE_BYTES) {
+        fs_mapping piece = piece_at(pages, done);
+        if (!read_file(&piece, start_of(&piece)))
+            fs_fatal("cannot give a window's memory back: %m");
+        fs_node_discard(piece.file_offset, size_of(&piece));
+    }
+    mprotect(start_of(pages), size_of(pages), pages->protection);
+    return true;
+}
+
+// Uses up the successor, which may be NULL. Returns the part that has not become anonymous.
+static fs_mapping make_anonymous(const fs_mapping *moved, char *successor) {
     fs_guard guard;
+    bool is_guarded = fs_guard_place(&guard, moved->span, false);
     size_t done = 0;
-    if (!successor || !fs_guard_place(&guard, moved->span, false)) return 0;
-    for (fs_mapping piece; done < size_of(moved); done += size_of(&piece)) {
+    for (fs_mapping piece; is_guarded && successor && done < size_of(moved);
+         done += size_of(&piece)) {
         piece = piece_at(moved, done);
         if (!read_file(&piece, successor + done) || !put_in_place(&piece, successor + done)) break;
         fs_node_discard(piece.file_offset, size_of(&piece));
     }
+    fs_mapping rest = piece_at(moved, done);
+    rest.span.high = moved->span.high;
+    if (successor && size_of(&rest) > 0) munmap(successor + done, size_of(&rest));
+    if (!is_guarded) return rest;
+    if (size_of(&rest) > 0 && guard.faults < 0 && refill_in_place(&rest))
+        rest.span.low = rest.span.high;
     fs_guard_lift(&guard);
-    return done;
+    return rest;
 }
 
 // The last resort, for threads that cannot be stopped: a private mapping of the same file has the
@@ -94,14 +117,11 @@ static void detach_from_file(const fs_mapping *moved) {
 
 void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent) {
     bool was_locked = is_locked(moved);
-    char *successor = parked ? parked : map_anonymous(size_of(moved), READ_WRITE);
-    size_t done = make_anonymous(moved, successor);
-    fs_mapping rest = piece_at(moved, done);
-    rest.span.high = moved->span.high;
+    fs_mapping rest =
+        make_anonymous(moved, parked ? parked : map_anonymous(size_of(moved), READ_WRITE));
     if (size_of(&rest) > 0) {
         detach_from_file(&rest);
         *is_spent = true;
-        if (successor) munmap(successor + done, size_of(&rest));
     }
     if (was_locked) syscall(SYS_mlock, start_of(moved), size_of(moved));
 }

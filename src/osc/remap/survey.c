@@ -1,13 +1,10 @@
 #include "osc/remap/survey.h"
 
 #include "core/node.h"
-#include "core/thread.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio_ext.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -24,11 +21,33 @@ typedef struct {
 // The lowest three flags are the PROT_ bits.
 enum { PROTECTION = 7, SHARED = 8, COVERING_OR_NEXT = 16 };
 
-static bool read_line(FILE *maps, query *out) {
+static FILE *maps;
+
+bool fs_survey_open(void) {
+    if (!maps) maps = fopen("/proc/self/maps", "re");
+    return maps;
+}
+
+// A forked child shares the file's position, which closing would otherwise move back.
+void fs_survey_close(void) {
+    if (!maps) return;
+    __fpurge(maps);
+    fclose(maps);
+    maps = NULL;
+}
+
+// What the stream has buffered is out of date.
+static void start_over(void) {
+    __fpurge(maps);
+    rewind(maps);
+}
+
+static bool read_line(query *out) {
     char access[5];
     // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers from variables of these types
-    if (fscanf(maps, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 "%*[^\n]", &out->start,
-               &out->end, access, &out->offset, &out->major, &out->minor, &out->inode) != 7)
+    if (fscanf(maps, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 "%*[^\n]",
+               &out->start, &out->end, access, &out->offset, &out->major, &out->minor,
+               &out->inode) != 7)
         return false;
     out->flags = (access[0] == 'r' ? PROT_READ : 0U) | (access[1] == 'w' ? PROT_WRITE : 0U) |
                  (access[2] == 'x' ? PROT_EXEC : 0U) | (access[3] == 's' ? SHARED : 0U);
@@ -36,10 +55,10 @@ static bool read_line(FILE *maps, query *out) {
 }
 
 // An older kernel can only list the mappings from the first on. So a caller's addresses must rise.
-static bool find(FILE *maps, uintptr_t address, query *out) {
+static bool find(uintptr_t address, query *out) {
     *out = (query){sizeof *out, COVERING_OR_NEXT, address};
     if (ioctl(fileno(maps), QUERY_MAPPING, out) == 0) return true;
-    while (read_line(maps, out))
+    while (read_line(out))
         if (out->end > address) return true;
     return false;
 }
@@ -50,9 +69,9 @@ static bool is_node_file(const query *found) {
            file.st_dev == makedev(found->major, found->minor);
 }
 
-static bool next_mapping(FILE *maps, uintptr_t address, fs_mapping *out) {
+static bool next_mapping(uintptr_t address, fs_mapping *out) {
     query found;
-    if (!maps || !find(maps, address, &found)) return false;
+    if (!find(address, &found)) return false;
     uintptr_t low = FS_MAX(found.start, address);
     *out = (fs_mapping){{low, found.end},
                         (int)(found.flags & PROTECTION),
@@ -64,40 +83,18 @@ static bool next_mapping(FILE *maps, uintptr_t address, fs_mapping *out) {
 }
 
 bool fs_survey_mapping(uintptr_t address, fs_mapping *out) {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    bool exists = next_mapping(maps, address, out);
-    if (maps) fclose(maps);
-    return exists;
+    start_over();
+    return next_mapping(address, out);
 }
 
 size_t fs_survey_file_range(uint64_t offset, uint64_t bytes, fs_mapping **out) {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    start_over();
     size_t count = 0;
     *out = NULL;
-    for (fs_mapping found = {0}; next_mapping(maps, found.span.high, &found);) {
+    for (fs_mapping found = {0}; next_mapping(found.span.high, &found);) {
         if (found.kind != FS_MAPPING_NODE_FILE || found.file_offset - offset >= bytes) continue;
         *out = fs_reallocate(*out, count + 1, sizeof found);
         (*out)[count++] = found;
     }
-    if (maps) fclose(maps);
     return count;
-}
-
-static bool names_own_thread(const char *path) {
-    char name[sizeof FS_THREAD_PREFIX] = "";
-    FILE *file = fopen(path, "re");
-    if (!file) return false;
-    bool is_own = fgets(name, sizeof name, file) && strcmp(name, FS_THREAD_PREFIX) == 0;
-    fclose(file);
-    return is_own;
-}
-
-bool fs_survey_finds_other_threads(void) {
-    glob_t threads;
-    if (glob("/proc/self/task/*/comm", GLOB_NOSORT, NULL, &threads) != 0) return true;
-    size_t users = 0;
-    for (size_t i = 0; i < threads.gl_pathc && users < 2; i++)
-        users += !names_own_thread(threads.gl_pathv[i]);
-    globfree(&threads);
-    return users > 1;
 }

@@ -43,6 +43,7 @@ static void after_fork_in_parent(void) {
 static void after_fork_in_child(void) {
     if (range_count > 0) fs_mirrors_after_fork(true);
     range_count = 0;
+    fs_survey_close();
     pthread_mutex_unlock(&ranges_lock);
 }
 
@@ -108,7 +109,8 @@ static const char *insert_range(size_t index, fs_span pages, fs_mirror *mirror) 
     range made = {{pages.low, FS_MIN(pages.high, found.span.high)}, 0, mirror};
     const char *objection = fs_pages_objection(&found);
     if (objection) return objection;
-    objection = fs_pages_move_in(made.pages, pages.low + mirror->shift, &made.parked, &mirror->is_spent);
+    objection =
+        fs_pages_move_in(made.pages, pages.low + mirror->shift, &made.parked, &mirror->is_spent);
     if (objection) return objection;
     mirror->references++;
     memmove(&ranges[index + 1], &ranges[index], (range_count++ - index) * sizeof *ranges);
@@ -158,6 +160,7 @@ static void move_out_unneeded(void) {
 
 static const char *move_in(fs_span pages, uint64_t *file_offset) {
     fs_mirror *mirror;
+    if (!fs_survey_open()) return "/proc/self/maps cannot be read";
     const char *objection = find_mirror(pages, &mirror);
     if (objection) return objection;
     objection = fs_mirror_admit(mirror, pages);
@@ -170,6 +173,11 @@ static const char *move_in(fs_span pages, uint64_t *file_offset) {
     return objection;
 }
 
+static void unlock_ranges(void) {
+    if (range_count == 0) fs_survey_close();
+    pthread_mutex_unlock(&ranges_lock);
+}
+
 // ---- Claims
 
 void fs_remap_claim_as_is(fs_remap_claim *claim, void *base, size_t bytes) {
@@ -180,14 +188,15 @@ void fs_remap_claim_as_is(fs_remap_claim *claim, void *base, size_t bytes) {
         ranges[i].references += fs_spans_overlap(ranges[i].pages, claim->memory);
 }
 
-const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes, uint64_t *file_offset) {
+const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes,
+                                 uint64_t *file_offset) {
     fs_span pages = fs_remap_interior((uintptr_t)base, bytes);
     const char *objection = "it holds no whole page";
     if (fs_span_bytes(pages) > 0) {
         fs_loans_await();
         pthread_mutex_lock(&ranges_lock);
         objection = move_in(pages, file_offset);
-        pthread_mutex_unlock(&ranges_lock);
+        unlock_ranges();
     }
     fs_remap_claim_as_is(claim, base, bytes);
     return objection;
@@ -207,7 +216,7 @@ void fs_remap_release(fs_remap_claim *claim) {
         for (size_t i = 0; i < range_count; i++)
             ranges[i].references -= fs_spans_overlap(ranges[i].pages, claim->memory);
         move_out_unneeded();
-        pthread_mutex_unlock(&ranges_lock);
+        unlock_ranges();
     }
     LIST_REMOVE(claim, link);
     claim->memory = (fs_span){0};

@@ -4,6 +4,7 @@
 #include "mapping.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -129,7 +130,35 @@ static void no_mapping_is_left_behind(void) {
     munmap(memory, 2 * PAGE * REGIONS);
 }
 
-static void run_all(void) {
+// Beside another thread the pages may then stay a private mapping of a file, with the right bytes.
+static void descriptors_may_run_out(bool is_alone) {
+    char *memory = filled_pages(BYTES);
+    MPI_Win win = mapped_window(memory, BYTES);
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, usual.rlim_max}) == 0);
+    MPI_Win_free(&win);
+    CHECK(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    CHECK(is_alone ? is_anonymous(memory, BYTES, "rw-p") : !is_shared(memory));
+    CHECK(is_filled(memory, BYTES, 1));
+    munmap(memory, BYTES);
+}
+
+// Each page of the filler that differs from its neighbours is a mapping.
+static void mappings_may_run_out(void) {
+    size_t filler_bytes = 200000 * PAGE, used = 0;
+    char *memory = filled_pages(BYTES);
+    char *filler = fresh_pages(NULL, filler_bytes, MAP_PRIVATE | MAP_NORESERVE);
+    MPI_Win win = mapped_window(memory + PAGE, BYTES - 2 * PAGE);
+    while (used < filler_bytes && mprotect(filler + used, PAGE, PROT_NONE) == 0) used += 2 * PAGE;
+    MPI_Win_free(&win);
+    munmap(filler, filler_bytes);
+    if (used == filler_bytes) puts("vm.max_map_count is too high to reach");
+    CHECK(is_anonymous(memory, BYTES, "rw-p") && is_filled(memory, BYTES, 1));
+    munmap(memory, BYTES);
+}
+
+static void run_all(bool is_alone) {
     it_joins_its_neighbours(true);
     MPI_Barrier(MPI_COMM_WORLD);
     long before_kib = node_file_kib();
@@ -137,6 +166,7 @@ static void run_all(void) {
     protection_and_locks_stay();
     it_may_grow_under_its_window();
     it_may_be_unmapped();
+    if (is_alone) mappings_may_run_out();
     no_mapping_is_left_behind();
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(node_file_kib() < before_kib + 512);
@@ -159,10 +189,12 @@ static bool can_map(void) {
 
 int main(void) {
     test_start_threads(MPI_THREAD_FUNNELED);
-    if (can_map()) run_all();
+    if (can_map()) run_all(!IS_SANITIZED);
+    if (can_map() && !IS_SANITIZED) descriptors_may_run_out(true);
     pthread_t other;
     CHECK(pthread_create(&other, NULL, stand_by, NULL) == 0 && pthread_detach(other) == 0);
     if (!can_map()) return test_skip("userfaultfd is denied, so only one thread was tried");
-    run_all();
+    run_all(false);
+    descriptors_may_run_out(false);
     return test_finish();
 }
