@@ -27,8 +27,8 @@ int fs_heap_allocate(size_t bytes, size_t alignment, fs_heap_block *out);
 // Fails with MPI_ERR_NO_MEM unless the system can back this many more bytes. An oversized
 // allocation would otherwise succeed, and kill the process that touches it.
 int fs_heap_check_room(size_t bytes);
-// Gives the freed blocks and pages that were kept for reuse back to the system. Returns whether there were
-// any.
+// Gives the freed blocks and pages that were kept for reuse back to the system. Returns whether
+// there were any.
 bool fs_heap_drop_spares(void);
 
 // Whether the range lies in one live block of this rank's, or in a view of a peer's. If so, this

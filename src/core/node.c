@@ -196,7 +196,8 @@ void fs_node_inspect(uint64_t now_ns, uint64_t next_ns) {
 }
 
 void fs_node_discard(uint64_t offset, size_t bytes) {
-    fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)bytes);
+    fallocate(fs_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+              (off_t)bytes);
 }
 
 // An unread datagram is charged to its sender, so a rank that has rung hundreds of peers may be

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     int index, size;
-    int file;     // the shared memory file
+    int file; // the shared memory file
     size_t file_bytes;
     fs_mailbox *mailboxes;
 } fs_node_state;

@@ -62,7 +62,8 @@ static bool poll_sources(bool may_call_user, bool is_awaited) {
     static bool worked;
     bool stops_early = fs_progress_stops_early = is_awaited && !worked;
     worked = false;
-    for (fs_source *source = TAILQ_FIRST(&sources); source && !(worked && stops_early); source = next_to_poll) {
+    for (fs_source *source = TAILQ_FIRST(&sources); source && !(worked && stops_early);
+         source = next_to_poll) {
         next_to_poll = TAILQ_NEXT(source, link);
         if (may_call_user || !source->calls_user) worked |= source->poll();
     }

@@ -116,14 +116,15 @@ static int issue_any(fs_win *win, const fs_rma_call *call, fs_osc_operation *ope
 
 // Another thread may free a derived type while this one waits, for room or for a lock.
 static int issue_holding_types(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
+    enum { BUFFERS = 3 };
     fs_datatype *target = operation->target.type;
-    fs_datatype *types[] = {
+    fs_datatype *types[BUFFERS] = {
         target, fs_osc_sends(call->verb, operation->op) ? operation->origin.type : target,
         fs_osc_fetches(call->verb) ? operation->result.type : target};
-    for (size_t i = 0; i < FS_LENGTH(types); i++)
+    for (size_t i = 0; i < BUFFERS; i++)
         if (!types[i]->predefined) fs_datatype_retain(types[i]);
     int status = issue_any(win, call, operation);
-    for (size_t i = 0; i < FS_LENGTH(types); i++)
+    for (size_t i = 0; i < BUFFERS; i++)
         if (!types[i]->predefined) fs_datatype_release(types[i]);
     return status;
 }

@@ -204,7 +204,7 @@ int fs_osc_peer_join_lock_all(fs_osc_peer *peer) {
 // A short epoch would spend most of its time on the slow path of each target's first operation.
 // Under the global word, opening a peer locks nothing, so the last epoch's few are opened at once.
 static void reopen_habitual_peers(fs_win *win) {
-    if (win->habitual_count > FS_LENGTH(win->habitual)) return;
+    if (win->habitual_count > FS_OSC_HABITUAL_PEERS) return;
     for (size_t i = 0; i < win->habitual_count; i++) {
         if (win->habitual[i]->is_open) continue; // by another thread, while this one waited
         LIST_INSERT_HEAD(&win->open, win->habitual[i], in_open);
@@ -237,8 +237,7 @@ int fs_win_unlock_all(fs_win *win) {
     LIST_FOREACH (peer, &win->open, in_open) release_in_line(peer);
     int status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
     for (win->habitual_count = 0; (peer = LIST_FIRST(&win->open)); win->habitual_count++) {
-        if (win->habitual_count < FS_LENGTH(win->habitual))
-            win->habitual[win->habitual_count] = peer;
+        if (win->habitual_count < FS_OSC_HABITUAL_PEERS) win->habitual[win->habitual_count] = peer;
         LIST_REMOVE(peer, in_open);
         fs_osc_peer_close(peer);
         release(peer);

@@ -11,6 +11,8 @@
 
 #include <sys/queue.h>
 
+enum { FS_OSC_HABITUAL_PEERS = 4 };
+
 // How a rank describes a range of its memory.
 typedef struct {
     uint64_t address, bytes;
@@ -178,7 +180,7 @@ struct fs_win {
     unsigned locked_peers;
     bool locked_all, lock_all_checks;
     // The peers that the last such epoch had open. If the count exceeds the array, it has some.
-    fs_osc_peer *habitual[4];
+    fs_osc_peer *habitual[FS_OSC_HABITUAL_PEERS];
     size_t habitual_count;
     fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;

@@ -228,9 +228,10 @@ static void release(object *self) {
 
 static long run_for(double seconds, long least_steps) {
     static void (*const makers[])(object *) = {
-        make_window,   make_window,  make_window,   make_shared_window, make_memory,  make_comm,
-        make_group,    make_keyval,  make_errhandler, make_session,     make_requests, make_message,
-        make_datatype, make_info,    make_op,       make_file};
+        make_window,     make_window,  make_window,   make_shared_window,
+        make_memory,     make_comm,    make_group,    make_keyval,
+        make_errhandler, make_session, make_requests, make_message,
+        make_datatype,   make_info,    make_op,       make_file};
     double end = MPI_Wtime() + seconds;
     long steps = 0;
     for (int goes_on = true; goes_on; steps++) {
@@ -262,9 +263,9 @@ static void measure(long held[MEASURES]) {
 }
 
 int main(void) {
-    static const char *const names[MEASURES] = {
-        "descriptors",  "KiB in the node's file", "mappings",
-        "KiB of heap", "KiB resident",           "KiB of address space"};
+    static const char *const names[MEASURES] = {"descriptors",  "KiB in the node's file",
+                                                "mappings",     "KiB of heap",
+                                                "KiB resident", "KiB of address space"};
     test_start();
     // What is left are bounded things that fill up slowly: views of peers' pools, rings, buffers.
     const long leeway[MEASURES] = {0, 1024L * ranks, 4L * ranks, 1024, 4096, 4 * 2048L * ranks};
@@ -276,7 +277,8 @@ int main(void) {
     steps += run_for(seconds - seconds / 20, WARM_STEPS);
     measure(late);
     for (int i = 0; i < (IS_SANITIZED ? MAPPINGS : MEASURES); i++) {
-        if (rank == 0) printf("%s: %ld, and %ld after %ld steps\n", names[i], early[i], late[i], steps);
+        if (rank == 0)
+            printf("%s: %ld, and %ld after %ld steps\n", names[i], early[i], late[i], steps);
         if (late[i] > early[i] + leeway[i])
             test_fail(__FILE__, __LINE__, "%s grew from %ld to %ld", names[i], early[i], late[i]);
     }

@@ -49,8 +49,9 @@ static void random_layouts_are_judged_by_their_bytes(FS_UNUSED void **state) {
                             2,
                             {{between(1, 4), between(-32, 32)}, {between(1, 2), between(-64, 64)}}};
         size_t passes = layout.loops[0].count * layout.loops[1].count;
-        size_t size = passes * (starts[count] - starts[0]), position = between(0, size - 1);
-        size_t bytes = between(1, size - position), passed = 0;
+        size_t size = passes * (starts[count] - starts[0]),
+               position = between(0, (ptrdiff_t)size - 1);
+        size_t bytes = between(1, (ptrdiff_t)(size - position)), passed = 0;
         bool inside = true;
         for (size_t pass = 0; pass < passes; pass++)
             for (size_t i = 0; i < count; i++)

@@ -132,7 +132,8 @@ static void discard_free_pages(pool *self) {
             has_idle |= self->pages[end].is_backed;
             self->pages[end].is_backed = false;
         }
-        if (has_idle) fs_node_discard(self->arena->file_offset + first * page, (end - first) * page);
+        if (has_idle)
+            fs_node_discard(self->arena->file_offset + first * page, (end - first) * page);
     }
 }
 

@@ -11,9 +11,9 @@ enum { FS_MIRRORS = 1024 };
 typedef struct {
     uint64_t shift; // from an address to its offset in the file
     size_t references;
-    bool is_disturbed; // some of its pages were not found where they had been put
+    bool is_disturbed;   // some of its pages were not found where they had been put
     bool may_have_grown; // a mapping of it went on beyond what had been put there
-    bool is_spent;     // private pages may still depend on it
+    bool is_spent;       // private pages may still depend on it
 } fs_mirror;
 
 // Each of these returns NULL, or why it cannot. A new mirror has one reference.

@@ -15,8 +15,8 @@ const char *fs_pages_objection(const fs_mapping *pages);
 const char *fs_pages_move_in(fs_span pages, uint64_t file_offset, char **parked, bool *is_spent);
 
 // Makes a mapping of the node's file private memory. It uses up as much of a parked mapping, unless
-// that is NULL. Sets *is_spent if the pages still depend on their place in the file, which must then
-// never be used again.
+// that is NULL. Sets *is_spent if the pages still depend on their place in the file, which must
+// then never be used again.
 void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent);
 
 // For a fork: a private copy of the pages, which the child puts in their place and the parent

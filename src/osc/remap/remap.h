@@ -32,7 +32,8 @@ typedef struct fs_remap_claim {
 void fs_remap_claim_as_is(fs_remap_claim *claim, void *base, size_t bytes);
 // Claims the memory in any case. Returns NULL if its whole pages are now in the file, and sets
 // *file_offset to where. Otherwise it returns why not, as a constant string. May wait.
-const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes, uint64_t *file_offset);
+const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes,
+                                 uint64_t *file_offset);
 // Accepts an empty claim. Pages that no claim needs any more become private again.
 void fs_remap_release(fs_remap_claim *claim);
 
