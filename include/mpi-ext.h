@@ -54,6 +54,10 @@ FARSIDE_EXTENSION(Rcompare_and_swap, (const void *origin_addr, const void *compa
 FARSIDE_EXTENSION(Win_save, (MPI_Win win, const char *path));
 FARSIDE_EXTENSION(Win_load, (MPI_Win win, const char *path));
 
+/* Has `destructor` called with the key's extra state once the key is freed and no attribute uses
+ * it. */
+FARSIDE_EXTENSION(Keyval_set_destructor, (int keyval, void (*destructor)(void *extra_state)));
+
 #undef FARSIDE_EXTENSION
 
 #ifdef __cplusplus

@@ -1,9 +1,6 @@
 #include "compat/attribute.h"
 
 #include "compat/calls.h"
-#include "core/map.h"
-
-#include <pthread.h>
 
 // ---- Keys
 
@@ -28,23 +25,13 @@ static int create_in_library(fs_key_callbacks *user, int *key) {
     }
 }
 
-// A key outlives its freeing for as long as attributes use it, and its end is not announced. So
-// its callbacks are kept until the library reuses its number.
-static void keep_for(int key, fs_key_callbacks *user) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static fs_map by_key;
-    pthread_mutex_lock(&lock);
-    free(fs_map_find(&by_key, (uint64_t)key));
-    fs_map_set(&by_key, (uint64_t)key, user);
-    pthread_mutex_unlock(&lock);
-}
-
+// A key outlives its freeing for as long as attributes use it, so the library frees its callbacks.
 int fs_key_create(fs_key_callbacks callbacks, int *key) {
     fs_key_callbacks *user = FS_NEW(fs_key_callbacks);
     *user = callbacks;
     int code = create_in_library(user, key);
     if (code == MPI_SUCCESS)
-        keep_for(*key, user);
+        fs_library.Keyval_set_destructor(*key, free);
     else
         free(user);
     return fs_outward(FS_FAMILY_ERROR, code);

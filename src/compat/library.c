@@ -38,7 +38,8 @@ static void *open_library(void) {
 
 __attribute__((constructor)) static void find_functions(void) {
 #define NAME(function) "PMPI_" #function "\0"
-    static const char names[] = FS_LIBRARY_FUNCTIONS(NAME);
+#define EXTENSION_NAME(function) "PMPIX_" #function "\0"
+    static const char names[] = FS_LIBRARY_FUNCTIONS(NAME) FS_LIBRARY_EXTENSIONS(EXTENSION_NAME);
     void *library = open_library();
     if (!library) fs_fatal("cannot load the library: %s", dlerror());
     char *member = (char *)&fs_library;

@@ -13,7 +13,7 @@ MPICH_OBJECTS := $(call objects,src/compat/mpich)
 STANDARD_OBJECTS := $(call objects,src/compat/standard)
 COMPAT_OBJECTS := $(filter-out $(MPICH_OBJECTS) $(STANDARD_OBJECTS),$(call objects,src/compat)) \
                   $(GENERATED_OBJECTS)
-COMPAT_CORE := $(BUILD)/obj/src/core/base.o $(BUILD)/obj/src/core/map.o
+COMPAT_CORE := $(BUILD)/obj/src/core/base.o
 
 $(COMPAT_OBJECTS) $(MPICH_OBJECTS) \
 $(patsubst %.c,$(BUILD)/lint/%.ok,$(call sources,src/compat)): | $(GENERATED)/calls.h

@@ -25,7 +25,7 @@ FS_ALWAYS_INLINE int fs_dictionary_find(const fs_dictionary dictionary, fs_famil
 FS_ALWAYS_INLINE int fs_translate(const fs_dictionary dictionary, fs_family family, int value) {
     // Ranks and windows are on the one-sided fast paths, where a test is shorter still.
     if (family == FS_FAMILY_RANK && FS_LIKELY(value >= 0)) return value;
-    if (family == FS_FAMILY_WIN && FS_LIKELY(value >= FS_KIND_WIN << FS_HANDLE_SLOT_BITS))
+    if (family == FS_FAMILY_WIN && FS_LIKELY(value >= FS_KIND_WIN << FS_HANDLE_SERIAL_BITS))
         return value;
     if (family != FS_FAMILY_ASSERTION && family != FS_FAMILY_FILE_MODE)
         return fs_dictionary_find(dictionary, family, value);

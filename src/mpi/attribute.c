@@ -8,6 +8,7 @@
 #include "mpi/win.h"
 
 #include <limits.h>
+#include <mpi-ext.h>
 #include <stdlib.h>
 
 typedef union {
@@ -31,6 +32,7 @@ typedef struct {
     void *extra_state;
     unsigned references;
     bool freed;
+    void (*destructor)(void *extra_state); // or NULL
 } keyval;
 
 // Listed newest first.
@@ -46,13 +48,20 @@ static const void *handle_of_key(int number) { return (const void *)(intptr_t)nu
 static void release_key(keyval *key) {
     if (--key->references) return;
     fs_handle_destroy(handle_of_key(key->number));
+    if (key->destructor) key->destructor(key->extra_state);
     free(key);
 }
 
+static int any_key_from(int number, keyval **out) {
+    *out = fs_handle_find(FS_KIND_KEYVAL, handle_of_key(number));
+    if (*out) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_KEYVAL, "%d is not an attribute key that the user created, or was freed",
+                    number);
+}
+
 static int key_from(fs_kind kind, int number, keyval **out) {
-    keyval *key = fs_handle_find(FS_KIND_KEYVAL, handle_of_key(number));
-    if (!key)
-        return fs_error(MPI_ERR_KEYVAL, "%d is not an attribute key that the user created", number);
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
     if (key->kind != kind)
         return fs_error(MPI_ERR_KEYVAL, "attribute key %d is for another kind of object", number);
     *out = key;
@@ -175,6 +184,17 @@ static int free_key(fs_kind kind, int *number) {
     key->freed = true;
     release_key(key);
     return MPI_SUCCESS;
+}
+
+static int set_destructor(int number, void (*destructor)(void *extra_state)) {
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
+    key->destructor = destructor;
+    return MPI_SUCCESS;
+}
+
+FS_EXTENSION(Keyval_set_destructor, int key, void (*destructor)(void *extra_state)) {
+    return FS_CALL(FS_NO_OWNER, set_destructor(key, destructor));
 }
 
 static int set_attribute(fs_kind kind, const void *handle, int number, void *value) {

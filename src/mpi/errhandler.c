@@ -15,7 +15,8 @@ typedef union {
     MPI_Session_errhandler_function *session;
 } handler_function;
 
-// Its one handle lives until the user has freed every copy and no object uses it.
+// Its one handle lives until the user has freed every copy and no object uses it. The user may pass
+// it only while holding a copy.
 typedef struct {
     fs_kind kind;
     handler_function function;
@@ -41,7 +42,7 @@ static void destroy_if_unused(MPI_Errhandler handle, user_handler *handler) {
 int fs_errhandler_check(MPI_Errhandler handle, fs_kind kind) {
     if (is_predefined(handle)) return MPI_SUCCESS;
     const user_handler *handler = find(handle);
-    if (!handler) return fs_handle_invalid(FS_KIND_ERRHANDLER, handle);
+    if (!handler || !handler->copies) return fs_handle_invalid(FS_KIND_ERRHANDLER, handle);
     if (handler->kind != kind)
         return fs_error(MPI_ERR_ERRHANDLER,
                         "the error handler was made for another kind of object");

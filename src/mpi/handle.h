@@ -1,6 +1,6 @@
-// Handles of the objects that users make. A handle is a small number, its kind and a slot, never
-// an address: garbage and freed handles are refused without touching memory, and every handle is
-// its own Fortran integer.
+// Handles of the objects that users make. A handle is a 31-bit number, its kind and a serial
+// number, never an address: garbage and freed handles are refused without touching memory, and
+// every handle is its own Fortran integer.
 #ifndef FS_MPI_HANDLE_H
 #define FS_MPI_HANDLE_H
 
@@ -22,31 +22,44 @@ typedef enum {
     FS_KIND_REQUEST,
     FS_KIND_SESSION,
     FS_KIND_WIN,
+    FS_KIND_CVAR_HANDLE,
+    FS_KIND_PVAR_HANDLE,
+    FS_KIND_PVAR_SESSION,
     FS_KINDS,
 } fs_kind;
 
-enum { FS_HANDLE_SLOT_BITS = 27 };
+enum { FS_HANDLE_SERIAL_BITS = 27 };
+
+// A handle's low bits choose its slot. A vacant slot holds a value that would choose another.
+typedef struct {
+    uintptr_t handle;
+    void *object;
+} fs_handle_slot;
 
 // Changed under the engine lock, and read without it by the fast paths. An outgrown array is kept,
 // so a reader that holds one is still safe.
 typedef struct {
-    _Atomic(void *_Atomic *) objects;
-    _Atomic size_t capacity;
+    fs_handle_slot *_Atomic slots;
+    _Atomic size_t mask; // the number of slots, less one
 } fs_handle_table;
 
 extern FS_INTERNAL fs_handle_table fs_handle_tables[FS_KINDS];
 
-// The object, or NULL for a predefined, null, freed or foreign handle.
+// The object, or NULL for a predefined, null, freed or foreign handle. Without the engine lock it
+// may also miss a live one, while another thread makes the table grow: ask again under the lock.
 static inline void *fs_handle_find(fs_kind kind, const void *handle) {
     fs_handle_table *table = &fs_handle_tables[kind];
-    size_t slot = (uintptr_t)handle - ((uintptr_t)kind << FS_HANDLE_SLOT_BITS);
-    // Both acquires pair with the releases in the table's growth: first the array, then its size.
-    if (slot >= atomic_load_explicit(&table->capacity, memory_order_acquire)) return NULL;
-    void *_Atomic *objects = atomic_load_explicit(&table->objects, memory_order_acquire);
-    // Relaxed: the user orders the making of a handle before its use.
-    return atomic_load_explicit(&objects[slot], memory_order_relaxed);
+    // Both acquires pair with the releases in the table's growth: first the array, then its mask.
+    size_t index = (uintptr_t)handle & atomic_load_explicit(&table->mask, memory_order_acquire);
+    const fs_handle_slot *slot = &atomic_load_explicit(&table->slots, memory_order_acquire)[index];
+    // The user orders the making of a handle before its use, and that before its freeing. A stale
+    // mask may choose a slot that is changing, but no value that it takes is this handle.
+    if (FS_UNLIKELY(slot->handle != (uintptr_t)handle)) return NULL;
+    if (!slot->object) __builtin_unreachable(); // spares the caller a second test
+    return slot->object;
 }
 
+// `object` is not NULL.
 void *fs_handle_create(fs_kind kind, void *object);
 // The handle's annex must hold no attribute or error handler any more.
 void fs_handle_destroy(const void *handle);

@@ -11,9 +11,10 @@ static inline MPI_Request fs_request_handle(fs_request *request, const void *own
     return fs_handle_create(FS_KIND_REQUEST, request);
 }
 
+// A generalised request keeps its handle after it is freed, but only for MPI_Grequest_complete.
 static inline int fs_request_from(MPI_Request handle, fs_request **out) {
     *out = fs_handle_find(FS_KIND_REQUEST, handle);
-    if (FS_LIKELY(*out)) return MPI_SUCCESS;
+    if (FS_LIKELY(*out && !(*out)->abandoned)) return MPI_SUCCESS;
     fs_handle_invalid(FS_KIND_REQUEST, handle);
     return MPI_ERR_REQUEST;
 }

@@ -5,10 +5,27 @@
 #include "mpi/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/queue.h>
 
 enum { TEXT_CAPACITY = 256 };
 
 static atomic_int initializations; // orders nothing: the engine lock guards the settings
+
+// What a control variable's handle names.
+typedef struct control {
+    MPI_T_cvar_handle handle;
+    fs_setting_id id;
+    LIST_ENTRY(control) link;
+} control;
+
+static LIST_HEAD(, control) controls; // under the engine lock
+
+static void destroy_control(control *variable) {
+    fs_handle_destroy(variable->handle);
+    LIST_REMOVE(variable, link);
+    free(variable);
+}
 
 int fs_tool_answer(int result) {
     bool open = atomic_load_explicit(&initializations, memory_order_relaxed) > 0;
@@ -32,12 +49,19 @@ FS_API(T_init_thread, int required, int *provided) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_finalize, void) {
+static int finalize(void) {
     FS_TRY(fs_tool_answer(MPI_SUCCESS));
-    if (atomic_fetch_sub_explicit(&initializations, 1, memory_order_relaxed) == 1)
-        fs_tool_end_sessions();
+    if (atomic_fetch_sub_explicit(&initializations, 1, memory_order_relaxed) > 1)
+        return MPI_SUCCESS;
+    for (control *variable = LIST_FIRST(&controls), *next; variable; variable = next) {
+        next = LIST_NEXT(variable, link);
+        destroy_control(variable);
+    }
+    fs_tool_end_sessions();
     return MPI_SUCCESS;
 }
+
+FS_API(T_finalize, void) { return FS_TOOL_CALL(finalize()); }
 
 static bool is_integer(const fs_setting *setting) {
     return setting->type == FS_VALUE_BOOL || setting->type == FS_VALUE_NUMBER;
@@ -73,60 +97,66 @@ FS_API(T_cvar_get_info, int index, char *name, int *name_len, int *verbosity,
     return MPI_SUCCESS;
 }
 
-// A handle is its variable's index plus one.
-FS_API(T_cvar_handle_alloc, int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle,
-       int *count) {
+static int allocate_handle(int index, MPI_T_cvar_handle *handle, int *count) {
     FS_TRY(check_index(index));
     FS_TRY(fs_tool_check(handle));
     FS_TRY(fs_tool_count(is_integer(&fs_settings[index]) ? 1 : TEXT_CAPACITY, count));
-    *handle = (MPI_T_cvar_handle)((uintptr_t)index + 1);
+    control *variable = FS_NEW(control);
+    variable->id = (fs_setting_id)index;
+    *handle = variable->handle = fs_handle_create(FS_KIND_CVAR_HANDLE, variable);
+    LIST_INSERT_HEAD(&controls, variable, link);
     return MPI_SUCCESS;
 }
 
-static int setting_from(MPI_T_cvar_handle handle, fs_setting_id *out) {
-    uintptr_t index = (uintptr_t)handle - 1;
-    if (index >= FS_SETTINGS) return MPI_T_ERR_INVALID_HANDLE;
-    *out = (fs_setting_id)index;
-    return MPI_SUCCESS;
+FS_API(T_cvar_handle_alloc, int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle,
+       int *count) {
+    return FS_TOOL_CALL(allocate_handle(index, handle, count));
 }
 
-FS_API(T_cvar_handle_free, MPI_T_cvar_handle *handle) {
-    fs_setting_id id;
+static int control_from(MPI_T_cvar_handle handle, control **out) {
+    *out = fs_handle_find(FS_KIND_CVAR_HANDLE, handle);
+    return *out ? MPI_SUCCESS : MPI_T_ERR_INVALID_HANDLE;
+}
+
+static int free_handle(MPI_T_cvar_handle *handle) {
+    control *variable;
     FS_TRY(fs_tool_check(handle));
-    FS_TRY(setting_from(*handle, &id));
+    FS_TRY(control_from(*handle, &variable));
+    destroy_control(variable);
     *handle = MPI_T_CVAR_HANDLE_NULL;
     return MPI_SUCCESS;
 }
 
-FS_API(T_cvar_read, MPI_T_cvar_handle handle, void *buffer) {
-    fs_setting_id id;
-    FS_TRY(fs_tool_check(buffer));
-    FS_TRY(setting_from(handle, &id));
-    fs_engine_enter();
-    if (is_integer(&fs_settings[id]))
-        *(int *)buffer = fs_setting_number(id);
+FS_API(T_cvar_handle_free, MPI_T_cvar_handle *handle) { return FS_TOOL_CALL(free_handle(handle)); }
+
+static int read_value(MPI_T_cvar_handle handle, void *value) {
+    control *variable;
+    FS_TRY(fs_tool_check(value));
+    FS_TRY(control_from(handle, &variable));
+    if (is_integer(&fs_settings[variable->id]))
+        *(int *)value = fs_setting_number(variable->id);
     else
-        fs_string_store(fs_setting_text(id), buffer, TEXT_CAPACITY);
-    fs_engine_leave();
+        fs_string_store(fs_setting_text(variable->id), value, TEXT_CAPACITY);
     return MPI_SUCCESS;
 }
 
-static int assign(fs_setting_id id, const void *value) {
+FS_API(T_cvar_read, MPI_T_cvar_handle handle, void *buffer) {
+    return FS_TOOL_CALL(read_value(handle, buffer));
+}
+
+static int write_value(MPI_T_cvar_handle handle, const void *value) {
+    control *variable;
+    FS_TRY(fs_tool_check(value));
+    FS_TRY(control_from(handle, &variable));
     if (fs_runtime_is_open()) return MPI_T_ERR_CVAR_SET_NOT_NOW;
     char text[TEXT_CAPACITY];
-    if (is_integer(&fs_settings[id]))
+    if (is_integer(&fs_settings[variable->id]))
         snprintf(text, sizeof text, "%d", *(const int *)value);
     else
         fs_string_store(value, text, sizeof text);
-    return fs_setting_assign(id, text) == MPI_SUCCESS ? MPI_SUCCESS : MPI_T_ERR_INVALID;
+    return fs_setting_assign(variable->id, text) == MPI_SUCCESS ? MPI_SUCCESS : MPI_T_ERR_INVALID;
 }
 
 FS_API(T_cvar_write, MPI_T_cvar_handle handle, const void *buffer) {
-    fs_setting_id id;
-    FS_TRY(fs_tool_check(buffer));
-    FS_TRY(setting_from(handle, &id));
-    fs_engine_enter();
-    int status = assign(id, buffer);
-    fs_engine_leave();
-    return status;
+    return FS_TOOL_CALL(write_value(handle, buffer));
 }

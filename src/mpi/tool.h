@@ -2,7 +2,16 @@
 #ifndef FS_MPI_TOOL_H
 #define FS_MPI_TOOL_H
 
+#include "core/engine.h"
 #include "core/error.h"
+
+// Evaluates `work` under the engine lock.
+#define FS_TOOL_CALL(work) (fs_engine_enter(), fs_tool_leave_with(work))
+
+static inline int fs_tool_leave_with(int result) {
+    fs_engine_leave();
+    return result;
+}
 
 // `result` if the interface is initialized, and else the error that says that it is not.
 int fs_tool_answer(int result);
@@ -23,7 +32,7 @@ typedef struct {
 } fs_tool_counter;
 
 int fs_tool_counter_at(int index, fs_tool_counter *out);
-// Frees the performance sessions that remain.
+// Under the engine lock: frees the performance sessions that remain.
 void fs_tool_end_sessions(void);
 
 #endif

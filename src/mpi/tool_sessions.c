@@ -1,5 +1,5 @@
 // Performance sessions and their handles, under the engine lock. The counters never go back, so a
-// handle keeps its distance from one, and handles do not disturb each other or the report.
+// gauge keeps its distance from one, and gauges do not disturb each other or the report.
 #include "mpi/tool.h"
 
 #include "mpi/api.h"
@@ -10,189 +10,196 @@
 
 typedef unsigned long long value;
 
-typedef struct MPI_ABI_T_pvar_handle {
-    LIST_ENTRY(MPI_ABI_T_pvar_handle) link;
+// What a performance variable's handle names.
+typedef struct gauge {
+    MPI_T_pvar_handle handle;
+    MPI_T_pvar_session session;
+    LIST_ENTRY(gauge) link;
     fs_tool_counter counter;
     bool is_started; // and so holds the counting on
     value offsets[]; // its values, less their moving parts
 } gauge;
 
-typedef struct MPI_ABI_T_pvar_session {
-    LIST_ENTRY(MPI_ABI_T_pvar_session) link;
-    LIST_HEAD(, MPI_ABI_T_pvar_handle) gauges;
+// What a session's handle names.
+typedef struct experiment {
+    MPI_T_pvar_session session;
+    LIST_ENTRY(experiment) link;
+    LIST_HEAD(, gauge) gauges;
 } experiment;
 
-static LIST_HEAD(, MPI_ABI_T_pvar_session) experiments;
+static LIST_HEAD(, experiment) experiments;
 
-#define LOCKED(work) (fs_engine_enter(), leave_with(work))
-
-static int leave_with(int result) {
-    fs_engine_leave();
-    return result;
-}
-
-// Handles are looked for in the lists, so garbage is refused without being read.
-static int check_session(const experiment *session) {
+static int experiment_from(MPI_T_pvar_session session, experiment **out) {
     FS_TRY(fs_tool_answer(MPI_SUCCESS));
-    const experiment *known;
-    LIST_FOREACH (known, &experiments, link)
-        if (known == session) return MPI_SUCCESS;
-    return MPI_T_ERR_INVALID_SESSION;
+    *out = fs_handle_find(FS_KIND_PVAR_SESSION, session);
+    return *out ? MPI_SUCCESS : MPI_T_ERR_INVALID_SESSION;
 }
 
-static int check_handle(const experiment *session, const gauge *handle) {
-    FS_TRY(check_session(session));
-    const gauge *known;
-    LIST_FOREACH (known, &session->gauges, link)
-        if (known == handle) return MPI_SUCCESS;
-    return MPI_T_ERR_INVALID_HANDLE;
+static int gauge_from(MPI_T_pvar_session session, MPI_T_pvar_handle handle, gauge **out) {
+    FS_TRY(experiment_from(session, &(experiment *){NULL}));
+    *out = fs_handle_find(FS_KIND_PVAR_HANDLE, handle);
+    return *out && (*out)->session == session ? MPI_SUCCESS : MPI_T_ERR_INVALID_HANDLE;
 }
 
-static value moving_part(const gauge *handle, int element) {
-    return handle->is_started ? handle->counter.read(handle->counter.member, element) : 0;
+static value moving_part(const gauge *self, int element) {
+    return self->is_started ? self->counter.read(self->counter.member, element) : 0;
 }
 
-static void start(gauge *handle) {
-    if (handle->is_started) return;
+static void start(gauge *self) {
+    if (self->is_started) return;
     fs_osc_hold_counting();
-    handle->is_started = true;
-    for (int i = 0; i < handle->counter.length; i++) handle->offsets[i] -= moving_part(handle, i);
+    self->is_started = true;
+    for (int i = 0; i < self->counter.length; i++) self->offsets[i] -= moving_part(self, i);
 }
 
-static void stop(gauge *handle) {
-    if (!handle->is_started) return;
-    for (int i = 0; i < handle->counter.length; i++) handle->offsets[i] += moving_part(handle, i);
-    handle->is_started = false;
+static void stop(gauge *self) {
+    if (!self->is_started) return;
+    for (int i = 0; i < self->counter.length; i++) self->offsets[i] += moving_part(self, i);
+    self->is_started = false;
     fs_osc_release_counting();
 }
 
-static void reset(gauge *handle) {
-    for (int i = 0; i < handle->counter.length; i++) handle->offsets[i] = -moving_part(handle, i);
+static void reset(gauge *self) {
+    for (int i = 0; i < self->counter.length; i++) self->offsets[i] = -moving_part(self, i);
 }
 
-static void destroy_gauge(gauge *handle) {
-    stop(handle);
-    LIST_REMOVE(handle, link);
-    free(handle);
+static void destroy_gauge(gauge *self) {
+    stop(self);
+    fs_handle_destroy(self->handle);
+    LIST_REMOVE(self, link);
+    free(self);
 }
 
-static void destroy_experiment(experiment *session) {
-    for (gauge *handle = LIST_FIRST(&session->gauges), *next; handle; handle = next) {
-        next = LIST_NEXT(handle, link);
-        destroy_gauge(handle);
+static void destroy_experiment(experiment *self) {
+    for (gauge *each = LIST_FIRST(&self->gauges), *next; each; each = next) {
+        next = LIST_NEXT(each, link);
+        destroy_gauge(each);
     }
-    LIST_REMOVE(session, link);
-    free(session);
+    fs_handle_destroy(self->session);
+    LIST_REMOVE(self, link);
+    free(self);
 }
 
 void fs_tool_end_sessions(void) {
-    fs_engine_enter();
-    for (experiment *session = LIST_FIRST(&experiments), *next; session; session = next) {
-        next = LIST_NEXT(session, link);
-        destroy_experiment(session);
+    for (experiment *each = LIST_FIRST(&experiments), *next; each; each = next) {
+        next = LIST_NEXT(each, link);
+        destroy_experiment(each);
     }
-    fs_engine_leave();
 }
 
-static int create_session(experiment **out) {
-    FS_TRY(fs_tool_check(out));
-    experiment *session = *out = FS_NEW(experiment);
-    LIST_INSERT_HEAD(&experiments, session, link);
+static int create_session(MPI_T_pvar_session *session) {
+    FS_TRY(fs_tool_check(session));
+    experiment *made = FS_NEW(experiment);
+    *session = made->session = fs_handle_create(FS_KIND_PVAR_SESSION, made);
+    LIST_INSERT_HEAD(&experiments, made, link);
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_session_create, MPI_T_pvar_session *session) {
-    return LOCKED(create_session(session));
+    return FS_TOOL_CALL(create_session(session));
 }
 
-static int free_session(experiment **session) {
+static int free_session(MPI_T_pvar_session *session) {
+    experiment *found;
     FS_TRY(fs_tool_check(session));
-    FS_TRY(check_session(*session));
-    destroy_experiment(*session);
+    FS_TRY(experiment_from(*session, &found));
+    destroy_experiment(found);
     *session = MPI_T_PVAR_SESSION_NULL;
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_session_free, MPI_T_pvar_session *session) { return LOCKED(free_session(session)); }
+FS_API(T_pvar_session_free, MPI_T_pvar_session *session) {
+    return FS_TOOL_CALL(free_session(session));
+}
 
-static int allocate_handle(experiment *session, int index, gauge **out, int *count) {
+static int allocate_handle(MPI_T_pvar_session session, int index, MPI_T_pvar_handle *handle,
+                           int *count) {
+    experiment *owner;
     fs_tool_counter counter;
-    FS_TRY(check_session(session));
+    FS_TRY(experiment_from(session, &owner));
     FS_TRY(fs_tool_counter_at(index, &counter));
-    FS_TRY(fs_tool_check(out));
+    FS_TRY(fs_tool_check(handle));
     FS_TRY(fs_tool_count(counter.length, count));
-    gauge *handle = *out =
-        fs_allocate_zeroed(1, sizeof *handle + (size_t)counter.length * sizeof(value));
-    handle->counter = counter;
-    LIST_INSERT_HEAD(&session->gauges, handle, link);
+    gauge *made = fs_allocate_zeroed(1, sizeof *made + (size_t)counter.length * sizeof(value));
+    made->session = session;
+    made->counter = counter;
+    *handle = made->handle = fs_handle_create(FS_KIND_PVAR_HANDLE, made);
+    LIST_INSERT_HEAD(&owner->gauges, made, link);
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_handle_alloc, MPI_T_pvar_session session, int index, FS_UNUSED void *object,
        MPI_T_pvar_handle *handle, int *count) {
-    return LOCKED(allocate_handle(session, index, handle, count));
+    return FS_TOOL_CALL(allocate_handle(session, index, handle, count));
 }
 
-static int free_handle(experiment *session, gauge **handle) {
+static int free_handle(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
+    gauge *found;
     FS_TRY(fs_tool_check(handle));
-    FS_TRY(check_handle(session, *handle));
-    destroy_gauge(*handle);
+    FS_TRY(gauge_from(session, *handle, &found));
+    destroy_gauge(found);
     *handle = MPI_T_PVAR_HANDLE_NULL;
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_handle_free, MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
-    return LOCKED(free_handle(session, handle));
+    return FS_TOOL_CALL(free_handle(session, handle));
 }
 
-static int on_one_or_all(experiment *session, gauge *handle, void (*action)(gauge *)) {
+static int on_one_or_all(MPI_T_pvar_session session, MPI_T_pvar_handle handle,
+                         void (*action)(gauge *)) {
+    gauge *each;
     if (handle == MPI_T_PVAR_ALL_HANDLES) {
-        FS_TRY(check_session(session));
-        LIST_FOREACH (handle, &session->gauges, link) action(handle);
+        experiment *owner;
+        FS_TRY(experiment_from(session, &owner));
+        LIST_FOREACH (each, &owner->gauges, link) action(each);
     } else {
-        FS_TRY(check_handle(session, handle));
-        action(handle);
+        FS_TRY(gauge_from(session, handle, &each));
+        action(each);
     }
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_start, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return LOCKED(on_one_or_all(session, handle, start));
+    return FS_TOOL_CALL(on_one_or_all(session, handle, start));
 }
 
 FS_API(T_pvar_stop, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return LOCKED(on_one_or_all(session, handle, stop));
+    return FS_TOOL_CALL(on_one_or_all(session, handle, stop));
 }
 
 FS_API(T_pvar_reset, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-    return LOCKED(on_one_or_all(session, handle, reset));
+    return FS_TOOL_CALL(on_one_or_all(session, handle, reset));
 }
 
-static int read_values(experiment *session, gauge *handle, value *values, bool resets) {
-    FS_TRY(check_handle(session, handle));
+static int read_values(MPI_T_pvar_session session, MPI_T_pvar_handle handle, value *values,
+                       bool resets) {
+    gauge *found;
+    FS_TRY(gauge_from(session, handle, &found));
     FS_TRY(fs_tool_check(values));
-    for (int i = 0; i < handle->counter.length; i++)
-        values[i] = handle->offsets[i] + moving_part(handle, i);
-    if (resets) reset(handle);
+    for (int i = 0; i < found->counter.length; i++)
+        values[i] = found->offsets[i] + moving_part(found, i);
+    if (resets) reset(found);
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_read, MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
-    return LOCKED(read_values(session, handle, buffer, false));
+    return FS_TOOL_CALL(read_values(session, handle, buffer, false));
 }
 
 FS_API(T_pvar_readreset, MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
-    return LOCKED(read_values(session, handle, buffer, true));
+    return FS_TOOL_CALL(read_values(session, handle, buffer, true));
 }
 
-static int write_values(experiment *session, gauge *handle, const value *values) {
-    FS_TRY(check_handle(session, handle));
+static int write_values(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const value *values) {
+    gauge *found;
+    FS_TRY(gauge_from(session, handle, &found));
     FS_TRY(fs_tool_check(values));
-    for (int i = 0; i < handle->counter.length; i++)
-        handle->offsets[i] = values[i] - moving_part(handle, i);
+    for (int i = 0; i < found->counter.length; i++)
+        found->offsets[i] = values[i] - moving_part(found, i);
     return MPI_SUCCESS;
 }
 
 FS_API(T_pvar_write, MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buffer) {
-    return LOCKED(write_values(session, handle, buffer));
+    return FS_TOOL_CALL(write_values(session, handle, buffer));
 }

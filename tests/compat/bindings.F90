@@ -209,6 +209,19 @@ contains
         call MPI_Win_free(win, ierror)
     end subroutine
 
+    subroutine misuse
+        integer :: win, stale, code, cell(1)
+        call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN, ierror)
+        call MPI_Win_create(cell, ZERO + 4, 4, MPI_INFO_NULL, MPI_COMM_SELF, win, ierror)
+        stale = win
+        call MPI_Win_free(win, ierror)
+        call MPI_Win_create(cell, ZERO + 4, 4, MPI_INFO_NULL, MPI_COMM_SELF, win, ierror)
+        call MPI_Win_fence(0, stale, code)
+        CHECK(code == MPI_ERR_WIN)
+        call MPI_Win_free(win, ierror)
+        call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL, ierror)
+    end subroutine
+
     subroutine note_error(file, code)
         integer :: file, code
         seen_handle = file
@@ -271,6 +284,7 @@ program main
     call attributes
     call generalized_request
     call window
+    call misuse
     call files
     call functions_and_old_calls
     call MPI_Finalize(ierror)

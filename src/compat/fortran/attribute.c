@@ -51,7 +51,7 @@ static void null_delete_fn(FS_UNUSED int *object, FS_UNUSED int *key, FS_UNUSED 
 // Where C gets the address of a predefined attribute, Fortran gets the value.
 static MPI_Aint value_of(int keyval, const void *attribute) {
     int key = fs_inward(FS_FAMILY_KEYVAL, keyval);
-    bool is_users = key >> FS_HANDLE_SLOT_BITS == FS_KIND_KEYVAL;
+    bool is_users = key >> FS_HANDLE_SERIAL_BITS == FS_KIND_KEYVAL;
     if (is_users || key == MPI_WIN_BASE) return (MPI_Aint)attribute;
     return key == MPI_WIN_SIZE ? *(const MPI_Aint *)attribute : *(const int *)attribute;
 }

@@ -119,13 +119,18 @@ def header(functions: list[Function]) -> str:
 #include "compat/status.h"
 #include "compat/trampoline.h"
 
+#include <mpi-ext.h>
+
 #define FS_LIBRARY_FUNCTIONS(X) \\
 {names}
+#define FS_LIBRARY_EXTENSIONS(X) X(Keyval_set_destructor)
 
 // The library's functions. They are found when this layer is loaded.
 #define FS_LIBRARY_MEMBER(name) __typeof__(PMPI_##name) *name;
+#define FS_LIBRARY_EXTENSION_MEMBER(name) __typeof__(PMPIX_##name) *name;
 extern FS_INTERNAL struct fs_library {{
     FS_LIBRARY_FUNCTIONS(FS_LIBRARY_MEMBER)
+    FS_LIBRARY_EXTENSIONS(FS_LIBRARY_EXTENSION_MEMBER)
 }} fs_library;
 
 // The same functions in the dialect.

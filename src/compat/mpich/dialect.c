@@ -8,7 +8,7 @@ enum { LAST_ERROR_CODE = 0x3fffffff };
 
 // Handles and keys that the user made cross unchanged, so no predefined one may look like one.
 #define HANDLE(family, name, value)                                                                \
-    _Static_assert((value) >> FS_HANDLE_SLOT_BITS != FS_KIND_##family, #name " is ambiguous");
+    _Static_assert((value) >> FS_HANDLE_SERIAL_BITS != FS_KIND_##family, #name " is ambiguous");
 #define KEY HANDLE
 #define CONSTANT(family, name, value)
 #include "compat/mpich/constants.def"

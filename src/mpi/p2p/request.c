@@ -100,8 +100,8 @@ static int start_generalised(generalised callbacks, MPI_Request *request) {
 }
 
 static int complete_generalised(MPI_Request handle) {
-    fs_request *request;
-    FS_TRY(fs_request_from(handle, &request));
+    fs_request *request = fs_handle_find(FS_KIND_REQUEST, handle);
+    if (!request) return fs_handle_invalid(FS_KIND_REQUEST, handle);
     if (request->kind != &generalised_kind || request->state != FS_REQUEST_ACTIVE)
         return fs_error(MPI_ERR_REQUEST, "this is not an unfinished generalised request");
     if (request->abandoned) fs_handle_destroy(handle);

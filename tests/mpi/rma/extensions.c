@@ -184,8 +184,22 @@ static void misuse_raises_no_counter(const window *w) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void count_destruction(void *count) { ++*(int *)count; }
+
+static void a_key_ends_with_its_last_attribute(void) {
+    int key, destructions = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, &destructions);
+    MPIX_Keyval_set_destructor(key, count_destruction);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&(int){key});
+    CHECK_EQUAL(destructions, 0);
+    MPI_Comm_delete_attr(MPI_COMM_SELF, key);
+    CHECK_EQUAL(destructions, 1);
+}
+
 int main(void) {
     test_start();
+    a_key_ends_with_its_last_attribute();
     const flavor kinds[] = {ALLOCATED, ON_MALLOC, DYNAMIC, WORD_MODE};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         window w = window_open(kinds[i], BYTES);
