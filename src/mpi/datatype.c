@@ -2,9 +2,6 @@
 
 #include "core/error.h"
 
-// No process has memory in its first page, so data there was not meant as an absolute address.
-enum { LOWEST_ADDRESS = 4096 };
-
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     fs_datatype *type = fs_datatype_find(handle);
     if (!type) {
@@ -32,13 +29,22 @@ int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
     return MPI_SUCCESS;
 }
 
+// From MPI_BOTTOM, data at a negative offset was not meant as an absolute address either.
+int fs_buffer_check_start(const fs_buffer *buffer) {
+    const char *start = fs_buffer_start(buffer);
+    if (fs_buffer_bytes(buffer) == 0) return MPI_SUCCESS;
+    if (!buffer->base && !fs_address_is_ordinary(start))
+        return fs_error(MPI_ERR_BUFFER, "the buffer for %zu bytes is a null pointer",
+                        fs_buffer_bytes(buffer));
+    return fs_address_check(MPI_ERR_BUFFER, "the start of the data", start);
+}
+
 int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
     fs_buffer buffer;
     FS_TRY(fs_elements_from_any(count, handle, &buffer));
-    if (!base && fs_buffer_bytes(&buffer) && buffer.type->true_lb < LOWEST_ADDRESS)
-        return fs_error(MPI_ERR_BUFFER, "the buffer for %zu bytes is a null pointer",
-                        fs_buffer_bytes(&buffer));
     buffer.base = (uintptr_t)base;
+    if (base && fs_buffer_bytes(&buffer)) FS_TRY(fs_address_check(MPI_ERR_BUFFER, "the buffer", base));
+    FS_TRY(fs_buffer_check_start(&buffer));
     *out = buffer;
     return MPI_SUCCESS;
 }

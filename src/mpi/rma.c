@@ -88,7 +88,7 @@ static int issue(fs_win *win, const fs_rma_call *call, fs_osc_operation *operati
 // Every route copies an operand as small as this before the call returns.
 static int compare_and_swap(fs_win *win, const fs_rma_call *call, fs_osc_operation *operation) {
     char operands[2 * sizeof(max_align_t)];
-    if (!call->comparand) return fs_error(MPI_ERR_BUFFER, "compare_addr is a null pointer");
+    FS_TRY(fs_address_check(MPI_ERR_BUFFER, "compare_addr", call->comparand));
     memcpy(operands, call->origin.base, operation->bytes);
     memcpy(operands + operation->bytes, call->comparand, operation->bytes);
     operation->origin = fs_buffer_of_bytes(operands, 2 * operation->bytes);

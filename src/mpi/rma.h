@@ -2,6 +2,7 @@
 #ifndef FS_MPI_RMA_H
 #define FS_MPI_RMA_H
 
+#include "mpi/address.h"
 #include "mpi/request.h"
 #include "osc/fast.h"
 
@@ -51,7 +52,7 @@ FS_ALWAYS_INLINE bool fs_rma_plain_bytes(const void *origin, MPI_Count origin_co
     if (FS_UNLIKELY(index >= FS_PREDEFINED_TYPES)) return false;
     MPI_Count product = origin_count * fs_dense_sizes[index];
     *bytes = (size_t)product;
-    return FS_LIKELY(product > 0) && FS_LIKELY(origin);
+    return FS_LIKELY(product > 0) && FS_LIKELY(fs_address_is_ordinary(origin));
 }
 
 // For the fast paths of the calls that give a request. The first finds their target, if an

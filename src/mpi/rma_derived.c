@@ -35,7 +35,7 @@ static bool try_reduce(const fs_osc_target *target, const fs_buffer *remote, siz
 
 bool fs_rma_try_derived(const fs_rma_call *call) {
     fs_osc_target *target;
-    if (call->tracked || call->counter || !call->origin.base ||
+    if (call->tracked || call->counter || !fs_address_is_ordinary(call->origin.base) ||
         !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, call->win), call->rank, &target))
         return false;
     const _Atomic size_t *limit =

@@ -1,6 +1,7 @@
 // Making, querying and freeing windows.
 #include "mpi/win.h"
 
+#include "mpi/address.h"
 #include "mpi/annex.h"
 #include "mpi/api.h"
 #include "mpi/comm.h"
@@ -18,11 +19,15 @@ typedef struct {
     MPI_Win *win;
 } request;
 
-static int check_memory(const void *base, MPI_Aint size) {
-    if (size < 0) return fs_error(MPI_ERR_SIZE, "size %td is negative", size);
-    if (!base && size > 0)
-        return fs_error(MPI_ERR_ARG, "base is a null pointer, and size is %td", size);
-    return MPI_SUCCESS;
+static int check_size(MPI_Aint size) {
+    return size < 0 ? fs_error(MPI_ERR_SIZE, "size %td is negative", size) : MPI_SUCCESS;
+}
+
+// `too_long` is the class for a range that leaves the address space.
+static int check_memory(const void *base, MPI_Aint size, int too_long) {
+    if (size <= 0) return check_size(size);
+    FS_TRY(fs_address_check(MPI_ERR_ARG, "base", base));
+    return fs_address_check_range(too_long, base, (size_t)size);
 }
 
 static bool allocates(int flavor) {
@@ -31,8 +36,12 @@ static bool allocates(int flavor) {
 
 static int check_request(const request *asked, const fs_info **info) {
     FS_TRY(fs_check_pointer(asked->win, "win"));
-    if (allocates(asked->flavor)) FS_TRY(fs_check_pointer(asked->base_out, "baseptr"));
-    FS_TRY(check_memory(allocates(asked->flavor) ? asked->base_out : asked->base, asked->size));
+    if (allocates(asked->flavor)) {
+        FS_TRY(fs_check_pointer(asked->base_out, "baseptr"));
+        FS_TRY(check_size(asked->size));
+    } else {
+        FS_TRY(check_memory(asked->base, asked->size, MPI_ERR_SIZE));
+    }
     if (asked->unit <= 0)
         return fs_error(MPI_ERR_DISP, "disp_unit %td is not positive", asked->unit);
     return fs_info_from(asked->info, info);
@@ -110,7 +119,7 @@ FS_API(Win_free, MPI_Win *win) {
 static int attach(MPI_Win handle, void *base, MPI_Aint size) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
-    FS_TRY(check_memory(base, size));
+    FS_TRY(check_memory(base, size, MPI_ERR_RMA_ATTACH));
     return fs_win_attach(win, base, (size_t)size);
 }
 

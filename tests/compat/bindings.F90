@@ -218,6 +218,8 @@ contains
         call MPI_Win_create(cell, ZERO + 4, 4, MPI_INFO_NULL, MPI_COMM_SELF, win, ierror)
         call MPI_Win_fence(0, stale, code)
         CHECK(code == MPI_ERR_WIN)
+        call MPI_Send(MPI_IN_PLACE, 1, MPI_INTEGER, 0, 0, MPI_COMM_SELF, code)
+        CHECK(code == MPI_ERR_BUFFER)
         call MPI_Win_free(win, ierror)
         call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL, ierror)
     end subroutine

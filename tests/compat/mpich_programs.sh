@@ -5,7 +5,7 @@ source tests/compat/compat.bash
 need_mpich
 
 for name in compat/translation mpi/{attributes,collectives,communicators,sessions,io/calls} \
-    mpi/stale_handles mpi/topo/{graphs,neighbours} mpi/rma/{accumulate,active_target,misuse}; do
+    mpi/{sentinels,stale_handles} mpi/topo/{graphs,neighbours} mpi/rma/{accumulate,active_target,misuse}; do
     ranks=$(sed -n 's|^// ranks: \([0-9]* \)\{0,1\}\([0-9]*\).*|\2|p' "tests/$name.c")
     expect 0 mpich_cc "tests/$name.c" -lm -o "$scratch/program"
     expect 0 mpiexec --mpich-abi -n "${ranks:-2}" "$scratch/program"

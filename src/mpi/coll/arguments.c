@@ -30,8 +30,9 @@ static int block_from(const fs_side *side, int rank, MPI_Aint *next, fs_buffer *
                                                  : ((const int *)side->displacements)[rank];
     if (side->shape == FS_SIDE_TYPES) {
         // Programs pass MPI_DATATYPE_NULL for the ranks that they have nothing for.
-        return fs_buffer_from((void *)((uintptr_t)side->base + (uintptr_t)displacement), count,
-                              count ? side->types[rank] : MPI_BYTE, out);
+        FS_TRY(fs_elements_from(count, count ? side->types[rank] : MPI_BYTE, out));
+        out->base = (uintptr_t)side->base + (uintptr_t)displacement;
+        return fs_buffer_check_start(out);
     }
     FS_TRY(fs_buffer_from(side->base, count, side->type, out));
     MPI_Aint offset;

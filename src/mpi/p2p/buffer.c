@@ -23,7 +23,10 @@ static int attach(holder owner, void *buffer, MPI_Count size) {
     FS_TRY(check(owner));
     if (buffer != MPI_BUFFER_AUTOMATIC && size < 0)
         return fs_error(MPI_ERR_ARG, "the size %jd is negative", (intmax_t)size);
-    if (!buffer && size > 0) return fs_error(MPI_ERR_BUFFER, "the buffer is a null pointer");
+    if (buffer != MPI_BUFFER_AUTOMATIC && size > 0) {
+        FS_TRY(fs_address_check(MPI_ERR_BUFFER, "the buffer", buffer));
+        FS_TRY(fs_address_check_range(MPI_ERR_BUFFER, buffer, (size_t)size));
+    }
     return fs_buffered_attach(owner.handle, buffer, (size_t)size);
 }
 

@@ -45,7 +45,7 @@ static int move(direction way, representation form, const void *typed, MPI_Count
                         "the packed buffer's size is %lld and the position %lld",
                         (long long)capacity, (long long)*position);
     if (bytes == 0) return MPI_SUCCESS;
-    if (!packed) return fs_error(MPI_ERR_BUFFER, "the packed buffer is a null pointer");
+    FS_TRY(fs_address_check(MPI_ERR_BUFFER, "the packed buffer", packed));
     if (bytes > capacity - *position)
         return fs_error(MPI_ERR_TRUNCATE, "%lld bytes from position %lld overrun a buffer of %lld",
                         (long long)bytes, (long long)*position, (long long)capacity);
