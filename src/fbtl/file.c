@@ -72,7 +72,16 @@ static int choose_component(fs_fbtl_file *file, int flags) {
     return MPI_SUCCESS;
 }
 
+// Opening a FIFO waits for its other end, so it has to be refused beforehand.
+static int refuse_stream(const char *path) {
+    struct stat facts;
+    if (FAILURE_OF(stat(path, &facts)) || !(S_ISFIFO(facts.st_mode) || S_ISSOCK(facts.st_mode)))
+        return MPI_SUCCESS;
+    return fs_error(MPI_ERR_BAD_FILE, "cannot open %s: a FIFO or a socket has no offsets", path);
+}
+
 int fs_fbtl_open(const char *path, int flags, mode_t permissions, fs_fbtl_file *out) {
+    FS_TRY(refuse_stream(path));
     fs_fbtl_file file = {0};
     int failure = FAILURE_OF(file.descriptor = open(path, flags | O_CLOEXEC, permissions));
     if (failure) return fs_fbtl_error(failure, "open", path);

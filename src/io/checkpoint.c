@@ -6,6 +6,7 @@
 #include "core/engine.h"
 #include "io/checkpoint_format.h"
 #include "io/checksum.h"
+#include "io/path.h"
 #include "io/together.h"
 #include "osc/window.h"
 
@@ -34,10 +35,8 @@ static int begin(checkpoint *self, int status, const char *path) {
     fs_win *win = self->win;
     if (win->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return fs_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no checkpoints");
-    if (win->rank == ROOT) {
-        self->parts = fs_allocate_zeroed((size_t)win->size, sizeof *self->parts);
-        self->header = fs_allocate(fs_checkpoint_header_bytes((size_t)win->size));
-    }
+    if (win->rank == ROOT) self->parts = fs_allocate_zeroed((size_t)win->size, sizeof *self->parts);
+    if (win->rank == ROOT && status == MPI_SUCCESS) status = fs_path_check_regular(path);
     if (status == MPI_SUCCESS) status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
     int64_t name = status == MPI_SUCCESS ? (int64_t)XXH3_64bits(path, strlen(path)) : 0;
     status = fs_io_agree_on(win->comm, status, name, "the hash of the path");
@@ -91,7 +90,10 @@ static int write_draft(checkpoint *self, const char *draft, const char *path) {
     FS_TRY(fs_io_open(win->comm, draft, O_WRONLY | O_CREAT | O_EXCL, permissions, &self->file));
     self->mine = (fs_checkpoint_part){.bytes = win->bytes, .checksum = checksum_of(win)};
     FS_TRY(pass_parts(self, TO_ROOT));
-    if (win->rank == ROOT) fs_checkpoint_encode(self->parts, (size_t)win->size, self->header);
+    if (win->rank == ROOT) {
+        self->header = fs_allocate(fs_checkpoint_header_bytes((size_t)win->size));
+        fs_checkpoint_encode(self->parts, (size_t)win->size, self->header);
+    }
     FS_TRY(pass_parts(self, FROM_ROOT));
     return fs_io_agree(win->comm, write_part(self));
 }
@@ -107,20 +109,31 @@ static int publish(checkpoint *self, char *draft, const char *path) {
     return fs_fbtl_sync(&self->file);
 }
 
-// The draft has a name of its own, so that two jobs that save to one path cannot mix their data.
-static int save(checkpoint *self, const char *path) {
-    fs_comm *comm = self->win->comm;
-    char draft[PATH_MAX];
+typedef struct {
+    char path[PATH_MAX], draft[PATH_MAX];
+} destination;
+
+// A rename would replace a symbolic link, so the draft goes beside the file that the link leads to.
+// It has a name of its own, so that two jobs that save to one path cannot mix their data.
+static int choose_destination(const char *given, destination *out) {
     uint32_t nonce;
     fs_random_bytes(&nonce, sizeof nonce);
-    FS_TRY(fs_coll_bcast_bytes(comm, &nonce, sizeof nonce, ROOT));
-    if (snprintf(draft, sizeof draft, "%s.%08" PRIx32 ".part", path, nonce) >= PATH_MAX)
-        return fs_fbtl_error(ENAMETOOLONG, "open", path);
-    int status = write_draft(self, draft, path);
+    FS_TRY(fs_path_follow_links(given, out->path));
+    if (snprintf(out->draft, PATH_MAX, "%s.%08" PRIx32 ".part", out->path, nonce) >= PATH_MAX)
+        return fs_fbtl_error(ENAMETOOLONG, "open", given);
+    return MPI_SUCCESS;
+}
+
+static int save(checkpoint *self, const char *given) {
+    fs_comm *comm = self->win->comm;
+    destination to = {0};
+    FS_TRY(fs_io_agree(comm, comm->rank == ROOT ? choose_destination(given, &to) : MPI_SUCCESS));
+    FS_TRY(fs_coll_bcast_bytes(comm, &to, sizeof to, ROOT));
+    int status = write_draft(self, to.draft, to.path);
     if (comm->rank == ROOT && status == MPI_SUCCESS)
-        status = publish(self, draft, path);
+        status = publish(self, to.draft, to.path);
     else if (comm->rank == ROOT && status != MPI_ERR_FILE_EXISTS)
-        unlink(draft);
+        unlink(to.draft);
     return fs_io_agree(comm, status);
 }
 
@@ -138,13 +151,18 @@ static int refuse(const checkpoint *self, int status) {
     return fs_error(status, "cannot load %s: %s", self->file.path, fs_error_cause());
 }
 
+// The header is read at the length that it claims, since only its checksum can tell a file for
+// another number of ranks from a damaged one.
 static int read_header(checkpoint *self) {
-    size_t ranks = (size_t)self->win->size;
+    char lead[FS_CHECKPOINT_LEAD_BYTES] = {0};
     off_t size;
     FS_TRY(fs_fbtl_size(&self->file, &size));
-    size_t length = FS_MIN((size_t)size, fs_checkpoint_header_bytes(ranks));
+    FS_TRY(fs_fbtl_read(&self->file, 0, lead, FS_MIN((size_t)size, sizeof lead)));
+    size_t length = FS_MIN((size_t)size, fs_checkpoint_claimed_header_bytes(lead));
+    self->header = fs_allocate(FS_MAX(length, sizeof lead));
     FS_TRY(fs_fbtl_read(&self->file, 0, self->header, length));
-    int status = fs_checkpoint_decode(self->header, length, (uint64_t)size, ranks, self->parts);
+    int status = fs_checkpoint_decode(self->header, length, (uint64_t)size,
+                                      (size_t)self->win->size, self->parts);
     return status == MPI_SUCCESS ? status : refuse(self, status);
 }
 

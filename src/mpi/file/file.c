@@ -8,8 +8,8 @@
 #include "mpi/request.h"
 
 static int check_opening(const char *filename, MPI_Info info, const MPI_File *fh,
-                         const fs_info **hints) {
-    FS_CHECK_POINTER(filename);
+                         const char **path, const fs_info **hints) {
+    FS_TRY(fs_file_path_from(filename, path));
     FS_CHECK_POINTER(fh);
     return fs_info_from(info, hints);
 }
@@ -18,11 +18,12 @@ static int open_file(MPI_Comm handle, const char *filename, int amode, MPI_Info 
                      MPI_File *fh) {
     fs_comm *comm;
     fs_file *file;
+    const char *path = NULL;
     const fs_info *hints = NULL;
     if (fh) *fh = MPI_FILE_NULL;
     FS_TRY(fs_intracomm_from(handle, &comm));
-    int status = check_opening(filename, info, fh, &hints);
-    FS_TRY(fs_file_open(comm, status, filename, amode, hints, &file));
+    int status = check_opening(filename, info, fh, &path, &hints);
+    FS_TRY(fs_file_open(comm, status, path, amode, hints, &file));
     assert(fh);
     *fh = fs_handle_create(FS_KIND_FILE, file);
     fs_annex_inherit_errhandler(MPI_FILE_NULL, *fh);
@@ -49,10 +50,11 @@ FS_API(File_close, MPI_File *fh) {
 }
 
 static int delete_file(const char *filename, MPI_Info info) {
+    const char *path;
     const fs_info *hints;
-    FS_CHECK_POINTER(filename);
+    FS_TRY(fs_file_path_from(filename, &path));
     FS_TRY(fs_info_from(info, &hints));
-    return fs_file_delete(filename);
+    return fs_file_delete(path);
 }
 
 FS_API(File_delete, const char *filename, MPI_Info info) {

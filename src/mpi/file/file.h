@@ -3,6 +3,7 @@
 #define FS_MPI_FILE_FILE_H
 
 #include "io/file.h"
+#include "io/path.h"
 #include "mpi/api.h"
 
 static inline int fs_file_from(MPI_File handle, fs_file **out) {
@@ -10,6 +11,11 @@ static inline int fs_file_from(MPI_File handle, fs_file **out) {
     if (FS_LIKELY(*out)) return MPI_SUCCESS;
     fs_handle_invalid(FS_KIND_FILE, handle);
     return MPI_ERR_FILE;
+}
+
+static inline int fs_file_path_from(const char *filename, const char **out) {
+    FS_CHECK_POINTER(filename);
+    return fs_path_from_name(filename, out);
 }
 
 // The handle, or MPI_FILE_NULL if it is not valid: its handler hears of errors that have no file.

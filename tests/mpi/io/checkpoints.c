@@ -45,7 +45,6 @@ static void replace_file(const unsigned char *bytes, ssize_t count) {
 }
 
 static void damage_changes_no_byte(void) {
-    enum { RANKS_FIELD = 16, ENTRIES = 24 };
     unsigned char whole[200] = {0};
     MPI_Win win = expose(SMALL, MPI_COMM_WORLD);
     memset(memory, 'a' + rank, SMALL);
@@ -56,11 +55,12 @@ static void damage_changes_no_byte(void) {
     ssize_t size = peek(0, whole, sizeof whole);
     MPI_Barrier(MPI_COMM_WORLD);
     for (ssize_t at = 0; at < size; at++) {
-        whole[at] ^= 1 << at % 8;
-        replace_file(whole, size);
-        check_refused(win, at >= RANKS_FIELD && at < ENTRIES ? MPI_ERR_SIZE : MPI_ERR_IO,
-                      at >= ENTRIES ? "damaged" : "");
-        whole[at] ^= 1 << at % 8;
+        for (int bit = 0; bit < 8; bit++) {
+            whole[at] ^= 1 << bit;
+            replace_file(whole, size);
+            check_refused(win, MPI_ERR_IO, "damaged");
+            whole[at] ^= 1 << bit;
+        }
         replace_file(whole, at);
         check_refused(win, MPI_ERR_IO, "");
     }
