@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "core/memcheck.h"
 #include "core/node.h"
 #include "core/settings.h"
 
@@ -10,6 +11,10 @@
 static bool probe(int index) {
     if (!fs_setting_enabled(FS_SETTING_CMA)) return false;
     const fs_mailbox *peer = &fs_node.mailboxes[index];
+    if (fs_memcheck_is_on || !peer->probe_address) {
+        fs_verbose("cma", "not used with rank %d: one of the two runs under memcheck", peer->rank);
+        return false;
+    }
     uint64_t value = 0;
     int status = fs_cma_copy(index, FS_CMA_READ, &value, peer->probe_address, sizeof value);
     if (status != MPI_SUCCESS) fs_verbose("cma", "%s", fs_error_cause());

@@ -3,6 +3,7 @@
 #include "core/node.h"
 
 #include "core/error.h"
+#include "core/memcheck.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -162,7 +163,7 @@ int fs_node_open(uint64_t name, int index, int size, int rank) {
     fs_random_bytes(&probe, sizeof probe);
     fs_mailbox *mine = fs_node_own_mailbox();
     mine->pid = getpid();
-    mine->probe_address = (uintptr_t)&probe;
+    mine->probe_address = fs_memcheck_is_on ? 0 : (uintptr_t)&probe;
     mine->probe_value = probe;
     mine->rank = rank;
     atomic_store_explicit(&mine->is_member, true, memory_order_release);

@@ -18,9 +18,9 @@ typedef enum { FS_NO_AGENT, FS_AGENT_AWAKE, FS_AGENT_RESTING, FS_AGENT_SUMMONED 
 typedef struct {
     // Written by the owner before fs_node_open returns.
     int rank, pid;
-    uint64_t probe_address, probe_value;
-    fs_heap_ref inbox;     // written by the owner before the first barrier
-    fs_heap_ref batches;   // written by the owner before its first offer
+    uint64_t probe_address, probe_value; // the address is 0 if no rank is to attach to the owner
+    fs_heap_ref inbox;                   // written by the owner before the first barrier
+    fs_heap_ref batches;                 // written by the owner before its first offer
     atomic_bool is_member; // from fs_node_open to fs_node_close; its release publishes `rank`
     _Atomic uint64_t inspection_due_ns; // only the first mailbox's is used
     // Peers read these at every message, so they change only around sleeps. See fs_node_ring.

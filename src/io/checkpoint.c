@@ -4,6 +4,7 @@
 #include "comm/coll.h"
 #include "comm/coll/algorithms.h"
 #include "core/engine.h"
+#include "core/memcheck.h"
 #include "io/checkpoint_format.h"
 #include "io/checksum.h"
 #include "io/path.h"
@@ -88,6 +89,7 @@ static int write_draft(checkpoint *self, const char *draft, const char *path) {
                              ? (old.st_mode & ACCESSPERMS) | S_IWUSR
                              : DEFFILEMODE;
     FS_TRY(fs_io_open(win->comm, draft, O_WRONLY | O_CREAT | O_EXCL, permissions, &self->file));
+    fs_memcheck_define(win->base, win->bytes); // a program need not have written all of it
     self->mine = (fs_checkpoint_part){.bytes = win->bytes, .checksum = checksum_of(win)};
     FS_TRY(pass_parts(self, TO_ROOT));
     if (win->rank == ROOT) {
@@ -161,8 +163,8 @@ static int read_header(checkpoint *self) {
     size_t length = FS_MIN((size_t)size, fs_checkpoint_claimed_header_bytes(lead));
     self->header = fs_allocate(FS_MAX(length, sizeof lead));
     FS_TRY(fs_fbtl_read(&self->file, 0, self->header, length));
-    int status = fs_checkpoint_decode(self->header, length, (uint64_t)size,
-                                      (size_t)self->win->size, self->parts);
+    int status = fs_checkpoint_decode(self->header, length, (uint64_t)size, (size_t)self->win->size,
+                                      self->parts);
     return status == MPI_SUCCESS ? status : refuse(self, status);
 }
 

@@ -11,9 +11,9 @@ enum { MOST_LINKS = 40 }; // as in Linux
 
 // Each chooses a driver in some version of ROMIO. Here the kernel's own serves them all.
 static const char *const prefixes[] = {
-    "bg:",     "bgl:", "bglockless:", "daos:",  "gpfs:",   "hfs:",    "ime:",
-    "lustre:", "nfs:", "panfs:",      "pfs:",   "piofs:",  "pvfs:",   "pvfs2:",
-    "quobyte:", "sfs:", "testfs:",    "ufs:",   "xfs:",    "zoidfs:"};
+    "bg:",      "bgl:", "bglockless:", "daos:", "gpfs:",  "hfs:",   "ime:",
+    "lustre:",  "nfs:", "panfs:",      "pfs:",  "piofs:", "pvfs:",  "pvfs2:",
+    "quobyte:", "sfs:", "testfs:",     "ufs:",  "xfs:",   "zoidfs:"};
 
 static size_t prefix_length(const char *name) {
     for (size_t i = 0; i < FS_LENGTH(prefixes); i++)

@@ -4,7 +4,8 @@
 
 #include <limits.h>
 
-// The rest of a name that starts with one of ROMIO's prefixes, such as "lustre:", or else all of it.
+// The rest of a name that starts with one of ROMIO's prefixes, such as "lustre:", or else all of
+// it.
 int fs_path_from_name(const char *name, const char **out);
 
 // Fails if there is something at the path, and that is not a regular file.

@@ -7,8 +7,9 @@ void fs_address_describe(int error_class, const char *name, const void *address)
     if (!address)
         fs_error_describe(error_class, "%s is a null pointer", name);
     else
-        fs_error_describe(error_class, "%s is %p: MPI_IN_PLACE, or another value that is no address",
-                          name, address);
+        fs_error_describe(error_class,
+                          "%s is %p: MPI_IN_PLACE, or another value that is no address", name,
+                          address);
 }
 
 // An MPI_Aint is signed, so a range may not cross the middle of the address space either.

@@ -55,8 +55,8 @@ static void release_key(keyval *key) {
 static int any_key_from(int number, keyval **out) {
     *out = fs_handle_find(FS_KIND_KEYVAL, handle_of_key(number));
     if (*out) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_KEYVAL, "%d is not an attribute key that the user created, or was freed",
-                    number);
+    return fs_error(MPI_ERR_KEYVAL,
+                    "%d is not an attribute key that the user created, or was freed", number);
 }
 
 static int key_from(fs_kind kind, int number, keyval **out) {

@@ -43,7 +43,8 @@ int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, f
     fs_buffer buffer;
     FS_TRY(fs_elements_from_any(count, handle, &buffer));
     buffer.base = (uintptr_t)base;
-    if (base && fs_buffer_bytes(&buffer)) FS_TRY(fs_address_check(MPI_ERR_BUFFER, "the buffer", base));
+    if (base && fs_buffer_bytes(&buffer))
+        FS_TRY(fs_address_check(MPI_ERR_BUFFER, "the buffer", base));
     FS_TRY(fs_buffer_check_start(&buffer));
     *out = buffer;
     return MPI_SUCCESS;

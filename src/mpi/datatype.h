@@ -44,7 +44,8 @@ static inline int fs_elements_from(MPI_Count count, MPI_Datatype handle, fs_buff
 // sentinel is refused, unless there is no data.
 static inline int fs_buffer_from(const void *base, MPI_Count count, MPI_Datatype handle,
                                  fs_buffer *out) {
-    if (FS_UNLIKELY(!fs_elements_are_plain(count, handle) || (!fs_address_is_ordinary(base) && count)))
+    if (FS_UNLIKELY(!fs_elements_are_plain(count, handle) ||
+                    (!fs_address_is_ordinary(base) && count)))
         return fs_buffer_from_any(base, count, handle, out);
     *out = (fs_buffer){(uintptr_t)base, (size_t)count, FS_TYPE(handle)};
     return MPI_SUCCESS;

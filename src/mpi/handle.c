@@ -1,7 +1,8 @@
-// Each kind takes its serial numbers in turn, round and round, and skips two sorts: those whose slot
-// is taken, and those that were freed less than half a round before their turn. A table is at most
-// half full, so about half of the numbers in any stretch are issued. Hence a quarter of a round of
-// other handles comes between the freeing of a value and its return, however long it had lived.
+// Each kind takes its serial numbers in turn, round and round, and skips two sorts: those whose
+// slot is taken, and those that were freed less than half a round before their turn. A table is at
+// most half full, so about half of the numbers in any stretch are issued. Hence a quarter of a
+// round of other handles comes between the freeing of a value and its return, however long it had
+// lived.
 #include "mpi/handle.h"
 
 #include "core/error.h"

@@ -23,10 +23,10 @@
 FS_ALWAYS_INLINE bool find_array(bool fetches, ORIGIN(MPI_Count), RESULT(MPI_Count),
                                  TARGET(MPI_Count), element *found) {
     (void)target_disp;
-    bool has_origin =
-        fs_address_is_ordinary(origin_addr) && origin_count == target_count && origin_datatype == target_datatype;
-    bool has_result =
-        fs_address_is_ordinary(result_addr) && result_count == target_count && result_datatype == target_datatype;
+    bool has_origin = fs_address_is_ordinary(origin_addr) && origin_count == target_count &&
+                      origin_datatype == target_datatype;
+    bool has_result = fs_address_is_ordinary(result_addr) && result_count == target_count &&
+                      result_datatype == target_datatype;
     return (op == MPI_NO_OP ? fetches : has_origin) && (has_result || !fetches) &&
            target_count >= 1 && target_count <= FS_OSC_STEP_BYTES &&
            find_element(win, target_rank, target_datatype, op, found);
@@ -146,7 +146,8 @@ FS_API(Fetch_and_op, FETCH_PARAMETERS) {
 FS_API(Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr,
        MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win) {
     element found;
-    if (fs_address_is_ordinary(origin_addr) && fs_address_is_ordinary(compare_addr) && fs_address_is_ordinary(result_addr) &&
+    if (fs_address_is_ordinary(origin_addr) && fs_address_is_ordinary(compare_addr) &&
+        fs_address_is_ordinary(result_addr) &&
         find_element(win, target_rank, datatype, MPI_REPLACE, &found) &&
         try_element(found, origin_addr, compare_addr, result_addr, target_disp))
         return MPI_SUCCESS;

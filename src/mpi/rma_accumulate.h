@@ -115,7 +115,8 @@ FS_ALWAYS_INLINE bool try_counter(const void *origin_addr, void *result_addr, MP
                                   int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
     fs_osc_target *target;
     size_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
-    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !fs_address_is_ordinary(origin_addr) : op != MPI_NO_OP) ||
+    if (FS_UNLIKELY(op == MPI_SUM || op == MPI_REPLACE ? !fs_address_is_ordinary(origin_addr)
+                                                       : op != MPI_NO_OP) ||
         FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) ||
         !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), target_rank, &target))
         return false;

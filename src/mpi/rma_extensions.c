@@ -2,6 +2,7 @@
 #include "mpi/rma.h"
 
 #include "mpi/win.h"
+#include "osc/memcheck.h"
 
 #include <mpi-ext.h>
 
@@ -54,6 +55,7 @@ static int await_notices(MPI_Win handle, int counter, int count) {
     fs_win *win;
     FS_TRY(notices_from(handle, counter, count, &win));
     fs_win_await_notices(win, (unsigned)counter, (uint64_t)count);
+    fs_win_tell_memcheck(win);
     return MPI_SUCCESS;
 }
 
@@ -66,6 +68,7 @@ static int test_notices(MPI_Win handle, int counter, int count, int *flag) {
     FS_TRY(notices_from(handle, counter, count, &win));
     FS_CHECK_POINTER(flag);
     *flag = fs_win_test_notices(win, (unsigned)counter, (uint64_t)count);
+    if (*flag) fs_win_tell_memcheck(win);
     return MPI_SUCCESS;
 }
 

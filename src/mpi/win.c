@@ -7,6 +7,7 @@
 #include "mpi/comm.h"
 #include "mpi/group.h"
 #include "mpi/info.h"
+#include "osc/memcheck.h"
 
 #include <limits.h>
 
@@ -56,6 +57,7 @@ static int create(MPI_Comm handle, request asked) {
     FS_TRY(fs_win_create(comm, &plan, &win));
     assert(asked.win && (asked.base_out || !allocates(asked.flavor)));
     if (allocates(asked.flavor)) *(void **)asked.base_out = win->base;
+    fs_win_tell_memcheck(win);
     *asked.win = fs_handle_create(FS_KIND_WIN, win);
     return MPI_SUCCESS;
 }
@@ -104,6 +106,7 @@ static int free_window(MPI_Win *handle) {
     FS_TRY(fs_win_from(*handle, &win));
     FS_TRY(fs_win_check_idle(win));
     FS_TRY(fs_win_quiesce(win));
+    fs_win_tell_memcheck(win);
     FS_TRY(fs_annex_clear(*handle)); // a delete callback may free the window's memory
     fs_win_destroy(win);
     fs_handle_destroy(*handle);

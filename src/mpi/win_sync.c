@@ -4,17 +4,24 @@
 #include "mpi/api.h"
 #include "mpi/group.h"
 #include "osc/fast.h"
+#include "osc/memcheck.h"
+
+// Ends a call after which other ranks' stores may be seen.
+static inline int synchronised(fs_win *win, int status) {
+    fs_win_tell_memcheck(win);
+    return status;
+}
 
 static int on_window(MPI_Win handle, int (*call)(fs_win *)) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
-    return call(win);
+    return synchronised(win, call(win));
 }
 
 static int asserting(MPI_Win handle, int assertions, int (*call)(fs_win *, int)) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
-    return call(win, assertions);
+    return synchronised(win, call(win, assertions));
 }
 
 static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
@@ -23,7 +30,7 @@ static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
     fs_group *group;
     FS_TRY(fs_win_from(handle, &win));
     FS_TRY(fs_group_from(group_handle, &group));
-    return call(win, group, assertions);
+    return synchronised(win, call(win, group, assertions));
 }
 
 FS_API(Win_fence, int assertions, MPI_Win win) {
@@ -49,7 +56,7 @@ static int test(MPI_Win handle, int *flag) {
     FS_CHECK_POINTER(flag);
     FS_TRY(fs_win_test(win, &finished));
     *flag = finished;
-    return MPI_SUCCESS;
+    return synchronised(win, MPI_SUCCESS);
 }
 
 FS_API(Win_test, MPI_Win win, int *flag) { return FS_CALL(win, test(win, flag)); }
@@ -67,7 +74,7 @@ static int lock(int lock_type, int rank, int assertions, MPI_Win handle) {
                         "lock type %d is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED",
                         lock_type);
     if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
-    return fs_win_lock(win, rank, lock_type == MPI_LOCK_EXCLUSIVE, assertions);
+    return synchronised(win, fs_win_lock(win, rank, lock_type == MPI_LOCK_EXCLUSIVE, assertions));
 }
 
 FS_API(Win_lock, int lock_type, int rank, int assertions, MPI_Win win) {

@@ -2,6 +2,7 @@
 #include "mtl/component.h"
 
 #include "boot/boot.h"
+#include "core/memcheck.h"
 #include "core/progress.h"
 
 #include <stdlib.h>
@@ -53,6 +54,7 @@ static void list_unfinished(outlet *out) {
 
 static void end_packet(outlet *out) {
     if (!out->packet) return;
+    fs_memcheck_define(out->packet, out->used);
     out->packet = NULL;
     out->component->end(out->peer, out->used, out->urgent);
 }
@@ -104,7 +106,7 @@ static size_t stream_packed(outlet *out, const parcel *item, size_t left, size_t
 // Returns whether the whole payload has gone.
 static bool stream(outlet *out, parcel *item, bool *worked) {
     size_t total = fs_buffer_bytes(&item->payload), padded = fs_align_up(total, 8);
-    bool in_place = out->component->send_in_place &&
+    bool in_place = out->component->send_in_place && !fs_memcheck_is_on &&
                     fs_buffer_block_bytes(&item->payload) >= IN_PLACE_BLOCK_BYTES;
     while (item->streamed < padded) {
         size_t left = total - FS_MIN(total, item->streamed);
@@ -229,6 +231,7 @@ bool fs_mtl_try_send(int peer, fs_channel channel, const void *header, size_t he
     room = write_frame(room, channel, header_bytes, payload_bytes);
     memcpy(room, header, header_bytes);
     fs_copy(room + header_bytes, payload, payload_bytes);
+    fs_memcheck_define(room + header_bytes, payload_bytes);
     out->component->end(peer, bytes, channel == FS_CHANNEL_OSC_REQUEST);
     return true;
 }

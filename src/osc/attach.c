@@ -5,6 +5,7 @@
 #include "core/log.h"
 #include "core/map.h"
 #include "core/progress.h"
+#include "osc/memcheck.h"
 #include "osc/pt2pt/pt2pt.h"
 
 #include <search.h>
@@ -89,6 +90,7 @@ int fs_win_attach(fs_win *win, void *base, size_t bytes) {
         fs_fatal("out of memory for the index of attached regions");
     made->region.extent = fs_win_take_memory(win, base, bytes, &made->tenancy);
     expose(win, made, base, bytes);
+    fs_osc_define_own(&made->region.extent, made->exposure);
     return MPI_SUCCESS;
 }
 

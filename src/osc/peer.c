@@ -4,6 +4,7 @@
 
 #include "boot/boot.h"
 #include "core/progress.h"
+#include "osc/memcheck.h"
 #include "osc/pt2pt/pt2pt.h"
 
 #include <stdlib.h>
@@ -75,6 +76,7 @@ int fs_osc_region_import(fs_osc_peer *peer, fs_osc_region *region, const fs_osc_
 void fs_osc_region_close(fs_osc_peer *peer, fs_osc_region *region) {
     const fs_osc_component *component = peer->win->component;
     if (region->mapped.high && peer->rank != peer->win->rank) {
+        fs_osc_define_mapped(region); // for the memory's next use
         if (region->extent.moved_to)
             fs_remap_close_view(region->mapped, region->shift);
         else

@@ -3,13 +3,16 @@
 
 #include "affinity/affinity.h"
 #include "core/log.h"
+#include "core/memcheck.h"
 
 // Returns why the memory stays unmapped, or NULL.
 static const char *claim(const fs_win *win, void *base, size_t bytes, fs_remap_claim *out,
                          uint64_t *moved_to) {
     bool is_asked = fs_win_hint_or_setting(win, FS_MAP_USER_MEMORY_KEY, FS_SETTING_MAP_USER_MEMORY);
     if (is_asked && win->node_comm->size > 1) {
-        const char *objection = fs_remap_claim_moved(out, base, bytes, moved_to);
+        const char *objection = fs_memcheck_is_on
+                                    ? "memcheck could not track it"
+                                    : fs_remap_claim_moved(out, base, bytes, moved_to);
         if (objection)
             fs_verbose("osc", "the %zu bytes at %p stay unmapped: %s", bytes, base, objection);
         return objection;

@@ -116,8 +116,11 @@ int main(void) {
     const struct {
         int count;
         MPI_Datatype type;
-    } shapes[] = {{1, MPI_LONG},     {3, MPI_INT},           {LARGE, MPI_LONG},
-                  {1, derived_type(false)}, {1, derived_type(true)}};
+    } shapes[] = {{1, MPI_LONG},
+                  {3, MPI_INT},
+                  {LARGE, MPI_LONG},
+                  {1, derived_type(false)},
+                  {1, derived_type(true)}};
     for (size_t i = 0; i < LENGTH(sentinels); i++)
         for (size_t j = 0; j < LENGTH(shapes); j++)
             messages(sentinels[i], shapes[j].count, shapes[j].type);

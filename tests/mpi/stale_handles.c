@@ -74,9 +74,10 @@ static void every_kind(void) {
     CHECK_STALE(int, MPI_Comm_create_keyval(NULL, NULL, &handle, NULL),
                 MPI_Comm_set_attr(self, handle, NULL), MPI_Comm_free_keyval(&handle),
                 MPI_ERR_KEYVAL);
-    CHECK_STALE(MPI_Message, make_message(&handle),
-                MPI_Mrecv(NULL, 0, MPI_INT, &(MPI_Message){VIA_FORTRAN(Message)}, MPI_STATUS_IGNORE),
-                MPI_Mrecv(NULL, 0, MPI_INT, &handle, MPI_STATUS_IGNORE), MPI_ERR_REQUEST);
+    CHECK_STALE(
+        MPI_Message, make_message(&handle),
+        MPI_Mrecv(NULL, 0, MPI_INT, &(MPI_Message){VIA_FORTRAN(Message)}, MPI_STATUS_IGNORE),
+        MPI_Mrecv(NULL, 0, MPI_INT, &handle, MPI_STATUS_IGNORE), MPI_ERR_REQUEST);
     CHECK_STALE(MPI_Op, MPI_Op_create(keep, true, &handle),
                 MPI_Op_commutative(VIA_FORTRAN(Op), &number), MPI_Op_free(&handle), MPI_ERR_OP);
     CHECK_STALE(MPI_Request, MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, self, &handle),

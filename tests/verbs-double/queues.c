@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 enum { POLLS_BEFORE_RDMA = 3, ROUTING_HEADER_BYTES = 40, LOSE_EVERY = 5, RETRY_US = 100 };
 
@@ -30,8 +31,10 @@ static struct iovec local_side(request *work, int access) {
 
 static void copy(identity owner, bool writes, struct iovec local, uintptr_t address) {
     struct iovec remote = {(void *)address, local.iov_len};
+    VALGRIND_DISABLE_ERROR_REPORTING; // memcheck does not see a device read undefined bytes
     ssize_t moved =
         (writes ? process_vm_writev : process_vm_readv)(owner.pid, &local, 1, &remote, 1, 0);
+    VALGRIND_ENABLE_ERROR_REPORTING;
     REQUIRE(moved == (ssize_t)local.iov_len, "registered memory at %#zx has gone", address);
 }
 

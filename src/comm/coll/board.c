@@ -9,6 +9,7 @@
 #include "comm/coll/algorithms.h"
 #include "core/error.h"
 #include "core/heap.h"
+#include "core/memcheck.h"
 #include "core/node.h"
 #include "core/progress.h"
 
@@ -59,7 +60,12 @@ static void reap(bool regardless) {
 
 void fs_boards_finalize(void) { reap(true); }
 
+static size_t surface_bytes(const fs_board *board) {
+    return sizeof(surface) + (size_t)board->size * sizeof(slot[2]);
+}
+
 void fs_board_leave(fs_board *board) {
+    if (board->shared) fs_memcheck_define(board->shared, surface_bytes(board)); // for its next use
     if (board->leaders) fs_group_release(board->leaders);
     if (board->shared) atomic_fetch_sub_explicit(&board->shared->present, 1, memory_order_release);
     if (board->shared && board->rank == 0) {
@@ -72,7 +78,7 @@ void fs_board_leave(fs_board *board) {
 
 static void allocate_surface(fs_board *board) {
     reap(false);
-    size_t bytes = sizeof(surface) + (size_t)board->size * sizeof(slot[2]);
+    size_t bytes = surface_bytes(board);
     void *memory;
     if (fs_affinity_allocate(bytes, FS_CACHE_LINE, FS_PLACE_DEFAULT, &memory) != MPI_SUCCESS)
         return;

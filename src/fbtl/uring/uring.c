@@ -1,5 +1,6 @@
 // Background transfers on one io_uring, which the kernel runs side by side.
 #include "core/library.h"
+#include "core/memcheck.h"
 #include "fbtl/component.h"
 
 #include <errno.h>
@@ -49,12 +50,23 @@ static void submit(void) {
     fs_fatal("io_uring_enter: %m (try FARSIDE_FBTL=posix)");
 }
 
+// Memcheck does not see what the kernel stores outside a system call.
+static void define_what_was_read(const fs_fbtl_transfer *transfer, size_t bytes) {
+    for (const struct iovec *vector = transfer->vectors; bytes > 0; vector++) {
+        size_t filled = FS_MIN(bytes, vector->iov_len);
+        fs_memcheck_define(vector->iov_base, filled);
+        bytes -= filled;
+    }
+}
+
 static bool reap(void) {
     fs_fbtl_queue ended = STAILQ_HEAD_INITIALIZER(ended);
     struct io_uring_cqe *entry;
     unsigned head, count = 0;
     io_uring_for_each_cqe(&ring, head, entry) {
         fs_fbtl_transfer *transfer = io_uring_cqe_get_data(entry);
+        if (fs_memcheck_is_on && !transfer->writes && entry->res > 0)
+            define_what_was_read(transfer, (size_t)entry->res);
         // The kernel cancels what a thread submitted when that thread exits.
         bool has_ended = entry->res != -ECANCELED && fs_fbtl_advance(transfer, entry->res);
         STAILQ_INSERT_TAIL(has_ended ? &ended : &waiting, transfer, link);

@@ -7,8 +7,8 @@
 #include "mpi/info.h"
 #include "mpi/request.h"
 
-static int check_opening(const char *filename, MPI_Info info, const MPI_File *fh,
-                         const char **path, const fs_info **hints) {
+static int check_opening(const char *filename, MPI_Info info, const MPI_File *fh, const char **path,
+                         const fs_info **hints) {
     FS_TRY(fs_file_path_from(filename, path));
     FS_CHECK_POINTER(fh);
     return fs_info_from(info, hints);

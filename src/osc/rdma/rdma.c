@@ -2,6 +2,7 @@
 // the peer's connection; a write's completion means that the target's NIC has it.
 #include "osc/component.h"
 
+#include "core/memcheck.h"
 #include "core/progress.h"
 #include "datatype/walk.h"
 #include "fabric/verbs/verbs.h"
@@ -64,6 +65,7 @@ static size_t move_bounced(fs_osc_link *link, const transfer *job, uintptr_t add
         fs_buffer_pack(job->buffer, position, bytes, room);
     else
         cleanup.into = *job->buffer;
+    fs_memcheck_define(room, bytes);
     aim(fs_verbs_queue(connection, room, bytes, fs_verbs_bounce_key(), &cleanup),
         job->is_put ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ, address, job->remote_key);
     if (!job->is_put) link->last_local = connection->queued;
@@ -101,7 +103,8 @@ static void move_block(fs_osc_link *link, const transfer *job, uintptr_t address
 
 // The user's memory may be freed at any time after the transfer, so its registration is not kept.
 static void find_registration(transfer *job, size_t bytes) {
-    if (bytes < OWNED_KEY_BYTES || !fs_buffer_is_contiguous(job->buffer)) return;
+    if (bytes < OWNED_KEY_BYTES || !fs_buffer_is_contiguous(job->buffer) || fs_memcheck_is_on)
+        return;
     char *start = fs_buffer_start(job->buffer);
     job->registration = fs_verbs_owned_registration(start, bytes);
     if (!job->registration && bytes >= REGISTER_BYTES)

@@ -1,6 +1,7 @@
 #include "osc/sm/offer.h"
 
 #include "core/map.h"
+#include "core/memcheck.h"
 #include "osc/sm/batch.h"
 
 // An origin that keeps adding successors must not keep this rank from its own work.
@@ -62,6 +63,7 @@ static void serve(int origin, unsigned place) {
     void *pool = pool_of(origin);
     for (int served = 1; place; served++) {
         fs_batch *batch = fs_batch_at(pool, place);
+        fs_memcheck_define(batch->entries, batch->used);
         bool goes_on = fs_batch_apply(batch, &(fs_osc_reach){.owner = fs_node.index}, origin) &&
                        served < BATCHES_PER_OFFER;
         hand_back(batch, pool);

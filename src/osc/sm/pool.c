@@ -1,6 +1,7 @@
 #include "osc/sm/pool.h"
 
 #include "core/loans.h"
+#include "core/memcheck.h"
 
 #include <stdlib.h>
 
@@ -109,6 +110,7 @@ void fs_batch_finish(fs_batch_record *batch, fs_hand_back_choice *choice) {
     }
     for (size_t i = 0; i < batch->result_count; i++) {
         const fs_batch_result *result = &batch->results[i];
+        fs_memcheck_define(result->data, result->bytes);
         fs_buffer_unpack(&result->into, result->position, result->bytes, result->data);
         if (choice->pays) fs_hand_back(result->data, result->bytes);
         if (!result->into.type->predefined) fs_datatype_release(result->into.type);

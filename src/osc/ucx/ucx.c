@@ -3,6 +3,7 @@
 #include "osc/component.h"
 
 #include "core/loans.h"
+#include "core/memcheck.h"
 #include "datatype/walk.h"
 #include "fabric/ucx/ucx.h"
 
@@ -86,14 +87,15 @@ static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *op
     FS_WAIT_UNTIL(state->flight_count < MAX_IN_FLIGHT);
     bool is_put = operation->verb == FS_OSC_PUT;
     const fs_buffer *buffer = is_put ? &operation->origin : &operation->result;
-    bool is_staged = !fs_buffer_is_contiguous(buffer);
+    bool is_staged = !fs_buffer_is_contiguous(buffer) || fs_memcheck_is_on;
     bytes = FS_MIN(bytes, is_staged ? STAGING_BYTES : MAX_TRANSFER);
     ucp_request_param_t parameters;
     flight *call = take_off(link, ++link->last, is_staged ? bytes : 0, &parameters);
     char *local = is_staged ? call->staged : fs_buffer_start(buffer) + position;
+    if (is_staged && is_put) fs_buffer_pack(buffer, position, bytes, local);
+    fs_memcheck_define(local, bytes);
     void *request;
     if (is_put) {
-        if (is_staged) fs_buffer_pack(buffer, position, bytes, local);
         if (!state->first_unflushed_put) state->first_unflushed_put = link->last;
         request = fs_ucp.ucp_put_nbx(state->endpoint, local, bytes, address, key, &parameters);
     } else {
