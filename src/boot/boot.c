@@ -1,4 +1,5 @@
-#include "boot/nodes.h"
+#include "boot/component.h"
+#include "boot/hosts.h"
 #include "core/error.h"
 #include "core/log.h"
 
@@ -6,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { KEY_MAX = 56, MINIMUM_FAN_IN = 64 };
 
@@ -102,32 +102,16 @@ static int share_identity(int *pieces) {
     return MPI_SUCCESS;
 }
 
-// For a launcher that does not say where the ranks run. It costs a lookup for every rank.
-static int compare_host_names(fs_host_layout *layout) {
-    typedef char host_name[HOST_NAME_MAX + 1];
-    host_name mine = "";
-    gethostname(mine, sizeof mine - 1);
-    FS_TRY(fs_boot_publish("host", mine, strlen(mine) + 1));
-    FS_TRY(fs_boot_fence());
-
-    host_name *names = fs_allocate_zeroed((size_t)fs_job.size, sizeof *names);
-    int status = MPI_SUCCESS;
-    for (int rank = 0, hosts = 0; rank < fs_job.size && status == MPI_SUCCESS; rank++) {
-        status = fs_boot_lookup(rank, "host", names[hosts], sizeof *names, NULL);
-        int host = 0;
-        while (strncmp(names[host], names[hosts], sizeof *names) != 0) host++;
-        if (host == hosts) hosts++;
-        fs_host_layout_add(layout, host);
-    }
-    free(names);
-    return status;
-}
-
-static int join(fs_launch *launch) {
+static int join(void) {
     int pieces;
     FS_TRY(share_identity(&pieces));
-    if (launch->layout.count == 0) FS_TRY(compare_host_names(&launch->layout));
-    fs_nodes_map(&launch->layout, pieces);
+    fs_host_layout layout;
+    FS_TRY(fs_hosts_find(&layout));
+    fs_nodes_map(&layout, pieces);
+    free(layout.blocks);
+    FS_TRY(fs_hosts_describe_own());
+    fs_verbose("boot", "this host has %d of %d ranks, on %d CPUs, under process %d",
+               fs_job.host_size, fs_job.size, fs_job.host_cpus, fs_job.host_launcher);
     return MPI_SUCCESS;
 }
 
@@ -145,11 +129,16 @@ int fs_boot_init(void) {
                      &(fs_selection){.subject = &launch, .start = open_launcher}, &chosen));
     launcher = (const fs_boot_component *)chosen;
     fs_on_abort(launcher->abort);
-    fs_job =
-        (fs_job_state){.rank = launch.rank, .size = launch.size, .application = launch.application};
-    int status = join(&launch);
-    free(launch.layout.blocks);
-    return status;
+    fs_job = (fs_job_state){
+        .rank = launch.rank, .size = launch.size, .application = FS_MAX(launch.application, 0)};
+    return join();
+}
+
+const char *fs_launcher_variable(void) {
+    static const char *const names[] = {"PMI_FD", "PMI_PORT", "PMI_RANK", "PMIX_RANK"};
+    for (size_t i = 0; i < FS_LENGTH(names); i++)
+        if (getenv(names[i])) return names[i];
+    return NULL;
 }
 
 int fs_launcher_stated_size(void) {

@@ -13,6 +13,9 @@ typedef struct {
     int node_index, node_size; // this rank among its node's ranks, in rank order
     int node_first, node_span; // its lowest rank, and the count from that to its highest
     int hosts, host_size;      // host_size: the ranks on this host, whatever FARSIDE_NODES says
+    int host_first;            // the lowest of those
+    int host_cpus;             // how many CPUs they may use between them
+    int host_launcher;         // the process that they all descend from, past any wrappers; or 0
     int application;           // MPI_APPNUM
     uint64_t id;               // random; may appear in names that others can see
     unsigned char key[FS_JOB_KEY_BYTES]; // random and secret; proves membership of the job

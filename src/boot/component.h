@@ -4,24 +4,10 @@
 
 #include "boot/boot.h"
 
-// `hosts` consecutive hosts from `first_host` each take the next `ranks_each` ranks.
+// A launcher is not asked where the ranks run: see hosts.c.
 typedef struct {
-    int first_host, hosts, ranks_each;
-} fs_host_block;
-
-// The blocks are dealt out in order, and again from the first, until no rank is left. Host numbers
-// are below the job's size.
-typedef struct {
-    fs_host_block *blocks; // from malloc
-    size_t count;          // 0 if the launcher does not say where the ranks run
-} fs_host_layout;
-
-// Says where the next rank runs.
-void fs_host_layout_add(fs_host_layout *layout, int host);
-
-typedef struct {
-    int rank, size, application;
-    fs_host_layout layout;
+    int rank, size;
+    int application; // negative if the launcher does not know
 } fs_launch;
 
 typedef struct {
@@ -38,8 +24,14 @@ typedef struct {
     int (*get)(int rank, const char *key, void *value, size_t capacity, size_t *bytes);
 } fs_boot_component;
 
+// The name of a variable that shows that a launcher started this process, or NULL.
+const char *fs_launcher_variable(void);
 // The job's size according to any launcher's variables, or 0.
 int fs_launcher_stated_size(void);
+
+// What start-up says that it waits for.
+#define FS_AWAITING_LAUNCHER "the launcher to answer"
+#define FS_AWAITING_RANKS "the other ranks to start MPI"
 
 extern const fs_boot_component fs_boot_pmi1, fs_boot_pmix, fs_boot_singleton;
 

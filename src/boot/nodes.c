@@ -27,11 +27,23 @@ static void extend_spans(int rank, int node) {
     spans[span_count++] = (span){rank, node, 1};
 }
 
+// The last block is one host's, which may still grow. Once it cannot, it may join the one before.
+static void close_last_block(fs_host_layout *layout) {
+    if (layout->count < 2) return;
+    fs_host_block *last = &layout->blocks[layout->count - 1], *before = last - 1;
+    if (before->first_host + before->hosts != last->first_host ||
+        before->ranks_each != last->ranks_each)
+        return;
+    before->hosts++;
+    layout->count--;
+}
+
 void fs_host_layout_add(fs_host_layout *layout, int host) {
     if (layout->count > 0 && layout->blocks[layout->count - 1].first_host == host) {
         layout->blocks[layout->count - 1].ranks_each++;
         return;
     }
+    close_last_block(layout);
     layout->blocks = fs_reallocate(layout->blocks, layout->count + 1, sizeof *layout->blocks);
     layout->blocks[layout->count++] = (fs_host_block){host, 1, 1};
 }
@@ -47,14 +59,14 @@ static int next_host(dealer *deal) {
     const fs_host_block *block = &deal->layout->blocks[deal->block];
     int host = block->first_host + (int)(deal->dealt / block->ranks_each);
     if (++deal->dealt == (int64_t)block->hosts * block->ranks_each) {
-        deal->block = (deal->block + 1) % deal->layout->count;
+        deal->block++;
         deal->dealt = 0;
     }
     return host;
 }
 
 typedef struct {
-    int size, seen;
+    int first_rank, size, seen;
     int piece, node; // those of the last rank seen
 } host_tally;
 
@@ -65,11 +77,15 @@ static void number_nodes(const fs_host_layout *layout, host_tally *hosts, int pi
         host_tally *host = &hosts[next_host(&deal)];
         int piece = (int)((int64_t)host->seen * pieces / host->size);
         if (host->seen == 0 || piece != host->piece) host->node = fs_job.nodes++;
-        if (host->seen++ == 0) fs_job.hosts++;
+        if (host->seen++ == 0) {
+            host->first_rank = rank;
+            fs_job.hosts++;
+        }
         host->piece = piece;
         extend_spans(rank, host->node);
         if (rank != fs_job.rank) continue;
         fs_job.node = host->node;
+        fs_job.host_first = host->first_rank;
         fs_job.host_size = host->size;
     }
 }

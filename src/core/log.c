@@ -10,6 +10,8 @@ static int own_rank;
 
 void fs_log_set_rank(int rank) { own_rank = rank; }
 
+int fs_log_rank(void) { return own_rank; }
+
 __attribute__((format(printf, 2, 0))) static void write_line(const char *topic, const char *format,
                                                              va_list arguments) {
     char text[2048];

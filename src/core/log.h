@@ -5,6 +5,7 @@
 #include "core/base.h"
 
 void fs_log_set_rank(int rank);
+int fs_log_rank(void);
 void fs_log(const char *topic, const char *format, ...) FS_PRINTF(2);
 // Only with FARSIDE_VERBOSE.
 void fs_verbose(const char *topic, const char *format, ...) FS_PRINTF(2);

@@ -3,19 +3,17 @@
 #include "core/node.h"
 
 #include "core/error.h"
+#include "core/local.h"
 #include "core/memcheck.h"
+#include "core/startup.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum { RETRY_US = 100, ARRIVAL_LIMIT_S = 300 };
@@ -29,11 +27,8 @@ static uint64_t probe; // what peers read to learn whether they may attach to th
 // Bells are numbered: first the ranks' doorbells, and then those of their agents.
 static int agent_bell_of(int index) { return fs_node.size + index; }
 
-static socklen_t address_of(int bell, struct sockaddr_un *address) {
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1,
-                          "farside-%016" PRIx64 "-%d", node_name, bell);
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+static fs_local_address address_of(int bell) {
+    return fs_local_name("farside-%016" PRIx64 "-%d", node_name, bell);
 }
 
 static int open_socket(void) {
@@ -41,14 +36,8 @@ static int open_socket(void) {
 }
 
 static int open_bell(int bell) {
-    struct sockaddr_un address;
-    socklen_t length = address_of(bell, &address);
-    int opened = open_socket();
-    if (opened < 0 || (!setsockopt(opened, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) &&
-                       !bind(opened, (struct sockaddr *)&address, length)))
-        return opened;
-    close(opened);
-    return -1;
+    fs_local_address address = address_of(bell);
+    return fs_local_open(SOCK_DGRAM, &address);
 }
 
 static int open_doorbell(void) {
@@ -61,20 +50,8 @@ static int open_doorbell(void) {
 
 // Sends one byte, and `file` unless it is negative. Returns 0 or an errno value.
 static int send_to(int through, int bell, int file) {
-    struct sockaddr_un address;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof file)] = {0};
-    struct msghdr message = {.msg_name = &address,
-                             .msg_namelen = address_of(bell, &address),
-                             .msg_iov = &(struct iovec){(char[]){0}, 1},
-                             .msg_iovlen = 1};
-    if (file >= 0) {
-        message.msg_control = control;
-        message.msg_controllen = sizeof control;
-        struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-        *rights = (struct cmsghdr){CMSG_LEN(sizeof file), SOL_SOCKET, SCM_RIGHTS};
-        memcpy(CMSG_DATA(rights), &file, sizeof file);
-    }
-    return sendmsg(through, &message, 0) < 0 ? errno : 0;
+    fs_local_address address = address_of(bell);
+    return fs_local_send(through, &address, "", 1, file);
 }
 
 static int create_file(void) {
@@ -91,48 +68,36 @@ static int create_file(void) {
 
 static int hand_out_file(void) {
     uint64_t deadline = fs_now_ns() + ARRIVAL_LIMIT_S * UINT64_C(1000000000);
+    fs_startup_wait wait = {"the node's other ranks to take its shared memory"};
     for (int index = 1; index < fs_node.size; index++) {
         // The peer may have no socket yet, and earlier peers may not have taken their copies.
         while ((errno = send_to(doorbell, index, fs_node.file)) != 0) {
             bool passing = errno == ECONNREFUSED || errno == EAGAIN || errno == ETOOMANYREFS;
             if (!passing || fs_now_ns() > deadline)
                 return fs_error(MPI_ERR_OTHER, "cannot reach rank %d of this node: %m", index);
+            fs_startup_still_waiting(&wait);
             usleep(RETRY_US);
         }
     }
     return MPI_SUCCESS;
 }
 
-// Takes the file from the next datagram, if a process of our own user sent one.
-static int take_file(void) {
-    enum { CONTROL_BYTES = CMSG_SPACE(sizeof(struct ucred)) + CMSG_SPACE(sizeof(int)) };
-    _Alignas(struct cmsghdr) char control[CONTROL_BYTES];
-    struct msghdr message = {.msg_control = control, .msg_controllen = sizeof control};
-    if (recvmsg(doorbell, &message, MSG_CMSG_CLOEXEC) < 0) return MPI_SUCCESS;
-    struct ucred sender = {.uid = (uid_t)-1};
-    int file = -1;
-    for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
-        if (part->cmsg_type == SCM_CREDENTIALS) memcpy(&sender, CMSG_DATA(part), sizeof sender);
-        if (part->cmsg_type == SCM_RIGHTS) memcpy(&file, CMSG_DATA(part), sizeof file);
-    }
-    if (sender.uid != getuid()) {
-        if (file >= 0) close(file);
-        return MPI_SUCCESS;
-    }
-    if (file < 0 && (message.msg_flags & MSG_CTRUNC))
-        return fs_error(MPI_ERR_OTHER, "no descriptor is left for the node's shared memory "
-                                       "(see ulimit -n)");
-    fs_node.file = file;
-    return MPI_SUCCESS;
-}
-
 static int receive_file(void) {
-    while (fs_node.file < 0) {
-        if (poll(&(struct pollfd){doorbell, POLLIN, 0}, 1, ARRIVAL_LIMIT_S * 1000) == 0)
+    uint64_t deadline = fs_now_ns() + ARRIVAL_LIMIT_S * UINT64_C(1000000000);
+    fs_startup_wait wait = {"the node's first rank to send its shared memory"};
+    fs_local_envelope arrived;
+    while (!fs_local_receive(doorbell, NULL, 0, &arrived) ||
+           (arrived.file < 0 && !arrived.file_is_lost)) {
+        if (fs_now_ns() > deadline)
             return fs_error(MPI_ERR_OTHER, "the node's shared memory did not arrive in %d s",
                             ARRIVAL_LIMIT_S);
-        FS_TRY(take_file());
+        fs_startup_still_waiting(&wait);
+        poll(&(struct pollfd){doorbell, POLLIN, 0}, 1, 1000);
     }
+    if (arrived.file_is_lost)
+        return fs_error(MPI_ERR_OTHER, "no descriptor is left for the node's shared memory "
+                                       "(see ulimit -n)");
+    fs_node.file = arrived.file;
     return MPI_SUCCESS;
 }
 
@@ -158,8 +123,6 @@ int fs_node_open(uint64_t name, int index, int size, int rank) {
     if (index == 0) FS_TRY(hand_out_file());
     FS_TRY(map_mailboxes());
 
-    // Under Yama, this lets the launcher's other children attach, and nobody else.
-    if (size > 1) prctl(PR_SET_PTRACER, getppid());
     fs_random_bytes(&probe, sizeof probe);
     fs_mailbox *mine = fs_node_own_mailbox();
     mine->pid = getpid();
@@ -168,6 +131,10 @@ int fs_node_open(uint64_t name, int index, int size, int rank) {
     mine->rank = rank;
     atomic_store_explicit(&mine->is_member, true, memory_order_release);
     return MPI_SUCCESS;
+}
+
+void fs_node_admit_descendants(int launcher) {
+    if (fs_node.size > 1 && launcher) prctl(PR_SET_PTRACER, launcher);
 }
 
 void fs_node_close(void) {
@@ -186,11 +153,9 @@ void fs_node_inspect(uint64_t now_ns, uint64_t next_ns) {
     int visitor = open_socket();
     for (int index = 0; index < fs_node.size; index++) {
         const fs_mailbox *mailbox = &fs_node.mailboxes[index];
-        struct sockaddr_un address;
-        socklen_t length = address_of(index, &address);
-        if (atomic_load(&mailbox->is_member) &&
-            connect(visitor, (struct sockaddr *)&address, length) != 0 && errno == ECONNREFUSED &&
-            atomic_load(&mailbox->is_member))
+        fs_local_address address = address_of(index);
+        if (atomic_load(&mailbox->is_member) && !fs_local_connect(visitor, &address) &&
+            errno == ECONNREFUSED && atomic_load(&mailbox->is_member))
             fs_lose_peer(mailbox->rank, "it ended without MPI_Finalize");
     }
     close(visitor);

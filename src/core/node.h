@@ -51,6 +51,10 @@ extern FS_INTERNAL fs_node_state fs_node;
 int fs_node_open(uint64_t name, int index, int size, int rank);
 void fs_node_close(void);
 
+// Under Yama, lets the descendants of this process attach to our memory, and nobody else. 0 names
+// no process. Call it before that barrier.
+void fs_node_admit_descendants(int launcher);
+
 // Ends the job if a rank of the node has gone without closing, which not every launcher would do.
 // One rank looks for all, and the next look is at `next_ns`.
 void fs_node_inspect(uint64_t now_ns, uint64_t next_ns);

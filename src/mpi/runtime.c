@@ -8,26 +8,16 @@
 #include "core/node.h"
 #include "core/progress.h"
 #include "core/sleep.h"
+#include "core/startup.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
 #include "report/report.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
 
 static unsigned holds;
 // A start that fails halfway is not undone: the other ranks have gone on, so the job is lost.
 static bool half_open;
-
-// A bound rank sees only its own core, so count the launcher's too.
-static bool host_is_crowded(void) {
-    cpu_set_t mine, launchers;
-    if (sched_getaffinity(0, sizeof mine, &mine) != 0) return false;
-    if (sched_getaffinity(getppid(), sizeof launchers, &launchers) == 0)
-        CPU_OR(&mine, &mine, &launchers);
-    return fs_job.host_size > CPU_COUNT(&mine);
-}
 
 // A misspelt name is reported now, not when its framework is first used.
 static int check_forced_components(void) {
@@ -41,17 +31,20 @@ static int open_layers(void) {
     if (half_open) return fs_error(MPI_ERR_OTHER, "an earlier attempt to start MPI failed");
     FS_TRY(fs_settings_load());
     half_open = true;
+    fs_startup_begin();
     FS_TRY(fs_boot_init());
     if (fs_job.rank == 0) fs_settings_warn();
     FS_TRY(check_forced_components());
     FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size,
                         fs_job.rank));
-    FS_TRY(fs_progress_init(host_is_crowded()));
+    fs_node_admit_descendants(fs_job.host_launcher);
+    FS_TRY(fs_progress_init(fs_job.host_size > fs_job.host_cpus));
     FS_TRY(fs_affinity_init());
     FS_TRY(fs_mtl_init());
     FS_TRY(fs_comm_init());
     fs_osc_init();
     fs_report_begin();
+    fs_startup_end();
     half_open = false;
     return MPI_SUCCESS;
 }

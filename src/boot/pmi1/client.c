@@ -1,13 +1,17 @@
 // The client of a launcher that speaks PMI-1: our mpiexec, Hydra, Flux or Slurm.
+#include "boot/component.h"
 #include "boot/pmi1/wire.h"
-#include "core/error.h"
+#include "core/local.h"
+#include "core/startup.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // A value travels as hexadecimal pieces, each under its own key. All but the last end with MORE.
@@ -27,8 +31,12 @@ static struct {
 static int lost(void) { return fs_error(MPI_ERR_OTHER, "cannot talk to the launcher: %m"); }
 
 static int await(const char *command) {
-    while (!fs_pmi_next(&server.reader, &server.reply))
+    bool is_barrier = strcmp(command, "barrier_out") == 0;
+    fs_startup_wait wait = {is_barrier ? FS_AWAITING_RANKS : FS_AWAITING_LAUNCHER};
+    while (!fs_pmi_next(&server.reader, &server.reply)) {
+        fs_startup_await_input(&wait, server.socket);
         if (!fs_pmi_receive(&server.reader, server.socket, 0)) return lost();
+    }
     const char *got = fs_pmi_text(&server.reply, "cmd");
     if (strcmp(got, command) != 0)
         return fs_error(MPI_ERR_OTHER, "the launcher sent \"%s\", not \"%s\"", got, command);
@@ -62,13 +70,67 @@ static int environment_number(const char *name, int *out) {
     return MPI_SUCCESS;
 }
 
+// After a wrapper has closed the launcher's socket, anything that the program opens can take its
+// number. A launcher's is one of a nameless pair that another process made.
+static bool is_launchers_socket(int descriptor) {
+    struct sockaddr_un peer = {0};
+    socklen_t length = sizeof peer;
+    struct ucred maker;
+    return getpeername(descriptor, (struct sockaddr *)&peer, &length) == 0 &&
+           peer.sun_family == AF_UNIX && length == sizeof peer.sun_family &&
+           !getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &maker, &(socklen_t){sizeof maker}) &&
+           maker.pid != getpid();
+}
+
+// Returns 0 or an errno value. The launcher's queue is short, and so is the kernel's allowance of
+// descriptors in transit, so ranks take turns.
+static int send_socket(const char *name, const fs_launch *launch, int end) {
+    enum { RETRY_US = 10000 };
+    int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), failure;
+    if (sender < 0) return errno;
+    setsockopt(sender, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 1},
+               sizeof(struct timeval));
+    fs_local_address address = fs_local_name("%s", name);
+    char text[48];
+    snprintf(text, sizeof text, "rank=%d size=%d", launch->rank, launch->size);
+    for (fs_startup_wait wait = {FS_AWAITING_LAUNCHER};; usleep(RETRY_US)) {
+        fs_startup_still_waiting(&wait);
+        failure = fs_local_send(sender, &address, text, strlen(text), end);
+        if (failure != EAGAIN && failure != EINTR && failure != ETOOMANYREFS) break;
+    }
+    close(sender);
+    return failure;
+}
+
+static int reconnect(const char *name, const fs_launch *launch) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fs_error(MPI_ERR_OTHER, "cannot open a socket to mpiexec: %m (see ulimit -n)");
+    server.socket = ends[0];
+    int failure = send_socket(name, launch, ends[1]);
+    close(ends[1]);
+    if (failure)
+        return fs_error(MPI_ERR_OTHER, "PMI_FD has been closed, and mpiexec is out of reach: %s",
+                        strerror(failure));
+    return await("reconnected");
+}
+
 static int adopt_descriptor(fs_launch *launch) {
-    FS_TRY(environment_number("PMI_FD", &server.socket));
-    if (fcntl(server.socket, F_SETFD, FD_CLOEXEC) != 0)
-        return fs_error(MPI_ERR_OTHER, "PMI_FD names descriptor %d, which is not open",
-                        server.socket);
+    int inherited;
+    FS_TRY(environment_number("PMI_FD", &inherited));
     FS_TRY(environment_number("PMI_RANK", &launch->rank));
-    return environment_number("PMI_SIZE", &launch->size);
+    FS_TRY(environment_number("PMI_SIZE", &launch->size));
+    if (server.socket >= 0) return MPI_SUCCESS; // from an earlier session
+    const char *address = getenv(FS_PMI_ADDRESS_VARIABLE);
+    if (address && !is_launchers_socket(inherited)) return reconnect(address, launch);
+    if (isfdtype(inherited, S_IFSOCK) != 1)
+        return fs_error(MPI_ERR_OTHER,
+                        "PMI_FD names descriptor %d, which is not open as a socket; a wrapper must "
+                        "pass it on, as Python's subprocess does with close_fds=False",
+                        inherited);
+    fcntl(inherited, F_SETFD, FD_CLOEXEC);
+    server.socket = inherited;
+    return MPI_SUCCESS;
 }
 
 static int connect_to(const char *address) {
@@ -131,9 +193,6 @@ static int open_job(fs_launch *out) {
     FS_TRY(find_store());
     FS_TRY(ask("appnum", "cmd=get_appnum"));
     FS_TRY(reply_number("appnum", &launch.application));
-    if (ask("get_result", "cmd=get kvsname=%s key=PMI_process_mapping", server.store) ==
-        MPI_SUCCESS)
-        launch.layout = fs_pmi_parse_mapping(fs_pmi_text(&server.reply, "value"), launch.size);
     *out = launch;
     return MPI_SUCCESS;
 }

@@ -1,6 +1,5 @@
 #include "boot/pmi1/wire.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -82,39 +81,4 @@ bool fs_pmi_send(int socket, const char *format, ...) {
     bool sent = fs_pmi_vsend(socket, format, arguments);
     va_end(arguments);
     return sent;
-}
-
-static bool take(const char **text, const char *expected) {
-    if (strncmp(*text, expected, strlen(expected)) != 0) return false;
-    *text += strlen(expected);
-    return true;
-}
-
-static bool take_number(const char **text, int least, int *out) {
-    if (!isdigit((unsigned char)**text)) return false;
-    long value = strtol(*text, (char **)text, 10);
-    *out = (int)value;
-    return value >= least && value <= INT_MAX;
-}
-
-static bool take_block(const char **text, int size, fs_host_block *out) {
-    if (!take_number(text, 0, &out->first_host) || out->first_host >= size || !take(text, ",") ||
-        !take_number(text, 1, &out->hosts) || !take(text, ",") ||
-        !take_number(text, 1, &out->ranks_each))
-        return false;
-    // A launcher may list hosts that the job is too small to reach.
-    out->hosts = FS_MIN(out->hosts, size - out->first_host);
-    return take(text, ")");
-}
-
-fs_host_layout fs_pmi_parse_mapping(const char *text, int size) {
-    fs_host_layout layout = {0};
-    bool valid = take(&text, "(vector");
-    while (valid && take(&text, ",(")) {
-        layout.blocks = fs_reallocate(layout.blocks, layout.count + 1, sizeof *layout.blocks);
-        valid = take_block(&text, size, &layout.blocks[layout.count++]);
-    }
-    if (valid && strcmp(text, ")") == 0) return layout;
-    free(layout.blocks);
-    return (fs_host_layout){0};
 }

@@ -2,11 +2,16 @@
 #ifndef FS_BOOT_PMI1_WIRE_H
 #define FS_BOOT_PMI1_WIRE_H
 
-#include "boot/component.h"
+#include "core/base.h"
 
 #include <stdarg.h>
 
 enum { FS_PMI_LINE_MAX = 4096, FS_PMI_FIELDS_MAX = 16 };
+
+// Our mpiexec's addition, for a rank whose wrapper has closed PMI_FD. This variable names a local
+// datagram socket. The rank sends it "rank=RANK size=SIZE" with one end of a new socket pair, and
+// gets "cmd=reconnected rc=0" on the other, which then serves as PMI_FD would.
+#define FS_PMI_ADDRESS_VARIABLE "PMI_FARSIDE_ADDRESS"
 
 // Points into the line that it was parsed from.
 typedef struct {
@@ -37,9 +42,5 @@ bool fs_pmi_next(fs_pmi_reader *reader, fs_pmi_message *out);
 // Sends one line, adding its newline. Returns false and sets errno on failure.
 bool fs_pmi_send(int socket, const char *format, ...) FS_PRINTF(2);
 bool fs_pmi_vsend(int socket, const char *format, va_list arguments);
-
-// Reads a value of PMI_process_mapping, such as "(vector,(0,4,16))", for a job of `size` ranks.
-// The layout is empty if the text is anything else.
-fs_host_layout fs_pmi_parse_mapping(const char *text, int size);
 
 #endif

@@ -1,11 +1,14 @@
 // The client of a launcher that serves PMIx: Slurm, PRRTE or Open MPI's mpiexec.
 #include "boot/component.h"
 #include "core/library.h"
-#include "core/map.h"
+#include "core/startup.h"
+#include "core/thread.h"
 
 #include <pmix.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #define PMIX_FUNCTIONS(X)                                                                          \
     X(PMIx_Init)                                                                                   \
@@ -18,6 +21,35 @@ enum { PRIORITY = 40, LOOKUP_LIMIT_S = 60 };
 static struct { PMIX_FUNCTIONS(FS_LIBRARY_POINTER) } pmix;
 
 static pmix_proc_t self;
+
+// The library's calls block in silence, so a thread speaks for one that lasts.
+static struct {
+    fs_startup_wait wait;
+    int returned; // an eventfd, or -1 if there is no thread
+    pthread_t thread;
+} watchdog;
+
+static void *watch_call(FS_UNUSED void *nothing) {
+    fs_startup_await_input(&watchdog.wait, watchdog.returned);
+    return NULL;
+}
+
+static void begin_watch(const char *awaited) {
+    watchdog.wait = (fs_startup_wait){awaited};
+    watchdog.returned = eventfd(0, EFD_CLOEXEC);
+    if (watchdog.returned < 0 ||
+        fs_thread_start(&watchdog.thread, FS_THREAD_PREFIX "watch", watch_call) == 0)
+        return;
+    close(watchdog.returned);
+    watchdog.returned = -1;
+}
+
+static void end_watch(void) {
+    if (watchdog.returned < 0) return;
+    eventfd_write(watchdog.returned, 1);
+    pthread_join(watchdog.thread, NULL);
+    close(watchdog.returned);
+}
 
 static int check(pmix_status_t status, const char *what) {
     if (status == PMIX_SUCCESS) return MPI_SUCCESS;
@@ -47,35 +79,21 @@ static bool known_number(pmix_rank_t rank, const char *key, int *out) {
     return is_number;
 }
 
-// The launcher numbers all the hosts that it has, so those of this job are numbered afresh.
-static fs_host_layout find_hosts(int size) {
-    fs_host_layout layout = {0};
-    fs_map numbers = {0}; // from 1
-    int rank = 0;
-    for (int id; rank < size && known_number((pmix_rank_t)rank, PMIX_NODEID, &id); rank++) {
-        uintptr_t number = (uintptr_t)fs_map_find(&numbers, (uint64_t)id);
-        if (!number) fs_map_set(&numbers, (uint64_t)id, (void *)(number = numbers.count + 1));
-        fs_host_layout_add(&layout, (int)number - 1);
-    }
-    fs_map_clear(&numbers, NULL);
-    if (rank == size) return layout;
-    free(layout.blocks);
-    return (fs_host_layout){0};
-}
-
 static void close_job(void) { pmix.PMIx_Finalize(NULL, 0); }
 
 static int open_job(fs_launch *out) {
     static const char *const names[] = {PMIX_FUNCTIONS(FS_LIBRARY_NAME)};
     FS_TRY(fs_library_load("libpmix.so.2", names, FS_LENGTH(names), &pmix));
-    FS_TRY(check(pmix.PMIx_Init(&self, NULL, 0), "reach the launcher"));
+    begin_watch(FS_AWAITING_LAUNCHER);
+    int status = check(pmix.PMIx_Init(&self, NULL, 0), "reach the launcher");
+    end_watch();
+    FS_TRY(status);
     fs_launch launch = {.rank = (int)self.rank};
     if (!known_number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, &launch.size)) {
         close_job();
         return fs_error(MPI_ERR_OTHER, "the launcher does not say how many ranks there are");
     }
     known_number(self.rank, PMIX_APPNUM, &launch.application);
-    launch.layout = find_hosts(launch.size);
     *out = launch;
     return MPI_SUCCESS;
 }
@@ -93,8 +111,12 @@ static int put(const char *key, const void *value, size_t bytes) {
 // A server that fetches on demand keeps a rank's first answer, and would miss its later keys.
 static int fence(void) {
     pmix_info_t collect = flag(PMIX_COLLECT_DATA);
-    FS_TRY(check(pmix.PMIx_Commit(), "publish"));
-    return check(pmix.PMIx_Fence(NULL, 0, &collect, 1), "wait for the other ranks");
+    begin_watch(FS_AWAITING_RANKS);
+    int status = check(pmix.PMIx_Commit(), "publish");
+    if (status == MPI_SUCCESS)
+        status = check(pmix.PMIx_Fence(NULL, 0, &collect, 1), "wait for the other ranks");
+    end_watch();
+    return status;
 }
 
 static int get(int rank, const char *key, void *value, size_t capacity, size_t *bytes) {

@@ -16,11 +16,9 @@ static entry *entries;
 
 // Running as one of N unrelated jobs would give wrong answers in silence.
 static int query(FS_UNUSED const void *subject) {
-    static const char *const signs[] = {"PMI_FD", "PMI_PORT", "PMI_RANK", "PMIX_RANK"};
     if (fs_text_matches(fs_setting_text(FS_SETTING_BOOT), "singleton")) return 0;
-    for (size_t i = 0; i < FS_LENGTH(signs); i++)
-        if (getenv(signs[i]))
-            return fs_decline("a launcher started this process (%s is set)", signs[i]);
+    const char *sign = fs_launcher_variable();
+    if (sign) return fs_decline("a launcher started this process (%s is set)", sign);
     int size = fs_launcher_stated_size();
     if (size <= 1) return 0;
     return fs_decline("a launcher started %d processes%s", size,
@@ -29,7 +27,6 @@ static int query(FS_UNUSED const void *subject) {
 
 static int open_job(fs_launch *out) {
     *out = (fs_launch){.size = 1};
-    fs_host_layout_add(&out->layout, 0);
     return MPI_SUCCESS;
 }
 
