@@ -97,12 +97,20 @@ static void list_host_of_each_rank(FILE *file) {
     fflush(file);
 }
 
+// srun takes these for options, and an allocation's would contradict the list of hosts.
+static void forget_allocations_shape(void) {
+    static const char *const names[] = {"SLURM_NNODES", "SLURM_JOB_NUM_NODES",
+                                        "SLURM_NTASKS_PER_NODE"};
+    for (size_t i = 0; i < FS_LENGTH(names); i++) unsetenv(names[i]);
+}
+
 static void try_srun(void) {
     const application *program = &options.applications[0];
     if (options.map_by_numa) warnx("--map-by has no effect on a job that srun starts");
     char path[32];
     FILE *file = open_host_file(path);
     list_host_of_each_rank(file);
+    forget_allocations_shape();
     export_variables(options.environment);
     export_variables(program->environment);
 
@@ -111,6 +119,8 @@ static void try_srun(void) {
     add(&line, "--mpi=pmi2");
     add(&line, "--kill-on-bad-exit");
     add(&line, "--overcommit");
+    add(&line, "--export=ALL");
+    add(&line, "--input=0");
     add(&line, "--distribution=arbitrary");
     add(&line, "--nodelist=%s", path);
     add(&line, "--ntasks=%d", options.ranks);
@@ -123,12 +133,10 @@ static void try_srun(void) {
     fclose(file);
 }
 
-void hand_over(void) {
+const char *hand_over(void) {
     if (options.report_bindings) warnx("--report-bindings has no effect on a job for other hosts");
     try_hydra();
-    if (options.application_count == 1) try_srun();
-    errx(EXIT_FAILURE,
-         "other hosts need a cluster's launcher, and none is on the PATH: install Hydra "
-         "(mpiexec.hydra, in the package mpich)%s",
-         options.application_count == 1 ? " or Slurm's srun" : "");
+    if (options.application_count > 1) return "Hydra (mpiexec.hydra, in the package mpich)";
+    try_srun();
+    return "Hydra (mpiexec.hydra, in the package mpich) or Slurm's srun";
 }

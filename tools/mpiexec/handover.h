@@ -2,7 +2,8 @@
 #ifndef MPIEXEC_HANDOVER_H
 #define MPIEXEC_HANDOVER_H
 
-// Becomes Hydra, or else srun, with the equivalent command line; or exits, saying what to install.
-_Noreturn void hand_over(void);
+// Becomes Hydra, or else srun, with the equivalent command line. Returns only if neither can take
+// the job, and then says what to install.
+const char *hand_over(void);
 
 #endif

@@ -21,6 +21,19 @@ static bool is_host_name(const char *name) {
     return true;
 }
 
+bool hosts_add(host_list *hosts, const char *name, int slots) {
+    if (!is_host_name(name)) return false;
+    hosts->entries = fs_reallocate(hosts->entries, hosts->count + 1, sizeof *hosts->entries);
+    hosts->entries[hosts->count++] = (host){fs_duplicate(name), slots};
+    return true;
+}
+
+void hosts_clear(host_list *hosts) {
+    for (size_t i = 0; i < hosts->count; i++) free(hosts->entries[i].name);
+    free(hosts->entries);
+    *hosts = (host_list){0};
+}
+
 static int slot_count(const char *text, const char *where) {
     size_t slots;
     if (!text || !fs_parse_number(text, &slots) || slots < 1 || slots > RANKS_MAX)
@@ -33,19 +46,17 @@ static void take_entry(host_list *hosts, char *text, const char *where) {
     static const char separators[] = " \t\r\n:=";
     char *rest, *name = strtok_r(text, separators, &rest);
     if (!name) return;
-    if (!is_host_name(name)) errx(EXIT_USAGE, "%s: \"%s\" is not a host name", where, name);
-    host entry = {fs_duplicate(name), 1};
+    if (!hosts_add(hosts, name, 1)) errx(EXIT_USAGE, "%s: \"%s\" is not a host name", where, name);
+    host *entry = &hosts->entries[hosts->count - 1];
     for (char *word; (word = strtok_r(NULL, separators, &rest));) {
         if (fs_text_matches(word, "slots"))
-            entry.slots = slot_count(strtok_r(NULL, separators, &rest), where);
+            entry->slots = slot_count(strtok_r(NULL, separators, &rest), where);
         else if (fs_text_matches(word, "max_slots") || fs_text_matches(word, "max-slots"))
             slot_count(strtok_r(NULL, separators, &rest),
                        where); // we never refuse to oversubscribe
         else
-            entry.slots = slot_count(word, where);
+            entry->slots = slot_count(word, where);
     }
-    hosts->entries = fs_reallocate(hosts->entries, hosts->count + 1, sizeof entry);
-    hosts->entries[hosts->count++] = entry;
 }
 
 void hosts_take_list(host_list *hosts, char *list) {

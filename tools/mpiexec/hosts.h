@@ -1,4 +1,4 @@
-// The hosts that the command line names.
+// Lists of hosts.
 #ifndef MPIEXEC_HOSTS_H
 #define MPIEXEC_HOSTS_H
 
@@ -13,6 +13,10 @@ typedef struct {
     host *entries; // in the order given; a name may repeat
     size_t count;
 } host_list;
+
+// Returns false if `name` cannot be a host's.
+bool hosts_add(host_list *hosts, const char *name, int slots);
+void hosts_clear(host_list *hosts);
 
 // Each adds to the list, and exits on a mistake. An entry is NAME, NAME:SLOTS or NAME slots=SLOTS.
 // A list has commas between its entries, and a file has one on each line.

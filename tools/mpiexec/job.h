@@ -9,14 +9,23 @@
 
 typedef enum { NEVER_JOINED, JOINED, FINALIZED, ABORTED } membership;
 
+// A socket on which a rank speaks PMI.
 typedef struct {
+    watch socket;
+    fs_pmi_reader requests;
+    struct process *rank;
+} connection;
+
+typedef struct process {
     int rank, application;
     pid_t pid;     // 0 before it starts and after it is reaped
-    pid_t address; // for kill: its process group, unless it shares ours
+    pid_t address; // for kill: its process group, unless it shares ours; 0 once that has ended
     output_stream output, errors;
 
-    watch control; // its PMI socket
-    fs_pmi_reader requests;
+    connection inherited; // PMI_FD
+    connection remade;    // by a program whose wrapper has closed that
+    pid_t remaker;        // that program
+    connection *control;  // whichever of the two spoke last
     membership state;
     bool in_barrier;
 } process;

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "core/error.h"
 #include "core/settings.h"
 
 #include <err.h>
@@ -12,7 +13,8 @@ command_line options;
 
 static const char usage[] =
     "Usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
-    "Runs an MPI job on this host, or hands it to Hydra or srun for other hosts.\n"
+    "Runs an MPI job on this host, or hands it to Hydra or srun for other hosts: those that\n"
+    "an option names, or a batch system's if the ranks exceed this host's share.\n"
     "\n"
     "For one program:\n"
     "  -n, -np N             start N ranks (default 1, or one for each slot of the hosts)\n"
@@ -156,6 +158,17 @@ static int default_ranks(bool is_last) {
     return (int)FS_MIN(hosts_slots(&options.hosts), RANKS_MAX + 1);
 }
 
+// The other settings are the ranks' to check.
+static void take_own_settings(void) {
+    static const fs_setting_id own[] = {FS_SETTING_GRACE_SECONDS, FS_SETTING_STALL_SECONDS};
+    for (size_t i = 0; i < FS_LENGTH(own); i++) {
+        const char *name = fs_settings[own[i]].name;
+        const char *value = fs_info_get(options.environment, name);
+        if (fs_setting_assign(own[i], value ? value : getenv(name)) != MPI_SUCCESS)
+            errx(EXIT_USAGE, "%s", fs_error_cause());
+    }
+}
+
 void options_parse(int count, char **words) {
     options.environment = fs_info_create();
     options.applications = fs_allocate_zeroed((size_t)count, sizeof *options.applications);
@@ -166,6 +179,7 @@ void options_parse(int count, char **words) {
         options.ranks += program->ranks;
         if (options.ranks > RANKS_MAX) errx(EXIT_USAGE, "a job has at most %d ranks", RANKS_MAX);
     }
+    take_own_settings();
 }
 
 void export_variables(const fs_info *variables) {

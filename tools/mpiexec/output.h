@@ -1,20 +1,34 @@
-// Forwards the ranks' output in whole lines, so that they do not interleave.
+// Forwards the ranks' output, so that their lines do not interleave and their prompts still show.
 #ifndef MPIEXEC_OUTPUT_H
 #define MPIEXEC_OUTPUT_H
 
 #include "events.h"
 
-typedef struct {
+typedef struct output_stream {
     watch source;
-    int destination, rank;
+    struct destination *destination;
+    int rank;
     char *held; // the start of an unfinished line
     size_t held_bytes;
-    bool mid_line; // part of an overlong line has been written, with its tag
+    timeout hold;  // how much longer that waits for the rest
+    bool mid_line; // part of the current line has been forwarded
+    bool is_waiting;
+    TAILQ_ENTRY(output_stream) link; // while it waits for its destination
 } output_stream;
 
-// `source` is the reading end of a pipe.
-void output_start(output_stream *stream, int source, int destination, int rank);
-// Forwards all that the pipe holds now, and closes it.
+void output_open(void);
+
+// `source` is the reading end of a pipe, and `target` is STDOUT_FILENO or STDERR_FILENO.
+void output_start(output_stream *stream, int source, int target, int rank);
+// Takes all that the pipe holds now, and closes it.
 void output_finish(output_stream *stream);
+
+// A line of our own on standard error. Unlike warnx, it keeps its place and does not block.
+void output_say(const char *format, ...) FS_PRINTF(1);
+
+// Whether some output has yet to be written, which the event loop does.
+bool output_is_pending(void);
+// The errno value with which some output was lost, or 0.
+int output_failure(void);
 
 #endif

@@ -35,6 +35,7 @@ static pid_t launcher;
 void spawn_prepare(const sigset_t *mask) {
     rank_signal_mask = *mask;
     launcher = getpid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // we then hear when a program that outlived its wrapper ends
     getrlimit(RLIMIT_NOFILE, &rank_file_limit);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){rank_file_limit.rlim_max, rank_file_limit.rlim_max});
     excuses = mmap(NULL, (size_t)options.ranks * sizeof *excuses, PROT_READ | PROT_WRITE,
@@ -93,6 +94,9 @@ static _Noreturn void become(const process *rank, const channels *ends, bool own
     export_number("PMI_FD", ends->control[RANK_END]);
     export_number("PMI_RANK", rank->rank);
     export_number("PMI_SIZE", options.ranks);
+    setenv(FS_PMI_ADDRESS_VARIABLE, server_address(), true);
+    // The library has C's stdout written line by line, but Python keeps a buffer of its own.
+    setenv("PYTHONUNBUFFERED", "1", false);
 
     if (program->directory && chdir(program->directory) != 0)
         give_up(rank, "change to", program->directory);
