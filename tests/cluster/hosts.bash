@@ -39,12 +39,15 @@ export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$PWD/tests/cluster/on-host
 
 # What a launcher must do, given as the command that takes "-n RANKS PROGRAM" and deals ranks out
 # to the three hosts.
-check_launcher() { # COMPONENT COMMAND...
+check_start_and_end() { # COMPONENT COMMAND...
     local launch=("${@:2}") act status
     FARSIDE_VERBOSE=1 expect 0 timeout 60 "${launch[@]}" -n 3 "$BUILD/tests/cli/window_probe" 100
     lines 3 "boot: selected $1"
     lines 3 'mtl: selected tcp'
     lines 1 '^pt2pt$'
+    expect 0 timeout 60 "${launch[@]}" -n 5 "$BUILD/tests/cli/launched" place
+    lines 4 '^rank ([03] .*2 on the node of rank 0|[14] .*2 on the node of rank 1)$'
+    lines 5 'of application 0:'
 
     for act in die die-locked leave abort; do
         status=0
@@ -52,8 +55,11 @@ check_launcher() { # COMPONENT COMMAND...
         [[ $status != 0 && $status != 124 ]] || fail "status $status after a rank's $act"
         eventually no_process actor
     done
+}
 
-    LAUNCHER=${launch[*]} FOLDERS=mpi ROUTES=cluster tests/run rma/ mpi/messages || exit
+check_launcher() { # COMPONENT COMMAND...
+    check_start_and_end "$@"
+    LAUNCHER=${*:2} FOLDERS=mpi ROUTES=cluster tests/run rma/ mpi/messages || exit
 }
 
 no_process() { ! grep -qsE "^[0-9]+ \($1\) [^Z]" /proc/[0-9]*/stat; }

@@ -16,3 +16,8 @@ lines 2 '^\[[01]\] host2 1 2 /$'
 lines 1 '^\[2\] host3 1 2 /$'
 expect 0 timeout 60 mpiexec -hosts host1,host2 actor : -n 2 actor
 lines 2 'of 3 in application 1'
+
+# Our mpiexec takes all of its ranks to be on its own host, which a wrapper can make untrue.
+expect 0 timeout 60 mpiexec -n 2 on-host host1 launched place : on-host host2 launched place
+lines 2 '^rank [01] .*: 2 on the node of rank 0$'
+lines 1 '^rank 2 .*: 1 on the node of rank 2$'
