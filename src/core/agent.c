@@ -164,7 +164,8 @@ static void close_descriptors(void) {
     close(agent.bell);
 }
 
-static int start(void) {
+int fs_agent_start(void) {
+    if (agent.started) return MPI_SUCCESS;
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     agent.bell = fs_node_open_agent_bell();
@@ -181,7 +182,7 @@ static int start(void) {
 }
 
 int fs_agent_need(void) {
-    if (!agent.started) FS_TRY(start());
+    FS_TRY(fs_agent_start());
     if (agent.needs++ == 0 && on_duty()) go_on_duty();
     return MPI_SUCCESS;
 }
@@ -192,7 +193,7 @@ void fs_agent_release(void) {
 }
 
 int fs_agent_put_on_call(bool (*serve_summons)(void)) {
-    if (!agent.started) FS_TRY(start());
+    FS_TRY(fs_agent_start());
     if (agent.serve_summons) return MPI_SUCCESS;
     agent.serve_summons = serve_summons;
     atomic_store_explicit(state(), FS_AGENT_RESTING, memory_order_relaxed);

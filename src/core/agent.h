@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+// Starts the thread ahead of its need, unless it runs already.
+int fs_agent_start(void);
+
 // Counted: the agent serves while any need is outstanding.
 int fs_agent_need(void);
 void fs_agent_release(void);

@@ -116,6 +116,9 @@ int fs_win_choose_component(fs_win *win, const fs_info *info) {
     const char *wish = is_shared ? NULL : fs_info_get(info, "farside_osc");
     candidacy bid = {{win->node_comm->size < win->size, *forced || !wish ? forced : wish}, win};
     fs_selection selection = {&bid.subject, wish, is_shared, start, agree, stop};
+    // Every component between nodes needs the agent, and reports its absence. Started before the
+    // ranks agree, it cannot lose the user's last thread to a neighbour's network library.
+    if (bid.subject.spans_nodes) fs_agent_start();
     const fs_component *winner;
     return fs_select(&fs_osc_framework, &selection, &winner);
 }

@@ -3,6 +3,7 @@
 #include "boot/boot.h"
 #include "core/map.h"
 #include "core/progress.h"
+#include "fabric/ucx/thread.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -111,6 +112,7 @@ static void destroy(void) {
     if (fs_ucx.worker) fs_ucp.ucp_worker_destroy(fs_ucx.worker);
     if (fs_ucx.context) fs_ucp.ucp_cleanup(fs_ucx.context);
     fs_ucx = (fs_ucx_state){0};
+    fs_ucx_thread_release();
 }
 
 static bool poll_worker(void) {
@@ -145,6 +147,7 @@ int fs_ucx_open(void) {
     if (users == 0) {
         FS_TRY(check_descriptors());
         FS_TRY(load());
+        FS_TRY(fs_ucx_thread_hold());
         int status = create_context();
         if (status == MPI_SUCCESS) status = create_worker();
         if (status != MPI_SUCCESS) {

@@ -5,6 +5,7 @@
 #include "core/library.h"
 
 #include <ucp/api/ucp.h>
+#include <ucs/async/async_fwd.h>
 
 // clang-format off
 #define FS_UCX_FUNCTIONS(X) \
@@ -15,7 +16,7 @@
     X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_rkey_pack) X(ucp_rkey_buffer_release) \
     X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
     X(ucp_worker_flush_nbx) X(ucp_request_check_status) X(ucp_request_free) X(ucp_get_version) \
-    X(ucs_status_string)
+    X(ucs_status_string) X(ucs_async_set_event_handler) X(ucs_async_remove_handler)
 // clang-format on
 
 extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
