@@ -30,6 +30,9 @@ typedef struct {
     void (*end)(int peer, size_t bytes, bool urgent);
     // Optional: whether an ended packet still needs this process's help to leave.
     bool (*is_sending)(int peer);
+    // Optional: whether the peer is not connected yet. The component then wakes sleepers at each
+    // step of the connection, and calls fs_mtl_push once it stands.
+    bool (*is_connecting)(int peer);
     // Optional: ends the open packet at `packet_bytes`, which is 0 if none is open, and sends some
     // of a payload from `position` on behind it, without a copy. Returns how many bytes of that.
     size_t (*send_in_place)(int peer, size_t packet_bytes, const fs_buffer *payload,

@@ -248,10 +248,18 @@ static bool poll_outlets(void) {
     return worked;
 }
 
-// No component announces that it has room again.
+static bool is_connecting(const outlet *out) {
+    return out->component->is_connecting && out->component->is_connecting(out->peer);
+}
+
+// No component announces that it has room again. But ranks that wait for a connection must sleep:
+// when hundreds call one peer, their naps would leave it no time on a core to answer.
 static fs_rest arm_outlets(void) {
     if (poll_outlets()) return FS_REST_NONE;
-    return LIST_EMPTY(&unfinished) ? FS_REST_SLEEP : FS_REST_NAP;
+    const outlet *out;
+    LIST_FOREACH (out, &unfinished, link)
+        if (!is_connecting(out)) return FS_REST_NAP;
+    return FS_REST_SLEEP;
 }
 
 static fs_source source = {.poll = poll_outlets, .arm = arm_outlets};

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    ROUNDS = 3,          // over all of a peer's addresses, when they refuse
+    ROUNDS = 3, // over all of a peer's addresses, when they refuse
+    EVENTS_PER_POLL = 64,
     MAX_STRANGERS = 256, // beyond this the oldest is dropped; a peer that is, calls again
     GREETING_LIMIT_NS = 1000000000, // so is a caller that stays silent for this long
 };
@@ -81,6 +82,16 @@ static void forgive_delay(call *outgoing, int failure) {
     outgoing->began_ns = now;
 }
 
+// Returns 0 or an errno value, which is EAGAIN while the connection is still being made.
+static int send_greeting(const call *outgoing) {
+    greeting hello = {.caller = fs_job.rank, .callee = outgoing->peer};
+    memcpy(hello.key, fs_job.key, sizeof hello.key);
+    ssize_t sent = send(outgoing->socket, &hello, sizeof hello, MSG_NOSIGNAL);
+    return sent == sizeof hello ? 0 : sent < 0 ? errno : EPROTO;
+}
+
+// A near peer is connected by the time that `connect` returns. It is greeted at once, since on a
+// crowded host this rank's next turn may come after the listener has lost patience.
 static void dial_next(call *outgoing, int failure) {
     forgive_delay(outgoing, failure);
     hang_up(outgoing);
@@ -89,12 +100,13 @@ static void dial_next(call *outgoing, int failure) {
         outgoing->dialled_ns = fs_now_ns();
         outgoing->socket =
             fs_tcp_dial(&outgoing->card, outgoing->attempts++ % outgoing->card.count);
-        if (outgoing->socket >= 0) {
-            outgoing->state = DIALLING;
-            watch(EPOLL_CTL_ADD, outgoing->socket, EPOLLOUT, outgoing);
+        failure = outgoing->socket < 0 ? errno : send_greeting(outgoing);
+        if (failure == 0 || (failure == EAGAIN && outgoing->socket >= 0)) {
+            outgoing->state = failure ? DIALLING : GREETED;
+            watch(EPOLL_CTL_ADD, outgoing->socket, failure ? EPOLLOUT : EPOLLIN, outgoing);
             return;
         }
-        failure = errno;
+        hang_up(outgoing);
     }
     fs_lose_peer(outgoing->peer,
                  failure == EMFILE ? "out of descriptors (see ulimit -n)" : strerror(failure));
@@ -117,10 +129,9 @@ void fs_tcp_connect(int peer) {
 }
 
 static void greet(call *outgoing) {
-    greeting hello = {.caller = fs_job.rank, .callee = outgoing->peer};
-    memcpy(hello.key, fs_job.key, sizeof hello.key);
-    if (send(outgoing->socket, &hello, sizeof hello, MSG_NOSIGNAL) != sizeof hello) {
-        dial_next(outgoing, errno);
+    int failure = send_greeting(outgoing);
+    if (failure) {
+        dial_next(outgoing, failure);
         return;
     }
     outgoing->state = GREETED;
@@ -174,9 +185,10 @@ static void respond(call *incoming) {
     on_established(peer, take_socket(incoming));
 }
 
-static void hear_greeting(call *incoming) {
+// On its last chance, a caller whose greeting is still incomplete is dropped.
+static void hear_greeting(call *incoming, bool is_last_chance) {
     int failure = hear(incoming, sizeof(greeting));
-    if (failure == EAGAIN) return;
+    if (failure == EAGAIN && !is_last_chance) return;
     if (!failure && is_from_job(&incoming->heard.greeting)) respond(incoming);
     dismiss(incoming);
 }
@@ -185,7 +197,7 @@ static void accept_call(void) {
     int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     bool exhausted = socket < 0 && (errno == EMFILE || errno == ENFILE);
     if (exhausted && stranger_count == 0) fs_fatal("cannot accept a peer: %m (see ulimit -n)");
-    if (exhausted || stranger_count == MAX_STRANGERS) dismiss(TAILQ_FIRST(&strangers));
+    if (exhausted || stranger_count == MAX_STRANGERS) hear_greeting(TAILQ_FIRST(&strangers), true);
     if (socket < 0) return;
     call *incoming = FS_NEW(call);
     *incoming = (call){.state = INCOMING, .socket = socket, .began_ns = fs_now_ns()};
@@ -195,9 +207,9 @@ static void accept_call(void) {
 }
 
 // One event at a time, since handling one can end the call that another is about.
-void fs_tcp_handshake_poll(void) {
+static bool handle_event(void) {
     struct epoll_event event;
-    if (epoll_wait(events, &event, 1, 0) != 1) return;
+    if (epoll_wait(events, &event, 1, 0) != 1) return false;
     call *ready = event.data.ptr;
     if (!ready)
         accept_call();
@@ -206,14 +218,19 @@ void fs_tcp_handshake_poll(void) {
     else if (ready->state == GREETED)
         hear_response(ready);
     else
-        hear_greeting(ready);
+        hear_greeting(ready, false);
+    return true;
+}
+
+void fs_tcp_handshake_poll(void) {
+    for (int handled = 0; handled < EVENTS_PER_POLL && handle_event(); handled++) continue;
 }
 
 void fs_tcp_handshake_inspect(void) {
     uint64_t now = fs_now_ns();
     for (call *each = TAILQ_FIRST(&strangers), *next; each; each = next) {
         next = TAILQ_NEXT(each, link);
-        if (now - each->began_ns > GREETING_LIMIT_NS) dismiss(each);
+        if (now - each->began_ns > GREETING_LIMIT_NS) hear_greeting(each, true);
     }
 }
 

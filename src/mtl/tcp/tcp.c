@@ -173,6 +173,7 @@ static void adopt(int peer, int socket) {
     fs_map_set(&connections, (uint64_t)peer, link);
     LIST_INSERT_HEAD(&all, link, in_all);
     watch(socket, link);
+    fs_mtl_push(peer);
 }
 
 static int query(FS_UNUSED const void *job) { return PRIORITY; }
@@ -240,6 +241,8 @@ static bool is_sending(int peer) {
     return link && is_stalled(link);
 }
 
+static bool is_connecting(int peer) { return !connection_to(peer); }
+
 static size_t send_in_place(int peer, size_t packet_bytes, const fs_buffer *payload,
                             size_t position) {
     connection *link = connection_to(peer);
@@ -262,5 +265,6 @@ const fs_mtl_component fs_mtl_tcp = {
     .begin = begin,
     .end = end,
     .is_sending = is_sending,
+    .is_connecting = is_connecting,
     .send_in_place = send_in_place,
 };
