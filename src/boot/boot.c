@@ -1,5 +1,6 @@
 #include "boot/component.h"
 #include "boot/hosts.h"
+#include "boot/nodes.h"
 #include "core/error.h"
 #include "core/log.h"
 
@@ -105,11 +106,7 @@ static int share_identity(int *pieces) {
 static int join(void) {
     int pieces;
     FS_TRY(share_identity(&pieces));
-    fs_host_layout layout;
-    FS_TRY(fs_hosts_find(&layout));
-    fs_nodes_map(&layout, pieces);
-    free(layout.blocks);
-    FS_TRY(fs_hosts_describe_own());
+    FS_TRY(fs_hosts_find(pieces));
     fs_verbose("boot", "this host has %d of %d ranks, on %d CPUs, under process %d",
                fs_job.host_size, fs_job.size, fs_job.host_cpus, fs_job.host_launcher);
     return MPI_SUCCESS;

@@ -6,6 +6,7 @@
 #include "boot/hosts.h"
 
 #include "boot/lineage.h"
+#include "boot/nodes.h"
 #include "core/local.h"
 
 #include <inttypes.h>
@@ -24,7 +25,8 @@ typedef struct {
 } process_facts;
 
 typedef struct {
-    int cpus;       // how many its ranks may use between them
+    int ranks;
+    int cpus;       // how many they may use between them
     pid_t launcher; // their nearest common ancestor, or 0
 } host_facts;
 
@@ -74,7 +76,7 @@ static int publish_host(const int *members, size_t count) {
         CPU_OR(&all.cpus, &all.cpus, &other.cpus);
         fs_lineage_intersect(&all.lineage, &other.lineage);
     }
-    host_facts host = {CPU_COUNT(&all.cpus), all.lineage.ancestors[0]};
+    host_facts host = {(int)count, CPU_COUNT(&all.cpus), all.lineage.ancestors[0]};
     FS_TRY(fs_boot_publish(HOST_KEY, &host, sizeof host));
     return fs_boot_publish(MEMBERS_KEY, members, count * sizeof *members);
 }
@@ -134,7 +136,13 @@ static int publish_layout(void) {
 
 // ---- On every rank
 
-static int look_up_layout(fs_host_layout *out) {
+static int look_up_host(int lowest, host_facts *out) {
+    return fs_boot_lookup(lowest, HOST_KEY, out, sizeof *out, NULL);
+}
+
+static int share_layout(fs_host_layout *out) {
+    if (fs_job.rank == 0) FS_TRY(publish_layout());
+    FS_TRY(fs_boot_fence());
     size_t capacity = (size_t)fs_job.size * sizeof(fs_host_block), bytes;
     fs_host_block *blocks = fs_allocate(capacity);
     int status = fs_boot_lookup(0, LAYOUT_KEY, blocks, capacity, &bytes);
@@ -145,21 +153,28 @@ static int look_up_layout(fs_host_layout *out) {
     return status;
 }
 
-int fs_hosts_find(fs_host_layout *out) {
+static int meet_by_beacon(void) {
     fs_local_address address = beacon_of(fs_job.rank);
     int beacon = fs_local_open(SOCK_STREAM, &address);
     if (beacon < 0) return no_socket();
     int status = listen(beacon, SOMAXCONN) == 0 ? meet_neighbours() : no_socket();
     close(beacon);
-    FS_TRY(status);
-    if (fs_job.rank == 0) FS_TRY(publish_layout());
-    FS_TRY(fs_boot_fence());
-    return look_up_layout(out);
+    return status;
 }
 
-int fs_hosts_describe_own(void) {
+int fs_hosts_find(int pieces) {
+    FS_TRY(meet_by_beacon());
     host_facts host;
-    FS_TRY(fs_boot_lookup(fs_job.host_first, HOST_KEY, &host, sizeof host, NULL));
+    FS_TRY(look_up_host(0, &host));
+    fs_host_layout layout = {0};
+    if (host.ranks < fs_job.size)
+        FS_TRY(share_layout(&layout));
+    else // a job on one host needs no further barrier
+        for (int rank = 0; rank < fs_job.size; rank++) fs_host_layout_add(&layout, 0);
+    fs_nodes_map(&layout, pieces);
+    free(layout.blocks);
+
+    if (fs_job.host_first != 0) FS_TRY(look_up_host(fs_job.host_first, &host));
     fs_job.host_cpus = host.cpus;
     fs_job.host_launcher = host.launcher ? host.launcher : own.lineage.ancestors[0];
     return MPI_SUCCESS;

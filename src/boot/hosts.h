@@ -2,11 +2,8 @@
 #ifndef FS_BOOT_HOSTS_H
 #define FS_BOOT_HOSTS_H
 
-#include "boot/nodes.h"
-
-// Collective over the job, once its id is known.
-int fs_hosts_find(fs_host_layout *out);
-// After fs_nodes_map: fills in what fs_job says of this host's CPUs and launcher.
-int fs_hosts_describe_own(void);
+// Collective over the job, once its id is known. Fills in what fs_job says of hosts and nodes, with
+// each host cut into at most `pieces` (> 0) nodes.
+int fs_hosts_find(int pieces);
 
 #endif
