@@ -5,6 +5,7 @@
 source tests/cli/check.bash
 PATH=$PWD/tests/cli:$PATH
 declare -A job
+trap 'jobs -pr | xargs -r kill -s KILL; rm -rf "$scratch"' EXIT
 
 both_ready() { [[ $(grep -cs ready "$scratch/$1") == 2 ]]; }
 has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }

@@ -38,7 +38,7 @@ static void begin_watch(const char *awaited) {
     watchdog.wait = (fs_startup_wait){awaited};
     watchdog.returned = eventfd(0, EFD_CLOEXEC);
     if (watchdog.returned < 0 ||
-        fs_thread_start(&watchdog.thread, FS_THREAD_PREFIX "watch", watch_call) == 0)
+        fs_thread_start(&watchdog.thread, "farside/watch", watch_call) == 0)
         return;
     close(watchdog.returned);
     watchdog.returned = -1;
@@ -47,7 +47,7 @@ static void begin_watch(const char *awaited) {
 static void end_watch(void) {
     if (watchdog.returned < 0) return;
     eventfd_write(watchdog.returned, 1);
-    pthread_join(watchdog.thread, NULL);
+    fs_thread_join(watchdog.thread);
     close(watchdog.returned);
 }
 

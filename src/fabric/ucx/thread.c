@@ -31,17 +31,21 @@ static int take_turn(void) {
     return turn;
 }
 
-static void *tell_id(FS_UNUSED void *nothing) { return (void *)syscall(SYS_gettid); }
+static long trial_id; // written by the trial thread, and read once it is joined
+
+static void *tell_id(FS_UNUSED void *nothing) {
+    trial_id = syscall(SYS_gettid);
+    return NULL;
+}
 
 static int try_a_thread(void) {
     pthread_t thread;
-    if ((errno = fs_thread_start(&thread, FS_THREAD_PREFIX "trial", tell_id)) != 0)
+    if ((errno = fs_thread_start(&thread, "farside/trial", tell_id)) != 0)
         return fs_error(MPI_ERR_OTHER, "no thread is left for UCX: %m (see ulimit -u)");
-    void *id;
-    pthread_join(thread, &id);
+    fs_thread_join(thread);
     // A joined thread counts against the limit until the kernel has forgotten it.
     uint64_t deadline = fs_now_ns() + PATIENCE_NS;
-    while (syscall(SYS_tgkill, getpid(), (long)id, 0) == 0 && fs_now_ns() < deadline)
+    while (syscall(SYS_tgkill, getpid(), trial_id, 0) == 0 && fs_now_ns() < deadline)
         usleep(RETRY_US);
     return MPI_SUCCESS;
 }
