@@ -31,22 +31,16 @@ const char *fs_mirror_open(fs_span pages, fs_mirror **out) {
 
 const char *fs_mirror_admit(const fs_mirror *mirror, fs_span pages) {
     uint64_t low = pages.low + mirror->shift - start_of(mirror), room = MIRROR_BYTES / 4 * 3;
-    if (mirror->is_disturbed || mirror->is_spent)
-        return "it was freed while another window used it";
+    if (mirror->is_spent) return "some of it has become a private mapping of a file";
     return low < room && fs_span_bytes(pages) <= room - low ? NULL : "it is larger than 640 GiB";
 }
 
-static void move_out_strays(fs_mirror *mirror) {
-    fs_mapping *strays;
-    size_t count = fs_survey_file_range(start_of(mirror), MIRROR_BYTES, &strays);
-    for (size_t i = 0; i < count; i++) fs_pages_move_out(&strays[i], NULL, &mirror->is_spent);
-    free(strays);
+void fs_mirror_release(fs_mirror *mirror) {
+    if (--mirror->references == 0) fs_node_discard(start_of(mirror), MIRROR_BYTES);
 }
 
-void fs_mirror_release(fs_mirror *mirror) {
-    if (--mirror->references > 0 || !(mirror->is_disturbed || mirror->may_have_grown)) return;
-    move_out_strays(mirror);
-    if (!mirror->is_spent) fs_node_discard(start_of(mirror), MIRROR_BYTES);
+size_t fs_mirror_mappings(const fs_mirror *mirror, fs_mapping **out) {
+    return fs_survey_file_range(start_of(mirror), MIRROR_BYTES, out);
 }
 
 // ---- Forks. The copies are made before the fork, since the parent may store at once after it.

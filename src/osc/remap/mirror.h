@@ -4,23 +4,24 @@
 #ifndef FS_OSC_REMAP_MIRROR_H
 #define FS_OSC_REMAP_MIRROR_H
 
-#include "osc/remap/remap.h"
+#include "osc/remap/survey.h"
 
 enum { FS_MIRRORS = 1024 };
 
 typedef struct {
     uint64_t shift; // from an address to its offset in the file
     size_t references;
-    bool is_disturbed;   // some of its pages were not found where they had been put
-    bool may_have_grown; // a mapping of it went on beyond what had been put there
-    bool is_spent;       // private pages may still depend on it
+    bool is_spent; // private pages may still depend on it
 } fs_mirror;
 
 // Each of these returns NULL, or why it cannot. A new mirror has one reference.
 const char *fs_mirror_open(fs_span pages, fs_mirror **out);
 const char *fs_mirror_admit(const fs_mirror *mirror, fs_span pages);
-// After the last, no page of the process's is left in it, wherever the program has taken it.
+// The last empties it.
 void fs_mirror_release(fs_mirror *mirror);
+// All of this process's shared mappings of it, wherever the program has taken them, in an array
+// from malloc.
+size_t fs_mirror_mappings(const fs_mirror *mirror, fs_mapping **out);
 
 // Pages that are in the file when the process forks, as pthread_atfork takes them.
 void fs_mirrors_before_fork(void);

@@ -50,6 +50,10 @@ static bool is_locked(const fs_mapping *pages) {
     return msync(start_of(pages), size_of(pages), MS_INVALIDATE) != 0;
 }
 
+static _Noreturn void fail_to_give_back(void) {
+    fs_fatal("cannot give a window's memory back: %m (see vm.max_map_count)");
+}
+
 // ---- Out
 
 static bool read_file(const fs_mapping *piece, char *into) {
@@ -71,16 +75,15 @@ static bool refill_in_place(const fs_mapping *pages) {
         return false;
     for (size_t done = 0; done < size_of(pages); done += PIECE_BYTES) {
         fs_mapping piece = piece_at(pages, done);
-        if (!read_file(&piece, start_of(&piece)))
-            fs_fatal("cannot give a window's memory back: %m");
-        fs_node_discard(piece.file_offset, size_of(&piece));
+        if (!read_file(&piece, start_of(&piece))) fail_to_give_back();
     }
     mprotect(start_of(pages), size_of(pages), pages->protection);
     return true;
 }
 
-// Uses up the successor, which may be NULL. Returns the part that has not become anonymous.
-static fs_mapping make_anonymous(const fs_mapping *moved, char *successor) {
+// Returns the part that has not become anonymous.
+static fs_mapping make_anonymous(const fs_mapping *moved, char *parked) {
+    char *successor = parked ? parked : map_anonymous(size_of(moved), READ_WRITE);
     fs_guard guard;
     bool is_guarded = fs_guard_place(&guard, moved->span, false);
     size_t done = 0;
@@ -88,7 +91,7 @@ static fs_mapping make_anonymous(const fs_mapping *moved, char *successor) {
          done += size_of(&piece)) {
         piece = piece_at(moved, done);
         if (!read_file(&piece, successor + done) || !put_in_place(&piece, successor + done)) break;
-        fs_node_discard(piece.file_offset, size_of(&piece));
+        if (parked) fs_node_discard(piece.file_offset, size_of(&piece));
     }
     fs_mapping rest = piece_at(moved, done);
     rest.span.high = moved->span.high;
@@ -105,20 +108,15 @@ static fs_mapping make_anonymous(const fs_mapping *moved, char *successor) {
 static void detach_from_file(const fs_mapping *moved) {
     fs_mapping writable = *moved;
     writable.protection |= READ_WRITE;
-    if (!map_file(&writable, MAP_PRIVATE))
-        fs_fatal("cannot give a window's memory back: %m (see vm.max_map_count)");
-    for (size_t done = 0; done < size_of(moved); done += PIECE_BYTES) {
-        fs_mapping piece = piece_at(moved, done);
-        if (madvise(start_of(&piece), size_of(&piece), MADV_POPULATE_WRITE) == 0)
-            fs_node_discard(piece.file_offset, size_of(&piece));
-    }
+    if (!map_file(&writable, MAP_PRIVATE) ||
+        madvise(start_of(moved), size_of(moved), MADV_POPULATE_WRITE) != 0)
+        fail_to_give_back();
     mprotect(start_of(moved), size_of(moved), moved->protection);
 }
 
 void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent) {
     bool was_locked = is_locked(moved);
-    fs_mapping rest =
-        make_anonymous(moved, parked ? parked : map_anonymous(size_of(moved), READ_WRITE));
+    fs_mapping rest = make_anonymous(moved, parked);
     if (size_of(&rest) > 0) {
         detach_from_file(&rest);
         *is_spent = true;
@@ -154,8 +152,7 @@ static bool move_piece_in(const fs_mapping *piece, char *parked) {
         madvise(parked, bytes, MADV_DONTNEED);
         return true;
     }
-    if (!move_mapping(start_of(piece), parked, bytes, 0))
-        fs_fatal("cannot give a window's memory back: %m (see vm.max_map_count)");
+    if (!move_mapping(start_of(piece), parked, bytes, 0)) fail_to_give_back();
     return false;
 }
 
@@ -180,8 +177,8 @@ const char *fs_pages_move_in(fs_span pages, uint64_t file_offset, char **parked,
 
     whole.span.high = pages.low + done;
     munmap(*parked + done, bytes - done);
-    fs_node_discard(file_offset + done, bytes - done);
     if (done > 0) fs_pages_move_out(&whole, *parked, is_spent);
+    fs_node_discard(file_offset, bytes);
     return is_guarded ? shortage : "other threads exist, and userfaultfd is denied";
 }
 

@@ -14,9 +14,10 @@ const char *fs_pages_objection(const fs_mapping *pages);
 // and returns why. Undoing a move may set *is_spent, as below.
 const char *fs_pages_move_in(fs_span pages, uint64_t file_offset, char **parked, bool *is_spent);
 
-// Makes a mapping of the node's file private memory. It uses up as much of a parked mapping, unless
-// that is NULL. Sets *is_spent if the pages still depend on their place in the file, which must
-// then never be used again.
+// Makes a mapping of the node's file private memory, after which the caller empties that part of
+// the file. Given a parked mapping, it uses up as much of it, and no other mapping may have these
+// pages. Sets *is_spent if they still depend on their place in the file, which must then stay
+// empty.
 void fs_pages_move_out(const fs_mapping *moved, char *parked, bool *is_spent);
 
 // For a fork: a private copy of the pages, which the child puts in their place and the parent

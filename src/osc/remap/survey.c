@@ -2,6 +2,7 @@
 
 #include "core/node.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -22,10 +23,11 @@ typedef struct {
 enum { PROTECTION = 7, SHARED = 8, COVERING_OR_NEXT = 16 };
 
 static FILE *maps;
+static struct stat node_file;
 
 bool fs_survey_open(void) {
     if (!maps) maps = fopen("/proc/self/maps", "re");
-    return maps;
+    return maps && fstat(fs_node.file, &node_file) == 0;
 }
 
 // A forked child shares the file's position, which closing would otherwise move back.
@@ -55,23 +57,23 @@ static bool read_line(query *out) {
 }
 
 // An older kernel can only list the mappings from the first on. So a caller's addresses must rise.
-static bool find(uintptr_t address, query *out) {
-    *out = (query){sizeof *out, COVERING_OR_NEXT, address};
+static bool find(uintptr_t address, uint64_t flags, query *out) {
+    *out = (query){sizeof *out, COVERING_OR_NEXT | flags, address};
     if (ioctl(fileno(maps), QUERY_MAPPING, out) == 0) return true;
+    if (errno == ENOENT) return false;
     while (read_line(out))
-        if (out->end > address) return true;
+        if (out->end > address && (out->flags & flags) == flags) return true;
     return false;
 }
 
 static bool is_node_file(const query *found) {
-    struct stat file;
-    return fstat(fs_node.file, &file) == 0 && file.st_ino == found->inode &&
-           file.st_dev == makedev(found->major, found->minor);
+    return node_file.st_ino == found->inode &&
+           node_file.st_dev == makedev(found->major, found->minor);
 }
 
-static bool next_mapping(uintptr_t address, fs_mapping *out) {
+static bool next_mapping(uintptr_t address, uint64_t flags, fs_mapping *out) {
     query found;
-    if (!find(address, &found)) return false;
+    if (!find(address, flags, &found)) return false;
     uintptr_t low = FS_MAX(found.start, address);
     *out = (fs_mapping){{low, found.end},
                         (int)(found.flags & PROTECTION),
@@ -84,14 +86,14 @@ static bool next_mapping(uintptr_t address, fs_mapping *out) {
 
 bool fs_survey_mapping(uintptr_t address, fs_mapping *out) {
     start_over();
-    return next_mapping(address, out);
+    return next_mapping(address, 0, out);
 }
 
 size_t fs_survey_file_range(uint64_t offset, uint64_t bytes, fs_mapping **out) {
     start_over();
     size_t count = 0;
     *out = NULL;
-    for (fs_mapping found = {0}; next_mapping(found.span.high, &found);) {
+    for (fs_mapping found = {0}; next_mapping(found.span.high, SHARED, &found);) {
         if (found.kind != FS_MAPPING_NODE_FILE || found.file_offset - offset >= bytes) continue;
         *out = fs_reallocate(*out, count + 1, sizeof found);
         (*out)[count++] = found;

@@ -4,10 +4,12 @@
 #include "osc/remap/remap.h"
 
 #include "core/loans.h"
+#include "core/node.h"
 #include "osc/remap/mirror.h"
 #include "osc/remap/pages.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -30,6 +32,8 @@ static pthread_mutex_t ranges_lock = PTHREAD_MUTEX_INITIALIZER;
 
 // ---- Forks
 
+static bool is_watching_forks;
+
 static void before_fork(void) {
     pthread_mutex_lock(&ranges_lock);
     if (range_count > 0) fs_mirrors_before_fork();
@@ -47,11 +51,12 @@ static void after_fork_in_child(void) {
     pthread_mutex_unlock(&ranges_lock);
 }
 
-static bool watch_forks(void) {
-    static bool is_watching;
-    if (!is_watching)
-        is_watching = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
-    return is_watching;
+// The earliest handlers run closest to the fork, so the program's own see private memory. Only an
+// allocator's must be earlier still, since these allocate.
+__attribute__((constructor)) static void watch_forks(void) {
+    void *volatile wakes_allocator = malloc(1);
+    free(wakes_allocator);
+    is_watching_forks = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
 // ---- Ranges
@@ -80,14 +85,46 @@ static bool is_intact(const range *moved) {
     return true;
 }
 
-// The program may have unmapped, protected, grown or moved any of the pages.
-static void move_out(const range *moved) {
+// Whether the start of a mapping of a mirror is a stray: the program has moved it there, or grown
+// it beyond its range. The mapping is cut to as much as is alike in that.
+static bool starts_with_stray(fs_mapping *found, const fs_mirror *mirror) {
+    if (found->file_offset != found->span.low + mirror->shift) return true;
+    for (const range *each = ranges; each < ranges + range_count; each++) {
+        if (each->mirror != mirror || !fs_spans_overlap(each->pages, found->span)) continue;
+        bool is_stray = found->span.low < each->pages.low;
+        found->span.high = FS_MIN(found->span.high, is_stray ? each->pages.low : each->pages.high);
+        return is_stray;
+    }
+    return true;
+}
+
+// Returns false if one has to stay, because a window uses it where it now is.
+static bool move_out_strays(fs_mirror *mirror) {
+    fs_mapping *mappings;
+    size_t count = fs_mirror_mappings(mirror, &mappings);
+    bool are_all_out = true;
+    for (fs_mapping *rest = mappings; rest < mappings + count; rest++) {
+        for (fs_mapping part; rest->span.low < rest->span.high; rest->span.low = part.span.high) {
+            part = *rest;
+            bool is_stray = starts_with_stray(&part, mirror);
+            if (is_stray && is_claimed(part.span))
+                are_all_out = false;
+            else if (is_stray)
+                fs_pages_move_out(&part, NULL, &mirror->is_spent);
+            rest->file_offset += fs_span_bytes(part.span);
+        }
+    }
+    free(mappings);
+    return are_all_out;
+}
+
+// Strays go first, since they may have the same pages. Returns false if the range has to stay.
+static bool move_out(const range *moved) {
     fs_mirror *mirror = moved->mirror;
+    if (!move_out_strays(mirror)) return false;
     for (uintptr_t address = moved->pages.low, end; address < moved->pages.high; address = end) {
         fs_mapping found;
         bool is_there = is_in_place(moved, address, &found);
-        mirror->is_disturbed |= !is_there;
-        mirror->may_have_grown |= found.span.high > moved->pages.high;
         end = found.span.high = FS_MIN(found.span.high, moved->pages.high);
         char *parked = moved->parked + (address - moved->pages.low);
         if (is_there)
@@ -95,7 +132,9 @@ static void move_out(const range *moved) {
         else
             munmap(parked, end - address);
     }
+    fs_node_discard(moved->pages.low + mirror->shift, fs_span_bytes(moved->pages));
     fs_mirror_release(mirror);
+    return true;
 }
 
 // Makes a range of as much of the pages as lies in one mapping.
@@ -103,7 +142,7 @@ static const char *insert_range(size_t index, fs_span pages, fs_mirror *mirror) 
     fs_mapping found;
     if (range_count == MAX_RANGES) return "1024 ranges are mapped already";
     if (is_claimed(pages)) return "another window uses some of it, unmapped";
-    if (!watch_forks()) return "free memory is short";
+    if (!is_watching_forks) return "free memory is short";
     if (!fs_survey_mapping(pages.low, &found) || found.span.low != pages.low)
         return "/proc/self/maps does not show it";
     range made = {{pages.low, FS_MIN(pages.high, found.span.high)}, 0, mirror};
@@ -148,14 +187,9 @@ static const char *find_mirror(fs_span pages, fs_mirror **out) {
 }
 
 static void move_out_unneeded(void) {
-    size_t kept = 0;
-    for (size_t i = 0; i < range_count; i++) {
-        if (ranges[i].references > 0)
-            ranges[kept++] = ranges[i];
-        else
-            move_out(&ranges[i]);
-    }
-    range_count = kept;
+    for (size_t i = range_count; i-- > 0;)
+        if (ranges[i].references == 0 && move_out(&ranges[i]))
+            memmove(&ranges[i], &ranges[i + 1], (--range_count - i) * sizeof *ranges);
 }
 
 static const char *move_in(fs_span pages, uint64_t *file_offset) {
@@ -202,22 +236,24 @@ const char *fs_remap_claim_moved(fs_remap_claim *claim, void *base, size_t bytes
     return objection;
 }
 
-static bool overlaps_a_range(fs_span memory) {
+// A range without references has had to wait for another claim to go.
+static bool may_free_a_range(fs_span memory) {
     for (size_t i = 0; i < range_count; i++)
-        if (fs_spans_overlap(ranges[i].pages, memory)) return true;
+        if (fs_spans_overlap(ranges[i].pages, memory) || ranges[i].references == 0) return true;
     return false;
 }
 
 void fs_remap_release(fs_remap_claim *claim) {
-    if (fs_span_bytes(claim->memory) == 0) return;
-    if (overlaps_a_range(claim->memory)) {
-        fs_loans_await();
-        pthread_mutex_lock(&ranges_lock);
-        for (size_t i = 0; i < range_count; i++)
-            ranges[i].references -= fs_spans_overlap(ranges[i].pages, claim->memory);
-        move_out_unneeded();
-        unlock_ranges();
-    }
+    fs_span memory = claim->memory;
+    if (fs_span_bytes(memory) == 0) return;
+    bool frees = may_free_a_range(memory);
+    if (frees) fs_loans_await();
     LIST_REMOVE(claim, link);
     claim->memory = (fs_span){0};
+    if (!frees) return;
+    pthread_mutex_lock(&ranges_lock);
+    for (size_t i = 0; i < range_count; i++)
+        ranges[i].references -= fs_spans_overlap(ranges[i].pages, memory);
+    move_out_unneeded();
+    unlock_ranges();
 }

@@ -101,6 +101,51 @@ static void it_may_grow_under_its_window(void) {
     }
 }
 
+// Protecting the new part makes a mapping of it, apart from the window's.
+static void it_may_grow_and_split(void) {
+    char *memory = filled_pages(2 * BYTES);
+    MPI_Win win = mapped_window(memory, BYTES);
+    munmap(memory + BYTES, BYTES);
+    memory = resize(memory, BYTES, 2 * BYTES);
+    fill(memory + BYTES, BYTES, 7);
+    CHECK(mprotect(memory + BYTES, BYTES, PROT_READ) == 0);
+    MPI_Win_free(&win);
+    CHECK(is_anonymous(memory + BYTES, BYTES, "r--p") && is_filled(memory + BYTES, BYTES, 7));
+    munmap(memory, 2 * BYTES);
+}
+
+// Peers may write to the pages at their new address, so they stay put until that window goes too.
+static void it_may_move_under_another_window(void) {
+    char *memory = filled_pages(BYTES), *elsewhere = fresh_pages(NULL, BYTES, MAP_PRIVATE);
+    MPI_Win first = mapped_window(memory, BYTES);
+    CHECK(syscall(SYS_mremap, memory, BYTES, BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, elsewhere) !=
+          -1);
+    MPI_Win second = window_asking("true", elsewhere, BYTES, 1);
+    MPI_Win_free(&first);
+    CHECK(is_shared(elsewhere) && is_filled(elsewhere, BYTES, 1));
+    check_transfers(second, elsewhere, BYTES);
+    MPI_Win_free(&second);
+    CHECK(is_anonymous(elsewhere, BYTES, "rw-p") && is_filled(elsewhere, BYTES, 40 + left));
+    munmap(elsewhere, BYTES);
+}
+
+static char *cleared_in_child;
+
+static void clear_in_child(void) {
+    if (cleared_in_child) *cleared_in_child = 0;
+}
+
+static void a_fork_handler_gets_the_childs_copy(void) {
+    cleared_in_child = filled_pages(BYTES);
+    MPI_Win win = mapped_window(cleared_in_child, BYTES);
+    pid_t child = fork();
+    if (child == 0) _exit(0);
+    CHECK(waitpid(child, NULL, 0) == child && is_filled(cleared_in_child, BYTES, 1));
+    MPI_Win_free(&win);
+    munmap(cleared_in_child, BYTES);
+    cleared_in_child = NULL;
+}
+
 static void it_may_be_unmapped(void) {
     char *memory = filled_pages(4 * BYTES);
     MPI_Win win = mapped_window(memory, 4 * BYTES);
@@ -165,6 +210,9 @@ static void run_all(bool is_alone) {
     it_joins_its_neighbours(false);
     protection_and_locks_stay();
     it_may_grow_under_its_window();
+    it_may_grow_and_split();
+    it_may_move_under_another_window();
+    a_fork_handler_gets_the_childs_copy();
     it_may_be_unmapped();
     if (is_alone) mappings_may_run_out();
     no_mapping_is_left_behind();
@@ -188,6 +236,7 @@ static bool can_map(void) {
 }
 
 int main(void) {
+    CHECK(pthread_atfork(NULL, NULL, clear_in_child) == 0);
     test_start_threads(MPI_THREAD_FUNNELED);
     if (can_map()) run_all(!IS_SANITIZED);
     if (can_map() && !IS_SANITIZED) descriptors_may_run_out(true);
