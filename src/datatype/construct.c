@@ -69,17 +69,30 @@ static const fs_part *add_parts(fs_datatype *type, totals *sum, fs_part *kept, c
     const fs_datatype *child = first->type;
     const fs_part *next = first;
     size_t copies = 0, used = type->part_count;
+    size_t size = child->size, bytes_before = (size_t)sum->size;
+    size_t elements = child->elements, elements_before = (size_t)sum->elements;
+    // A long list would spend most of its time on arithmetic in 128 bits, which it seldom needs.
+    ptrdiff_t low = PTRDIFF_MAX, high = PTRDIFF_MIN;
     range origins = {0};
     for (; next < end && next->type == child && copies <= PTRDIFF_MAX; next++) {
-        fs_part part = *next;
-        if (part.count == 0) continue;
-        wide reach = (wide)(ptrdiff_t)(part.count - 1) * part.stride;
-        widen(&origins, part.offset + FS_MIN(reach, 0), part.offset + FS_MAX(reach, 0));
-        part.bytes_before = (size_t)sum->size + copies * child->size;
-        part.elements_before = (size_t)sum->elements + copies * child->elements;
-        copies += part.count;
-        if (child->size) kept[used++] = part;
+        if (next->count == 0) continue;
+        ptrdiff_t steps = (ptrdiff_t)(next->count - 1), last;
+        if (FS_UNLIKELY(__builtin_mul_overflow(steps, next->stride, &last) ||
+                        __builtin_add_overflow(last, next->offset, &last))) {
+            wide far = next->offset + (wide)steps * next->stride;
+            widen(&origins, far, far);
+            last = next->offset;
+        }
+        low = FS_MIN(low, FS_MIN(next->offset, last));
+        high = FS_MAX(high, FS_MAX(next->offset, last));
+        size_t before = copies;
+        copies += next->count;
+        if (size == 0) continue;
+        if (&kept[used] != next) kept[used] = *next;
+        kept[used].bytes_before = bytes_before + before * size;
+        kept[used++].elements_before = elements_before + before * elements;
     }
+    if (copies > 0) widen(&origins, low, high);
     type->part_count = used;
     add_copies(type, sum, child, copies, origins);
     return next;

@@ -30,15 +30,18 @@ static void add_block(draft *blocks, uintptr_t offset, size_t length) {
     blocks->count++;
 }
 
-static void add_part(draft *blocks, const fs_part *part) {
-    size_t bytes = part->count * part->type->size;
-    if (is_one_block(part)) {
-        add_block(blocks, (uintptr_t)part->offset + (uintptr_t)part->type->true_lb, bytes);
-        return;
-    }
+static FS_NOINLINE void add_scattered_part(draft *blocks, const fs_part *part, size_t bytes) {
     fs_block_walk walk = {.stretch.bytes = bytes};
     fs_part_layout(part, 0, &walk.stretch.layout);
     while (fs_block_walk_next(&walk)) add_block(blocks, walk.address, walk.length);
+}
+
+static void add_part(draft *blocks, const fs_part *part) {
+    size_t bytes = part->count * part->type->size;
+    if (is_one_block(part))
+        add_block(blocks, (uintptr_t)part->offset + (uintptr_t)part->type->true_lb, bytes);
+    else
+        add_scattered_part(blocks, part, bytes);
 }
 
 static ptrdiff_t length_of(const draft *blocks, size_t index) {

@@ -19,25 +19,25 @@ static bool try_reduce(const fs_osc_target *target, const fs_buffer *remote, siz
                        const fs_buffer *local, MPI_Op op) {
     const fs_datatype *element = remote->type->basic;
     size_t bytes = fs_buffer_bytes(local), code = (uintptr_t)op - FS_FIRST_PREDEFINED_OP;
-    if (!element || element != local->type->basic || !remote->type->layout ||
-        !fs_buffer_is_contiguous(local) || bytes > FS_OSC_STEP_BYTES || code >= FS_OPS ||
-        op == MPI_REPLACE || op == MPI_NO_OP || !fs_kernel_for((unsigned)code, element->index))
+    if (!element || element != local->type->basic || bytes > FS_OSC_STEP_BYTES || code >= FS_OPS ||
+        op == MPI_NO_OP || !fs_kernel_for((unsigned)code, element->index) ||
+        (op != MPI_REPLACE && (!remote->type->layout || !fs_buffer_is_contiguous(local))))
         return false;
     uintptr_t low = target->address + (remote->base - target->base);
     fs_stripes stripes = fs_stripes_of(target->locks, low, low + end);
     if (!fs_stripes_try(stripes)) return false;
-    fs_stretch blocks;
-    fs_buffer_stretch(remote, 0, bytes, &blocks);
-    fs_stretch_reduce(&blocks, fs_buffer_start(local), (unsigned)code, element->index);
+    if (op == MPI_REPLACE) {
+        fs_buffer_copy(remote, local, 0, bytes);
+    } else {
+        fs_stretch blocks;
+        fs_buffer_stretch(remote, 0, bytes, &blocks);
+        fs_stretch_reduce(&blocks, fs_buffer_start(local), (unsigned)code, element->index);
+    }
     fs_stripes_unlock(stripes);
     return true;
 }
 
-bool fs_rma_try_derived(const fs_rma_call *call) {
-    fs_osc_target *target;
-    if (call->tracked || call->counter || !fs_address_is_ordinary(call->origin.base) ||
-        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, call->win), call->rank, &target))
-        return false;
+static bool try_operation(const fs_rma_call *call, const fs_osc_target *target) {
     const _Atomic size_t *limit =
         call->verb == FS_OSC_ACCUMULATE ? &target->accumulate_bytes : &target->open_bytes;
     fs_buffer local, remote;
@@ -57,4 +57,15 @@ bool fs_rma_try_derived(const fs_rma_call *call) {
     case FS_OSC_ACCUMULATE: return try_reduce(target, &remote, (size_t)end, &local, call->op);
     default: return false;
     }
+}
+
+bool fs_rma_try_derived(const fs_rma_call *call) {
+    fs_osc_target *target;
+    if (call->counter || !fs_address_is_ordinary(call->origin.base) ||
+        !fs_osc_find_target(fs_handle_find(FS_KIND_WIN, call->win), call->rank, &target) ||
+        (call->tracked && !(call->request && fs_osc_may_finish_at_once(target))) ||
+        !try_operation(call, target))
+        return false;
+    if (call->tracked) *call->request = fs_request_handle(fs_request_finished(), call->win);
+    return true;
 }
