@@ -28,6 +28,8 @@ enum {
     RELAPSE_NS = 10000000,
     SHORTEST_PAUSE_NS = 2000000,
     LONGEST_PAUSE_NS = 512000000,
+    // There the taker is usually a rank of this job, which computes only for a while.
+    LONGEST_CROWDED_PAUSE_NS = 8000000,
 };
 
 const fs_observer *fs_wait_observer;
@@ -77,8 +79,8 @@ static bool try_yield(uint64_t now_ns) {
     uint64_t back_ns = fs_now_ns();
     if (back_ns - now_ns < SLOW_YIELD_NS || back_ns < yields.resume_ns) return true;
     bool is_relapse = now_ns - yields.resume_ns < RELAPSE_NS;
-    yields.pause_ns =
-        is_relapse ? FS_MIN(4 * yields.pause_ns, LONGEST_PAUSE_NS) : SHORTEST_PAUSE_NS;
+    uint64_t longest_ns = fs_progress_crowded() ? LONGEST_CROWDED_PAUSE_NS : LONGEST_PAUSE_NS;
+    yields.pause_ns = is_relapse ? FS_MIN(4 * yields.pause_ns, longest_ns) : SHORTEST_PAUSE_NS;
     yields.resume_ns = back_ns + yields.pause_ns;
     return true;
 }

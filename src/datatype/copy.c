@@ -3,6 +3,7 @@
 #include "datatype/series.h"
 #include "datatype/walk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -60,11 +61,22 @@ static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_ker
     }
 }
 
+// Blocks that might overlap do not count: each has to see what the one before it did.
+static bool has_tiny_blocks(const fs_layout *layout, size_t element_bytes) {
+    size_t span = layout->list.length;
+    if (layout->list.offsets || span <= 2 * element_bytes || span >= VECTOR_BYTES) return false;
+    for (const fs_loop *loop = layout->loops; loop < layout->loops + layout->depth; loop++) {
+        size_t stride = (size_t)labs(loop->stride);
+        if (stride < span) return false;
+        span += (loop->count - 1) * stride;
+    }
+    return true;
+}
+
 void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index) {
     const fs_datatype *element = &fs_predefined_types[type_index];
     const fs_kernels_of_op *kernels = &fs_kernels[fs_arithmetic_of[type_index]][op];
-    size_t length = inout->layout.list.length;
-    if (!element->is_block || (length > 2 * element->size && length < VECTOR_BYTES)) {
+    if (!element->is_block || has_tiny_blocks(&inout->layout, element->size)) {
         reduce_bounced(inout, in, kernels->on_array, element->size);
         return;
     }
