@@ -109,13 +109,18 @@ void fs_buffer_reduce(const fs_buffer *inout, const fs_buffer *in, size_t positi
     walk_both(inout, in, position, bytes, fs_kernel_for(op, element->index), element->size);
 }
 
-// Most transfers are all of one element of a simple type, and so one grid that needs no search.
+// Most transfers are all of one element of a simple type, or of an array of structures. That is one
+// grid, which needs no search.
 FS_ALWAYS_INLINE bool is_one_grid(const fs_buffer *buffer, size_t bytes, fs_block_grid *out) {
     const fs_layout *layout = buffer->type->layout;
-    if (buffer->count != 1 || bytes != buffer->type->size || !layout) return false;
+    if (bytes != fs_buffer_bytes(buffer) || !layout) return false;
     const fs_loop *left = fs_layout_first_row(layout, out), *end = layout->loops + layout->depth;
-    if (left < end) out->rows = *left++;
     out->blocks.address += buffer->base;
+    if (buffer->count > 1) {
+        out->rows = (fs_loop){buffer->count, buffer->type->extent};
+        return layout->list.offsets && left == end;
+    }
+    if (left < end) out->rows = *left++;
     return left == end;
 }
 

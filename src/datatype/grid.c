@@ -117,7 +117,7 @@ static size_t band_for(const fs_block_grid *to, const fs_block_grid *from) {
 }
 
 FS_ALWAYS_INLINE void do_grid(action work, const fs_block_grid *to, const fs_block_grid *from) {
-    size_t band = to->rows.count > 1 ? band_for(to, from) : 0;
+    size_t band = to->rows.count > 2 ? band_for(to, from) : 0;
     if (band)
         do_by_columns(work, to, from, band);
     else

@@ -79,7 +79,8 @@ static inline void fs_osc_step_decode(const fs_osc_step *step, const fs_encoded_
 typedef struct {
     int owner; // node index
     bool by_cma;
-    uintptr_t shift; // otherwise: add it to the owner's address to get ours
+    uintptr_t shift;      // otherwise: add it to the owner's address to get ours
+    bool has_all_stripes; // the caller holds the owner's whole accumulate lock
 } fs_osc_reach;
 
 // Takes the status of a copy by cross-memory attach. If that failed, the target's memory has gone

@@ -151,10 +151,13 @@ static bool combine_locked(const place *to, const void *outbound, void *inbound)
 bool fs_osc_step_apply(const fs_osc_step *step, const fs_stretch *blocks, const void *outbound,
                        void *inbound, const fs_osc_reach *reach) {
     const place target = {step, blocks, reach};
-    if (fs_osc_verb_is_atomic(step->verb)) return combine_locked(&target, outbound, inbound);
     if (step->verb == FS_OSC_PUT)
         scatter(&target, outbound);
-    else
+    else if (step->verb == FS_OSC_GET)
         gather(&target, inbound);
+    else if (reach->has_all_stripes)
+        combine(&target, outbound, inbound);
+    else
+        return combine_locked(&target, outbound, inbound);
     return true;
 }

@@ -29,11 +29,14 @@ typedef struct {
     size_t count;
 } fs_stripes;
 
+// Those who need them all try in the same order.
+static inline fs_stripes fs_stripes_all(fs_mailbox *owner) {
+    return (fs_stripes){owner, 0, FS_NODE_STRIPES};
+}
+
 static inline fs_stripes fs_stripes_of(fs_mailbox *owner, uintptr_t low, uintptr_t high) {
     size_t spanned = ((high - 1) >> FS_STRIPE_SHIFT) - (low >> FS_STRIPE_SHIFT) + 1;
-    // Those who need them all try in the same order.
-    return spanned < FS_NODE_STRIPES ? (fs_stripes){owner, low, spanned}
-                                     : (fs_stripes){owner, 0, FS_NODE_STRIPES};
+    return spanned < FS_NODE_STRIPES ? (fs_stripes){owner, low, spanned} : fs_stripes_all(owner);
 }
 
 static inline atomic_bool *fs_stripes_nth(fs_stripes range, size_t n) {

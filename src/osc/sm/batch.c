@@ -72,6 +72,21 @@ static size_t apply_entry(fs_osc_step *step, const fs_osc_reach *reach) {
     return entry_bytes;
 }
 
+// Taking a stripe waits for the stores before it, and so keeps the cache misses of a row of
+// accumulates from overlapping. A target that meets a long row takes all the stripes for its rest.
+// Returns the offset after the row, or of the entry that cannot be done now.
+static size_t apply_accumulates(fs_batch *batch, size_t offset, fs_osc_reach reach) {
+    fs_stripes all = fs_stripes_all(&fs_node.mailboxes[reach.owner]);
+    for (size_t count = 1, done = 1; offset < batch->used && done > 0; offset += done, count++) {
+        fs_osc_step *step = step_at(batch, offset);
+        if (step->verb >= FS_OSC_VERBS || !fs_osc_verb_is_atomic(step->verb)) break;
+        if (count == FS_NODE_STRIPES) reach.has_all_stripes = fs_stripes_try(all);
+        done = apply_entry(step, &reach);
+    }
+    if (reach.has_all_stripes) fs_stripes_unlock(all);
+    return offset;
+}
+
 bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
     for (size_t done = 1; offset < used && done > 0; offset += done) {
@@ -82,6 +97,8 @@ bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
             done = run_errand((fs_batch_errand *)step, reach, origin) ? sizeof(fs_batch_errand) : 0;
         else if (reach->by_cma && !step->layout_bytes && !fs_osc_verb_is_atomic(step->verb))
             done = attach_row(batch, offset, reach->owner) - offset;
+        else if (!reach->by_cma && fs_osc_verb_is_atomic(step->verb))
+            done = apply_accumulates(batch, offset, *reach) - offset;
         else
             done = apply_entry(step, reach);
     }
