@@ -42,7 +42,7 @@ SOAK_SECONDS ?= 1200
 test-soak: test-programs
 	@set -f; awk '$$2 ~ /^all,local/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
 	    TEST_SECONDS=$(SOAK_SECONDS) TIME_FACTOR=$$(($(SOAK_SECONDS) / 60 + 10)) \
-	    xargs -P 0 -I ROUTE nice env ROUTES=ROUTE tests/run mpi/soak
+	    xargs -P 0 -I {} nice -n 15 env ROUTES={} tests/run mpi/soak
 
 # "make test-long" adds what CI only samples. The soak test runs beside the rest.
 test-long: test-soak test-matrix
