@@ -34,6 +34,10 @@ mpiexec cat "$scratch/bytes" : true | cmp - "$scratch/bytes" || fail "binary out
 expect 1 sh -c 'mpiexec echo result : true >/dev/full'
 lines 1 "^mpiexec: cannot write the ranks' output: No space left on device$"
 expect 1 sh -c 'mpiexec sh -c "echo warning >&2" : true 2>/dev/full'
-expect 1 sh -c 'ulimit -f 0; mpiexec echo result : true >"$0"' "$scratch/log"
-lines 1 'File too large'
+if [[ ${SANITIZE:-} == thread ]]; then
+    echo "skipped the limit on file size: ThreadSanitizer writes a file of its own before main"
+else
+    expect 1 sh -c 'ulimit -f 0; mpiexec echo result : true >"$0"' "$scratch/log"
+    lines 1 'File too large'
+fi
 expect 141 timeout "$FAILURE_SECONDS" bash -o pipefail -c 'mpiexec -n 2 yes | head -n 1'
