@@ -53,9 +53,9 @@ typedef struct {
     const fs_host_layout *layout;
     size_t block;
     int64_t dealt; // in that block
-} dealer;
+} rank_cursor;
 
-static int next_host(dealer *deal) {
+static int next_host(rank_cursor *deal) {
     const fs_host_block *block = &deal->layout->blocks[deal->block];
     int host = block->first_host + (int)(deal->dealt / block->ranks_each);
     if (++deal->dealt == (int64_t)block->hosts * block->ranks_each) {
@@ -71,7 +71,7 @@ typedef struct {
 } host_tally;
 
 static void number_nodes(const fs_host_layout *layout, host_tally *hosts, int pieces) {
-    dealer deal = {.layout = layout};
+    rank_cursor deal = {.layout = layout};
     fs_job.nodes = fs_job.hosts = 0;
     for (int rank = 0; rank < fs_job.size; rank++) {
         host_tally *host = &hosts[next_host(&deal)];
@@ -103,7 +103,7 @@ static void list_neighbours(void) {
 
 void fs_nodes_map(const fs_host_layout *layout, int pieces) {
     host_tally *hosts = fs_allocate_zeroed((size_t)fs_job.size, sizeof *hosts);
-    dealer deal = {.layout = layout};
+    rank_cursor deal = {.layout = layout};
     for (int rank = 0; rank < fs_job.size; rank++) hosts[next_host(&deal)].size++;
     number_nodes(layout, hosts, pieces);
     free(hosts);

@@ -2,8 +2,8 @@
 #include "comm/comm.h"
 
 #include "boot/boot.h"
-#include "comm/coll/board.h"
 #include "comm/coll/schedule.h"
+#include "comm/coll/segment.h"
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
 
@@ -45,7 +45,7 @@ fs_comm *fs_comm_assemble(fs_group *group, fs_group *remote_group, uint64_t cont
 
 void fs_comm_release(fs_comm *comm) {
     if (--comm->references > 0) return;
-    if (comm->board) fs_board_leave(comm->board);
+    if (comm->segment) fs_coll_segment_leave(comm->segment);
     if (comm->on_node && comm->on_node != comm) fs_comm_release(comm->on_node);
     if (comm->topology && --comm->topology->references == 0) free(comm->topology);
     if (comm->remote_group) fs_group_release(comm->remote_group);
@@ -75,7 +75,7 @@ void fs_comm_finalize(void) {
     fs_comm_release(world);
     fs_comm_release(self);
     world = self = NULL;
-    fs_boards_finalize();
+    fs_coll_segments_finalize();
     fs_schedules_finalize();
     fs_transfers_finalize();
 }

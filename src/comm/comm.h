@@ -43,8 +43,8 @@ typedef struct fs_comm {
     // The rest is private to this layer.
     unsigned collectives, persistent_collectives; // how many began, which gives each its tag
     struct fs_comm *on_node;
-    struct fs_board *board;
-    unsigned board_candidates; // collectives so far that a board could have served
+    struct fs_coll_segment *segment;
+    unsigned segment_candidates; // collectives so far that a segment could have served
 } fs_comm;
 
 // Both are local. Finalise after a barrier, and before the transports close.

@@ -85,32 +85,32 @@ int fs_comm_from_groups(fs_group *local, fs_group *remote, const char *label, fs
 typedef struct {
     uint64_t context; // the one to use, should this rank turn out to be first
     int colour, key;
-} ballot;
+} split_entry;
 
-static int compare_keys(const void *a, const void *b, void *ballots) {
+static int compare_keys(const void *a, const void *b, void *entries) {
     int rank_a = *(const int *)a, rank_b = *(const int *)b;
-    int key_a = ((ballot *)ballots)[rank_a].key, key_b = ((ballot *)ballots)[rank_b].key;
+    int key_a = ((split_entry *)entries)[rank_a].key, key_b = ((split_entry *)entries)[rank_b].key;
     return key_a != key_b ? (key_a > key_b) - (key_a < key_b) : rank_a - rank_b;
 }
 
 // The members that chose `colour`, in order of key; and the first one's context, if there is one.
-static fs_group *tally(const fs_group *group, ballot *ballots, int colour, uint64_t *context) {
+static fs_group *tally(const fs_group *group, split_entry *entries, int colour, uint64_t *context) {
     int *ranks = fs_allocate((size_t)group->size * sizeof *ranks), count = 0;
     for (int rank = 0; rank < group->size; rank++)
-        if (ballots[rank].colour == colour) ranks[count++] = rank;
-    qsort_r(ranks, (size_t)count, sizeof *ranks, compare_keys, ballots);
-    if (count > 0) *context = ballots[ranks[0]].context;
+        if (entries[rank].colour == colour) ranks[count++] = rank;
+    qsort_r(ranks, (size_t)count, sizeof *ranks, compare_keys, entries);
+    if (count > 0) *context = entries[ranks[0]].context;
     fs_group *chosen = fs_group_include(group, ranks, count);
     free(ranks);
     return chosen;
 }
 
-// `ballots` holds the local group's, then the remote group's.
-static fs_comm *assemble_colour(const fs_comm *comm, ballot *ballots, int colour) {
+// `entries` holds the local group's, then the remote group's.
+static fs_comm *assemble_colour(const fs_comm *comm, split_entry *entries, int colour) {
     uint64_t context = 0, remote_context = 0;
-    fs_group *group = tally(comm->group, ballots, colour, &context), *remote = NULL;
+    fs_group *group = tally(comm->group, entries, colour, &context), *remote = NULL;
     if (comm->remote_group)
-        remote = tally(comm->remote_group, ballots + comm->size, colour, &remote_context);
+        remote = tally(comm->remote_group, entries + comm->size, colour, &remote_context);
     fs_comm *made = NULL;
     if (!remote || remote->size > 0)
         made = fs_comm_assemble(group, remote, FS_MAX(context, remote_context));
@@ -121,19 +121,19 @@ static fs_comm *assemble_colour(const fs_comm *comm, ballot *ballots, int colour
 
 int fs_comm_split(fs_comm *comm, int colour, int key, fs_comm **out) {
     size_t local = (size_t)comm->size, remote = comm->remote_group ? (size_t)comm->peers->size : 0;
-    ballot *ballots = fs_allocate_zeroed(local + remote, sizeof *ballots);
-    ballots[comm->rank] = (ballot){fs_context_create(), colour, key};
+    split_entry *entries = fs_allocate_zeroed(local + remote, sizeof *entries);
+    entries[comm->rank] = (split_entry){fs_context_create(), colour, key};
 
     fs_team team = fs_team_of(fs_schedule_next(comm), comm->group);
-    fs_team_allgather(&team, &(fs_blocks){.first = fs_buffer_of_bytes(ballots, sizeof *ballots)});
+    fs_team_allgather(&team, &(fs_blocks){.first = fs_buffer_of_bytes(entries, sizeof *entries)});
     if (remote)
         plan_swap(&team, 0, fs_group_world_rank(comm->remote_group, 0),
-                  fs_buffer_of_bytes(ballots, local * sizeof *ballots),
-                  fs_buffer_of_bytes(ballots + local, remote * sizeof *ballots));
+                  fs_buffer_of_bytes(entries, local * sizeof *entries),
+                  fs_buffer_of_bytes(entries + local, remote * sizeof *entries));
     int status = fs_schedule_run(team.schedule);
     if (status == MPI_SUCCESS)
-        *out = colour == MPI_UNDEFINED ? NULL : assemble_colour(comm, ballots, colour);
-    free(ballots);
+        *out = colour == MPI_UNDEFINED ? NULL : assemble_colour(comm, entries, colour);
+    free(entries);
     return status;
 }
 
@@ -175,9 +175,9 @@ typedef struct {
     // Only the leader knows these.
     uint64_t context;
     int remote_world_rank, tag;
-} crossing;
+} bridge_ends;
 
-static int swap_across(const crossing *way, fs_buffer mine, void *theirs, size_t bytes) {
+static int swap_across(const bridge_ends *way, fs_buffer mine, void *theirs, size_t bytes) {
     if (way->local->rank == way->leader) {
         fs_schedule *schedule = fs_schedule_create(way->context, way->tag);
         fs_schedule_receive(schedule, way->remote_world_rank, fs_buffer_of_bytes(theirs, bytes));
@@ -187,7 +187,7 @@ static int swap_across(const crossing *way, fs_buffer mine, void *theirs, size_t
     return fs_coll_bcast_bytes(way->local, theirs, bytes, way->leader);
 }
 
-static int swap_groups(const crossing *way, int remote_size, fs_group **out) {
+static int swap_groups(const bridge_ends *way, int remote_size, fs_group **out) {
     size_t bytes = (size_t)way->local->size * sizeof(int);
     size_t remote_bytes = (size_t)remote_size * sizeof(int);
     int *mine = fs_allocate(bytes), *theirs = fs_allocate(remote_bytes);
@@ -204,7 +204,7 @@ static int swap_groups(const crossing *way, int remote_size, fs_group **out) {
 
 int fs_comm_connect(fs_comm *local, int leader, const fs_comm *bridge, int remote_leader, int tag,
                     fs_comm **out) {
-    crossing way = {.local = local, .leader = leader, .tag = tag};
+    bridge_ends way = {.local = local, .leader = leader, .tag = tag};
     if (local->rank == leader) {
         way.context = bridge->context + FS_LANE_BRIDGE;
         way.remote_world_rank = fs_group_world_rank(bridge->peers, remote_leader);

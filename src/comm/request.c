@@ -1,7 +1,7 @@
 #include "comm/request.h"
 
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 static void keep(FS_UNUSED fs_request *request) {}
 

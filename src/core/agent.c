@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/node.h"
-#include "core/sleep.h"
+#include "core/progress.h"
 #include "core/thread.h"
 
 #include <errno.h>
@@ -221,7 +221,7 @@ void fs_agent_resume(void) {
     }
 }
 
-void fs_progress_attend(void) {
+void fs_agent_attend(void) {
     if (on_duty() && !pthread_equal(pthread_self(), agent.thread)) eventfd_write(agent.alarm, 1);
 }
 

@@ -17,4 +17,14 @@ void fs_agent_release(void);
 int fs_agent_put_on_call(bool (*serve)(void));
 void fs_agent_take_off_call(void);
 
+// For a source that has just come to need naps: makes sure that the agent, if any, knows.
+void fs_agent_attend(void);
+
+// A waiting user thread serves the sources itself between these two.
+void fs_agent_relieve(void);
+void fs_agent_resume(void);
+
+// Stops the thread, if it runs.
+void fs_agent_finalize(void);
+
 #endif

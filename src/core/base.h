@@ -66,4 +66,13 @@ typedef struct fs_completion {
     void (*done)(struct fs_completion *self);
 } fs_completion;
 
+// For a loop that spins.
+static inline void fs_relax_core(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 #endif

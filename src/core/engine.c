@@ -1,7 +1,7 @@
 #include "core/engine.h"
 
 #include "core/error.h"
-#include "core/sleep.h"
+#include "core/sleepers.h"
 
 #include <linux/futex.h>
 #include <linux/membarrier.h>
@@ -14,7 +14,6 @@ enum { QUIET_TURNS = 256 };
 _Thread_local struct fs_engine_thread_state fs_engine_thread;
 atomic_bool fs_engine_is_reserved;
 atomic_uint fs_engine_is_occupied;
-bool fs_engine_has_sleepers;
 
 // The C library's mutex would cost a put on the network a third more.
 enum { FREE, HELD, CONTENDED };
@@ -63,7 +62,7 @@ void fs_engine_enter_by_mutex(void) {
 
 // Calls under a reservation notify nobody, so none begins while another thread sleeps in a wait.
 static inline void release_mutex(void) {
-    if (is_favoured && ++quiet_turns >= QUIET_TURNS && !fs_engine_has_sleepers) {
+    if (is_favoured && ++quiet_turns >= QUIET_TURNS && !fs_has_sleepers) {
         atomic_store_explicit(&fs_engine_is_reserved, true, memory_order_relaxed);
         fs_engine_thread.has_reservation = true;
     }
@@ -72,7 +71,7 @@ static inline void release_mutex(void) {
 }
 
 void fs_engine_leave_by_mutex(void) {
-    if (FS_UNLIKELY(fs_engine_has_sleepers)) fs_wait_notify();
+    if (FS_UNLIKELY(fs_has_sleepers)) fs_sleepers_wake();
     release_mutex();
 }
 

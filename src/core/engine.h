@@ -18,12 +18,6 @@ extern FS_INTERNAL _Thread_local struct fs_engine_thread_state {
 extern FS_INTERNAL atomic_bool fs_engine_is_reserved; // changed only under the mutex
 extern FS_INTERNAL atomic_uint fs_engine_is_occupied; // by the thread that has the reservation
 
-// Whether a thread sleeps in a wait. Any call may have made its condition true.
-extern FS_INTERNAL bool fs_engine_has_sleepers;
-
-// Makes sleeping threads look at their conditions again.
-void fs_wait_notify(void);
-
 void fs_engine_enter_by_mutex(void);
 void fs_engine_leave_by_mutex(void);
 void fs_engine_lose_reservation(void);
@@ -57,5 +51,10 @@ void fs_engine_resume(unsigned depth);
 // From inside the engine: reservations will be for this thread, unless they are for another already
 // or the kernel denies the barrier. It takes milliseconds once the process has a second thread.
 void fs_engine_favour_caller(void);
+
+// Whether another thread is blocked on the lock.
+bool fs_engine_wanted(void);
+// Whether a second thread may have taken it.
+bool fs_engine_has_company(void);
 
 #endif

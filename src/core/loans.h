@@ -3,7 +3,7 @@
 #ifndef FS_CORE_LOANS_H
 #define FS_CORE_LOANS_H
 
-#include "core/progress.h"
+#include "core/wait.h"
 
 extern FS_INTERNAL size_t fs_loans;
 

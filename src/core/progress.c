@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/loans.h"
 #include "core/node.h"
-#include "core/sleep.h"
 
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -22,12 +21,10 @@ int fs_progress_init(bool crowded) {
     watched = epoll_create1(EPOLL_CLOEXEC);
     if (watched < 0) return fs_error(MPI_ERR_OTHER, "epoll_create1: %m (see ulimit -n)");
     fs_progress_watch(fs_node_doorbell());
-    return fs_wait_init();
+    return MPI_SUCCESS;
 }
 
 void fs_progress_finalize(void) {
-    fs_agent_finalize();
-    fs_wait_finalize();
     close(watched);
     watched = -1;
 }

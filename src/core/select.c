@@ -16,7 +16,7 @@ typedef struct {
     size_t count;
     int priorities[FS_MAX_COMPONENTS];
     char reasons[FS_MAX_COMPONENTS][REASON_BYTES];
-} contest;
+} selector_run;
 
 enum { NOBODY = -1 };
 
@@ -55,18 +55,18 @@ int fs_component_query(const fs_component *component, const void *subject) {
     return component->query ? component->query(subject) : fs_decline("%s", component->summary);
 }
 
-static void strike(contest *run, size_t index, const char *reason) {
+static void strike(selector_run *run, size_t index, const char *reason) {
     run->priorities[index] = FS_CANNOT_RUN;
     snprintf(run->reasons[index], sizeof run->reasons[index], "%s", reason);
 }
 
-static int agree(const contest *run, int *values, size_t count) {
+static int agree(const selector_run *run, int *values, size_t count) {
     const fs_selection *selection = run->selection;
     return selection->agree ? selection->agree(values, count, selection->subject) : MPI_SUCCESS;
 }
 
 // Rivals of a forced component are not asked: a query may load a library.
-static int collect_bids(contest *run, const fs_component *forced) {
+static int collect_bids(selector_run *run, const fs_component *forced) {
     const char *wish = run->selection->preferred;
     int preferred = index_named(run->framework, wish);
     if (wish && preferred == NOBODY) {
@@ -87,7 +87,7 @@ static int collect_bids(contest *run, const fs_component *forced) {
     return agree(run, run->priorities, run->count);
 }
 
-static int highest_bidder(const contest *run) {
+static int highest_bidder(const selector_run *run) {
     int best = NOBODY;
     for (int i = 0; i < (int)run->count; i++)
         if (run->priorities[i] > (best == NOBODY ? FS_CANNOT_RUN : run->priorities[best])) best = i;
@@ -96,7 +96,7 @@ static int highest_bidder(const contest *run) {
 
 // Every rank learns one failed rank's reason, since any of them may be the one to report it. The
 // others offer the largest value, so the minimum is that rank's text.
-static int spread_reason(contest *run, size_t index, bool speaks) {
+static int spread_reason(selector_run *run, size_t index, bool speaks) {
     int text[REASON_BYTES / sizeof(int)];
     for (size_t i = 0; i < FS_LENGTH(text); i++) text[i] = INT_MAX;
     if (speaks) memcpy(text, run->reasons[index], sizeof text);
@@ -108,7 +108,7 @@ static int spread_reason(contest *run, size_t index, bool speaks) {
 }
 
 // Starts a candidate on every rank, or on none and strikes it out.
-static int try_start(contest *run, size_t index) {
+static int try_start(selector_run *run, size_t index) {
     enum { STARTED = INT_MAX };
     const fs_selection *selection = run->selection;
     const fs_component *component = run->framework->components[index];
@@ -125,7 +125,7 @@ static int try_start(contest *run, size_t index) {
     return status == MPI_SUCCESS ? spread_reason(run, index, lot == lowest) : status;
 }
 
-static void report(const contest *run, size_t winner) {
+static void report(const selector_run *run, size_t winner) {
     const fs_framework *framework = run->framework;
     fs_verbose(framework->name, "selected %s (priority %d)", framework->components[winner]->name,
                run->priorities[winner]);
@@ -138,7 +138,7 @@ static void report(const contest *run, size_t winner) {
     }
 }
 
-static int refuse(const contest *run, const fs_component *forced) {
+static int refuse(const selector_run *run, const fs_component *forced) {
     fs_text reasons = {0};
     for (size_t i = 0; i < run->count; i++) {
         const fs_component *component = run->framework->components[i];
@@ -154,7 +154,7 @@ static int refuse(const contest *run, const fs_component *forced) {
 
 int fs_select(const fs_framework *framework, const fs_selection *selection,
               const fs_component **out) {
-    contest run = {framework, selection, .count = count_components(framework)};
+    selector_run run = {framework, selection, .count = count_components(framework)};
     const fs_component *forced = NULL;
     if (!selection->unforced) FS_TRY(fs_select_forced(framework, &forced));
     FS_TRY(collect_bids(&run, forced));

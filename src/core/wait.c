@@ -1,15 +1,11 @@
-// A user thread's wait: spin, then spin and yield, then sleep. Of several sleeping threads, one
-// sleeps on the descriptors; the others follow it, on a futex.
-#include "core/error.h"
-#include "core/node.h"
-#include "core/sleep.h"
+#include "core/wait.h"
 
-#include <linux/futex.h>
+#include "core/agent.h"
+#include "core/node.h"
+#include "core/sleepers.h"
+
 #include <poll.h>
 #include <sched.h>
-#include <sys/eventfd.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     // Idle polls before the first yield: a few microseconds' worth, or next to none when crowded.
@@ -35,32 +31,6 @@ enum {
 const fs_observer *fs_wait_observer;
 
 static unsigned waiting_threads;
-static bool sleeper_chosen; // a thread sleeps on the descriptors
-static bool alarm_due;      // and its alarm has not been sounded
-static int sleeper_alarm = -1;
-static unsigned followers;
-static atomic_uint generation; // the followers' futex; changed under the engine lock
-
-int fs_wait_init(void) {
-    sleeper_alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    return sleeper_alarm >= 0 ? MPI_SUCCESS
-                              : fs_error(MPI_ERR_OTHER, "eventfd: %m (see ulimit -n)");
-}
-
-void fs_wait_finalize(void) { close(sleeper_alarm); }
-
-void fs_wait_notify(void) {
-    fs_engine_has_sleepers = false;
-    if (FS_UNLIKELY(alarm_due)) {
-        alarm_due = false;
-        eventfd_write(sleeper_alarm, 1);
-    }
-    if (FS_UNLIKELY(followers)) {
-        followers = 0;
-        atomic_fetch_add_explicit(&generation, 1, memory_order_relaxed);
-        syscall(SYS_futex, &generation, FUTEX_WAKE_PRIVATE, INT32_MAX);
-    }
-}
 
 static void yield_core(void) {
     unsigned depth = fs_engine_suspend();
@@ -111,28 +81,24 @@ static const struct timespec *limit_of(const fs_waiter *waiter, struct timespec 
 
 static void sleep_on_descriptors(fs_waiter *waiter) {
     struct pollfd descriptors[] = {{fs_progress_descriptor(), POLLIN, 0},
-                                   {sleeper_alarm, POLLIN, 0}};
+                                   {fs_sleepers_begin_leading(), POLLIN, 0}};
     struct timespec storage;
-    fs_engine_has_sleepers = alarm_due = sleeper_chosen = true;
     unsigned depth = fs_engine_suspend();
     int ready = ppoll(descriptors, FS_LENGTH(descriptors), limit_of(waiter, &storage), NULL);
     fs_engine_resume(depth);
-    if (!alarm_due) eventfd_read(sleeper_alarm, &(eventfd_t){0});
-    alarm_due = sleeper_chosen = false;
+    fs_sleepers_end_leading();
     disarm(waiter);
     if (descriptors[0].revents) fs_node_silence(fs_node_doorbell());
     if (ready > 0) waiter->idle_polls = 0;
-    fs_wait_notify(); // the doorbell may have rung for a follower
+    fs_sleepers_wake(); // the doorbell may have rung for a follower
 }
 
 static void follow_sleeper(fs_waiter *waiter) {
-    unsigned seen = atomic_load_explicit(&generation, memory_order_relaxed);
+    unsigned seen = fs_sleepers_add_follower();
     struct timespec storage;
     waiter->rest = FS_REST_SLEEP; // the sources are the sleeper's concern
-    followers++;
-    fs_engine_has_sleepers = true;
     unsigned depth = fs_engine_suspend();
-    syscall(SYS_futex, &generation, FUTEX_WAIT_PRIVATE, seen, limit_of(waiter, &storage));
+    fs_sleepers_follow(seen, limit_of(waiter, &storage));
     fs_engine_resume(depth);
 }
 
@@ -162,7 +128,7 @@ static void idle(fs_waiter *waiter) {
     fs_progress_inspect(now);
     if (waiter->idle_polls == spins + 1) waiter->idle_since_ns = now;
     if (stay_awake(now, now - waiter->idle_since_ns)) return;
-    if (sleeper_chosen) {
+    if (fs_sleepers_have_leader()) {
         follow_sleeper(waiter);
     } else {
         waiter->armed = true;
@@ -179,14 +145,14 @@ void fs_wait_step(fs_waiter *waiter) {
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
     if (waiter->polls == 0) {
         if (waiting_threads++ == 0) set_polling(true);
-        fs_wait_notify(); // what this call has done so far may concern a sleeper
+        fs_sleepers_wake(); // what this call has done so far may concern a sleeper
     }
     if (waiter->polls < POLLS_BEFORE_RELIEF) waiter->polls++;
     if (waiter->armed) sleep_on_descriptors(waiter);
     if (waiter->polls == POLLS_BEFORE_RELIEF || fs_progress_is_costly()) relieve_agent(waiter);
     if (fs_progress_poll_in_wait()) {
         waiter->idle_polls = 0;
-        fs_wait_notify();
+        fs_sleepers_wake();
         if (fs_engine_wanted()) yield_core();
     } else {
         idle(waiter);
@@ -205,19 +171,19 @@ void fs_wait_end(fs_waiter *waiter) {
 static void pause_in_users_loop(bool may_share_core) {
     uint64_t now_ns = fs_now_ns();
     fs_progress_inspect(now_ns);
-    fs_wait_notify();
+    fs_sleepers_wake();
     if (fs_progress_crowded() || fs_engine_wanted())
         yield_core();
     else if (may_share_core)
         try_yield(now_ns);
 }
 
-void fs_progress_give_way(void) {
+void fs_wait_give_way(void) {
     fs_progress_poll();
     pause_in_users_loop(fs_engine_has_company());
 }
 
-void fs_progress_poll_politely(void) {
+void fs_wait_poll_politely(void) {
     static unsigned idle_polls;
     if (fs_progress_poll()) {
         idle_polls = 0;

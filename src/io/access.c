@@ -1,7 +1,7 @@
 // The life of a read or write: its place, its representation, its atomicity and its outcome.
 #include "io/access.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "datatype/external.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "io/chain.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 
 typedef STAILQ_HEAD(, fs_chain) chain_queue;
 

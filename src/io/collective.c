@@ -1,5 +1,5 @@
 // Two-phase collective access. The file is cut into stripes of one buffer each, which are dealt to
-// the aggregators in turn. In each round, every rank sends each aggregator a parcel that lists its
+// the aggregators in turn. In each round, every rank sends each aggregator a request that lists its
 // blocks in that stripe. The aggregator serves the ranks one by one, so its memory does not grow
 // with their number, and moves the stripe to or from the file in one piece.
 #include "comm/coll/algorithms.h"
@@ -22,7 +22,7 @@ typedef struct {
     char *data;
     size_t position; // in its owner's access
     char *copy;      // `data`, unless that is the user's memory
-} parcel;
+} stripe_part;
 
 typedef struct exchange exchange;
 typedef void step(exchange *self); // starts something, and names the next step
@@ -39,7 +39,7 @@ struct exchange {
     fs_survey_answer mine, *answers;
     fs_range span;
     off_t round;                    // where its first stripe begins
-    parcel *parcels;                // this rank's, by aggregator
+    stripe_part *parts;             // this rank's, by aggregator
     fs_request *posting, *fetching; // those, and the data that is read for them
 
     // As an aggregator.
@@ -49,7 +49,7 @@ struct exchange {
     uint64_t *written; // which of its bytes
     size_t stored;     // how far it has gone to the file
     int client;        // the rank being served
-    parcel received;
+    stripe_part received;
 };
 
 static step begin_round, serve_next, await_posting;
@@ -91,22 +91,22 @@ static void await(exchange *self, const fs_team *team, step *next) {
     self->next = next;
 }
 
-static fs_buffer label_of(parcel *part) {
+static fs_buffer label_of(stripe_part *part) {
     return fs_buffer_of_bytes(&part->label, sizeof part->label);
 }
 
-static fs_buffer runs_of(const parcel *part) {
+static fs_buffer runs_of(const stripe_part *part) {
     return fs_buffer_of_bytes(part->runs, part->label.runs * sizeof *part->runs);
 }
 
-static fs_buffer data_of(const parcel *part) {
+static fs_buffer data_of(const stripe_part *part) {
     return fs_buffer_of_bytes(part->data, part->label.bytes);
 }
 
-static void discard(parcel *part) {
+static void discard(stripe_part *part) {
     free(part->runs);
     free(part->copy);
-    *part = (parcel){0};
+    *part = (stripe_part){0};
 }
 
 // ---- The end
@@ -146,7 +146,7 @@ static void store_stripe(exchange *self) {
         self->next = await_posting;
 }
 
-static void apply(exchange *self, const parcel *part) {
+static void apply(exchange *self, const stripe_part *part) {
     ptrdiff_t origin = part->label.origin - self->stripe.low;
     uintptr_t base = (uintptr_t)self->buffer + (uintptr_t)origin;
     if (self->access->writes) {
@@ -167,7 +167,7 @@ static void apply_received(exchange *self) {
 }
 
 static void receive_contents(exchange *self) {
-    parcel *part = &self->received;
+    stripe_part *part = &self->received;
     self->next = serve_next;
     if (part->label.bytes == 0) return;
     part->runs = fs_allocate(part->label.runs * sizeof *part->runs);
@@ -183,7 +183,7 @@ static void serve_next(exchange *self) {
     while (fs_range_length(self->stripe) > 0 && ++self->client < self->comm->size) {
         if (!fs_ranges_meet(self->answers[self->client].span, self->stripe)) continue;
         if (self->client == self->comm->rank) {
-            apply(self, &self->parcels[self->index]);
+            apply(self, &self->parts[self->index]);
             continue;
         }
         fs_team team = team_for(self, self->tag);
@@ -220,7 +220,7 @@ static void open_stripe(exchange *self) {
 
 // ---- A round, as a client
 
-static void list_runs(const fs_access *access, parcel *part) {
+static void list_runs(const fs_access *access, stripe_part *part) {
     size_t capacity = 0;
     for (size_t done = 0, bytes; done < part->label.bytes; done += bytes) {
         capacity = 2 * capacity + FIRST_RUNS;
@@ -232,7 +232,7 @@ static void list_runs(const fs_access *access, parcel *part) {
     }
 }
 
-static void wrap(const exchange *self, fs_range stripe, parcel *part) {
+static void wrap(const exchange *self, fs_range stripe, stripe_part *part) {
     const fs_access *access = self->access;
     const fs_view *view = &access->file->view;
     part->position = fs_view_bytes_before(view, access->position, self->mine.bytes, stripe.low);
@@ -252,7 +252,7 @@ static void wrap(const exchange *self, fs_range stripe, parcel *part) {
 static void begin_round(exchange *self) {
     fs_team team = team_for(self, self->tag), replies = team_for(self, self->reply_tag);
     for (int index = 0; index < self->hints.aggregators; index++) {
-        parcel *part = &self->parcels[index];
+        stripe_part *part = &self->parts[index];
         fs_range stripe = stripe_of(self, index);
         if (!fs_ranges_meet(self->mine.span, stripe)) continue;
         wrap(self, stripe, part);
@@ -273,7 +273,7 @@ static void begin_round(exchange *self) {
 
 static void end_round(exchange *self) {
     const fs_access *access = self->access;
-    for (parcel *part = self->parcels; part < self->parcels + self->hints.aggregators; part++) {
+    for (stripe_part *part = self->parts; part < self->parts + self->hints.aggregators; part++) {
         if (part->copy && !access->writes)
             fs_buffer_unpack(&access->data, part->position, part->label.bytes, part->copy);
         discard(part);
@@ -307,7 +307,7 @@ static void plan(exchange *self) {
         self->buffer = fs_allocate(bytes);
         self->written = fs_allocate(fs_coverage_words(bytes) * sizeof *self->written);
     }
-    self->parcels = fs_allocate_zeroed((size_t)self->hints.aggregators, sizeof *self->parcels);
+    self->parts = fs_allocate_zeroed((size_t)self->hints.aggregators, sizeof *self->parts);
     self->access->batch.capacity = FS_BATCH_PIECES;
     self->round = self->span.low - self->span.low % (off_t)self->hints.buffer_bytes;
     self->next = begin_round;
@@ -341,7 +341,7 @@ static bool take_step(fs_chain *chain) {
     self->next(self);
     if (self->next) return true;
     free(self->answers);
-    free(self->parcels);
+    free(self->parts);
     free(self->buffer);
     free(self->written);
     free(self);

@@ -1,7 +1,7 @@
 // Opening and closing files, and the collective calls that change one as a whole.
 #include "io/file.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "io/together.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
 #define FS_MPI_API_H
 
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "mpi/handle.h"
 
 // Defines PMPI_name, and MPI_name as a weak alias that a profiling library can replace.

@@ -34,7 +34,7 @@ static struct issuer {
     size_t growths;
 } issuers[FS_KINDS];
 
-static fs_map annexes;
+static fs_map attributes_by_handle;
 
 static const struct {
     const char *noun;
@@ -118,11 +118,12 @@ void fs_handle_destroy(const void *handle) {
     if (FS_UNLIKELY(steps_to_its_turn < SERIALS / 2))
         fs_map_set(&issuer->just_freed, value, (void *)handle);
 
-    fs_annex *annex = kind == FS_KIND_REQUEST ? NULL : fs_map_find(&annexes, (uintptr_t)handle);
-    if (!annex) return;
-    fs_map_remove(&annexes, (uintptr_t)handle);
-    free(annex->name);
-    free(annex);
+    fs_handle_attributes *attributes =
+        kind == FS_KIND_REQUEST ? NULL : fs_map_find(&attributes_by_handle, (uintptr_t)handle);
+    if (!attributes) return;
+    fs_map_remove(&attributes_by_handle, (uintptr_t)handle);
+    free(attributes->name);
+    free(attributes);
 }
 
 fs_kind fs_handle_kind(const void *handle) {
@@ -139,8 +140,10 @@ int fs_handle_invalid(fs_kind kind, const void *handle) {
                     (uintptr_t)handle > LAST_PREDEFINED ? ", or was freed" : " here");
 }
 
-fs_annex *fs_handle_annex(const void *handle) {
-    fs_annex *annex = fs_map_find(&annexes, (uintptr_t)handle);
-    if (!annex) fs_map_set(&annexes, (uintptr_t)handle, annex = FS_NEW(fs_annex));
-    return annex;
+fs_handle_attributes *fs_attributes_of(const void *handle) {
+    fs_handle_attributes *attributes = fs_map_find(&attributes_by_handle, (uintptr_t)handle);
+    if (!attributes)
+        fs_map_set(&attributes_by_handle, (uintptr_t)handle,
+                   attributes = FS_NEW(fs_handle_attributes));
+    return attributes;
 }

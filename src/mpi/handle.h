@@ -61,7 +61,7 @@ static inline void *fs_handle_find(fs_kind kind, const void *handle) {
 
 // `object` is not NULL.
 void *fs_handle_create(fs_kind kind, void *object);
-// The handle's annex must hold no attribute or error handler any more.
+// The handle must have no cached attribute or error handler any more.
 void fs_handle_destroy(const void *handle);
 
 // The kind of a live handle, or of MPI_COMM_WORLD or MPI_COMM_SELF; else FS_KIND_NONE.
@@ -73,11 +73,11 @@ int fs_handle_invalid(fs_kind kind, const void *handle) __attribute__((cold));
 // What users hang on a handle, which the layers below never see.
 typedef struct {
     char *name;
-    MPI_Errhandler errhandler; // NULL until one is set
-    struct fs_attribute *attributes;
-} fs_annex;
+    MPI_Errhandler errhandler;   // NULL until one is set
+    struct fs_attribute *cached; // what the user has cached under keys, newest first
+} fs_handle_attributes;
 
-// The annex of a valid handle, predefined or not. It is made on first use, and does not move.
-fs_annex *fs_handle_annex(const void *handle);
+// The attributes of a valid handle, predefined or not. They are made on first use, and do not move.
+fs_handle_attributes *fs_attributes_of(const void *handle);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpi/rma.h"
 
-#include "mpi/datatype.h"
-#include "mpi/request.h"
+#include "mpi/p2p/request.h"
+#include "mpi/type/datatype.h"
 #include "mpi/win.h"
 
 static int op_from(const fs_rma_call *call, fs_op *out) {

@@ -3,7 +3,7 @@
 #define FS_MPI_RMA_H
 
 #include "mpi/address.h"
-#include "mpi/request.h"
+#include "mpi/p2p/request.h"
 #include "osc/fast.h"
 
 typedef struct {

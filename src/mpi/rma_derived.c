@@ -1,7 +1,7 @@
 // The fast path for derived types on mapped memory: a put, a get or an accumulate of moderate size.
 #include "mpi/rma.h"
 
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 
 // Whether the elements are valid, too few for a target's help, and not below their base. *end is
 // then where they end.

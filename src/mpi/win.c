@@ -2,11 +2,11 @@
 #include "mpi/win.h"
 
 #include "mpi/address.h"
-#include "mpi/annex.h"
 #include "mpi/api.h"
-#include "mpi/comm.h"
-#include "mpi/group.h"
-#include "mpi/info.h"
+#include "mpi/attribute/attribute.h"
+#include "mpi/comm/comm.h"
+#include "mpi/comm/group.h"
+#include "mpi/info/info.h"
 #include "osc/memcheck.h"
 
 #include <limits.h>
@@ -107,7 +107,7 @@ static int free_window(MPI_Win *handle) {
     FS_TRY(fs_win_check_idle(win));
     FS_TRY(fs_win_quiesce(win));
     fs_win_tell_memcheck(win);
-    FS_TRY(fs_annex_clear(*handle)); // a delete callback may free the window's memory
+    FS_TRY(fs_attributes_clear(*handle)); // a delete callback may free the window's memory
     fs_win_destroy(win);
     fs_handle_destroy(*handle);
     *handle = MPI_WIN_NULL;

@@ -2,7 +2,7 @@
 #include "mpi/win.h"
 
 #include "mpi/api.h"
-#include "mpi/group.h"
+#include "mpi/comm/group.h"
 #include "osc/fast.h"
 #include "osc/memcheck.h"
 

@@ -2,7 +2,7 @@
 
 #include "boot/boot.h"
 #include "core/agent.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 extern const fs_mtl_component fs_mtl_shm, fs_mtl_tcp, fs_mtl_verbs, fs_mtl_ucx;
 

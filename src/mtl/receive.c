@@ -12,10 +12,10 @@ typedef struct {
     fs_buffer into; // `type` is NULL if the payload is dropped
     size_t position;
     fs_completion *landed;
-} landing;
+} pending_receive;
 
 static fs_mtl_handler *handlers[FS_CHANNELS];
-static fs_map landings; // by source
+static fs_map pending_receives; // by source
 
 void fs_mtl_listen(fs_channel channel, fs_mtl_handler *handler) { handlers[channel] = handler; }
 
@@ -27,23 +27,23 @@ void fs_mtl_land(const fs_mtl_message *message, const fs_buffer *into, size_t po
         if (landed) landed->done(landed);
         return;
     }
-    landing *pending = fs_map_find(&landings, (uint64_t)message->source);
-    *pending = (landing){pending->left, wanted, *into, position, landed};
+    pending_receive *pending = fs_map_find(&pending_receives, (uint64_t)message->source);
+    *pending = (pending_receive){pending->left, wanted, *into, position, landed};
     fs_datatype_retain(into->type);
 }
 
-static void advance(int source, landing *pending, size_t bytes) {
+static void advance(int source, pending_receive *pending, size_t bytes) {
     size_t data = FS_MIN(bytes, pending->wanted);
     pending->wanted -= data;
     pending->position += data;
     if ((pending->left -= bytes) > 0) return;
-    fs_map_remove(&landings, (uint64_t)source);
+    fs_map_remove(&pending_receives, (uint64_t)source);
     if (pending->into.type) fs_datatype_release(pending->into.type);
     if (pending->landed) pending->landed->done(pending->landed);
     free(pending);
 }
 
-static size_t take_piece(int source, landing *pending, const char *data, size_t bytes) {
+static size_t take_piece(int source, pending_receive *pending, const char *data, size_t bytes) {
     bytes = FS_MIN(bytes, pending->left);
     if (pending->wanted)
         fs_buffer_unpack(&pending->into, pending->position, FS_MIN(bytes, pending->wanted), data);
@@ -67,9 +67,9 @@ static size_t take_message(int source, const char *data, size_t bytes) {
     if (bytes < length) return 0;
 
     if (!is_inline) {
-        landing *pending = FS_NEW(landing);
+        pending_receive *pending = FS_NEW(pending_receive);
         pending->left = padded_payload;
-        fs_map_set(&landings, (uint64_t)source, pending);
+        fs_map_set(&pending_receives, (uint64_t)source, pending);
     }
     fs_mtl_message message = {source, data + sizeof frame, header_bytes,
                               is_inline ? data + payload_at : NULL, payload_bytes};
@@ -77,14 +77,14 @@ static size_t take_message(int source, const char *data, size_t bytes) {
     return length;
 }
 
-static landing *landing_from(int source) {
-    return landings.count ? fs_map_find(&landings, (uint64_t)source) : NULL;
+static pending_receive *landing_from(int source) {
+    return pending_receives.count ? fs_map_find(&pending_receives, (uint64_t)source) : NULL;
 }
 
 size_t fs_mtl_receive(int source, const char *data, size_t bytes) {
     size_t used = 0;
     for (size_t step = 1; used < bytes && step > 0; used += step) {
-        landing *pending = landing_from(source);
+        pending_receive *pending = landing_from(source);
         step = pending ? take_piece(source, pending, data + used, bytes - used)
                        : take_message(source, data + used, bytes - used);
     }
@@ -92,7 +92,7 @@ size_t fs_mtl_receive(int source, const char *data, size_t bytes) {
 }
 
 void *fs_mtl_receive_in_place(int source, size_t *bytes) {
-    const landing *pending = landing_from(source);
+    const pending_receive *pending = landing_from(source);
     if (!pending || !pending->wanted || !fs_buffer_is_contiguous(&pending->into)) return NULL;
     *bytes = pending->wanted;
     return fs_buffer_start(&pending->into) + pending->position;
@@ -102,4 +102,4 @@ void fs_mtl_received_in_place(int source, size_t bytes) {
     advance(source, landing_from(source), bytes);
 }
 
-void fs_mtl_receiving_finalize(void) { fs_map_clear(&landings, free); }
+void fs_mtl_receiving_finalize(void) { fs_map_clear(&pending_receives, free); }

@@ -1,7 +1,7 @@
 // An accumulate on mapped memory, in steps that each hold the accumulate lock.
 #include "osc/window.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 
 // Packed data is kept within the first-level cache.
 enum { CACHED_STEP_BYTES = 16 * 1024 };

@@ -4,7 +4,7 @@
 
 #include "core/log.h"
 #include "core/map.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/memcheck.h"
 #include "osc/pt2pt/pt2pt.h"
 

@@ -1,6 +1,7 @@
 // Which epochs may coexist, which peers they open to access, and the fence.
 #include "osc/epoch.h"
 
+#include "core/wait.h"
 #include "osc/fast.h"
 #include "osc/pt2pt/pt2pt.h"
 

@@ -1,6 +1,7 @@
 // Completing operations. Only dirty peers are visited, so a flush costs what was touched.
 #include "osc/fast.h"
 
+#include "core/wait.h"
 #include "osc/epoch.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ int fs_win_drain(fs_win *win, fs_win_completion completion) {
 static void pause_if_due(void) {
     if (!fs_osc_spin_is_due(fs_osc_thread.has_stored)) return;
     fs_osc_thread.spin_credit = fs_progress_crowded() ? CROWDED_SPIN_CREDIT : SPIN_CREDIT;
-    fs_progress_give_way();
+    fs_wait_give_way();
 }
 
 static int check_passive(const fs_win *win) {

@@ -5,7 +5,7 @@
 // and a second round trip for every exclusive lock, so there it locks each target on first use.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/epoch.h"
 #include "osc/global.h"
 #include "osc/pt2pt/pt2pt.h"

@@ -2,7 +2,7 @@
 // nearly; so the engine keeps to one link where it can, and waits only where it cannot.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/pt2pt/pt2pt.h"
 #include "osc/sm/sm.h"
 
@@ -90,6 +90,6 @@ void fs_win_await_notices(fs_win *win, unsigned counter, uint64_t count) {
 
 bool fs_win_test_notices(fs_win *win, unsigned counter, uint64_t count) {
     if (take_notices(win, counter, count)) return true;
-    fs_progress_poll_politely();
+    fs_wait_poll_politely();
     return take_notices(win, counter, count);
 }

@@ -3,7 +3,7 @@
 #include "osc/fast.h"
 
 #include "boot/boot.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/memcheck.h"
 #include "osc/pt2pt/pt2pt.h"
 

@@ -3,7 +3,7 @@
 // bit does for that. Their sequentially consistent updates pair with the acquires here.
 #include "osc/fast.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/epoch.h"
 #include "osc/pt2pt/pt2pt.h"
 
@@ -141,7 +141,7 @@ int fs_win_wait(fs_win *win) {
 
 int fs_win_test(fs_win *win, bool *finished) {
     FS_TRY(check_posted(win));
-    if (!all_completed(win)) fs_progress_poll_politely();
+    if (!all_completed(win)) fs_wait_poll_politely();
     win->posted = !all_completed(win);
     *finished = !win->posted;
     return MPI_SUCCESS;

@@ -2,6 +2,7 @@
 // held up, with all that follow it from the same origin, and tried again at each poll.
 #include "osc/window.h"
 
+#include "core/agent.h"
 #include "core/progress.h"
 #include "osc/lockword.h"
 #include "osc/pt2pt/pt2pt.h"
@@ -145,7 +146,7 @@ static void hold_up(fs_osc_peer *origin, const fs_mtl_message *message) {
     memcpy(held->payload, message->payload, message->payload_bytes);
     if (LIST_EMPTY(&held_up_origins)) {
         fs_progress_add(&source);
-        fs_progress_attend();
+        fs_agent_attend();
     }
     if (STAILQ_EMPTY(&origin->held_up)) LIST_INSERT_HEAD(&held_up_origins, origin, in_held_up);
     STAILQ_INSERT_TAIL(&origin->held_up, held, link);

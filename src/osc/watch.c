@@ -4,6 +4,7 @@
 #include "osc/epoch.h"
 
 #include "core/settings.h"
+#include "core/wait.h"
 
 unsigned fs_osc_counting_holds;
 static uint64_t stall_ns; // 0 for no limit

@@ -3,7 +3,7 @@
 #ifndef FS_OSC_WATCH_H
 #define FS_OSC_WATCH_H
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/ledger.h"
 #include "osc/window.h"
 

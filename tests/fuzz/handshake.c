@@ -39,10 +39,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fs_job.size = RANKS;
     if (call.knows_key % 2) memcpy(call.key, fs_job.key, sizeof call.key);
 
-    fs_tcp_card card;
+    fs_tcp_contact contact;
     admitted = -1;
-    REQUIRE(fs_tcp_handshake_open(admit) == MPI_SUCCESS && fs_tcp_find(0, &card) == MPI_SUCCESS);
-    int caller = fs_tcp_dial(&card, 0);
+    REQUIRE(fs_tcp_handshake_open(admit) == MPI_SUCCESS && fs_tcp_find(0, &contact) == MPI_SUCCESS);
+    int caller = fs_tcp_dial(&contact, 0);
     REQUIRE(poll(&(struct pollfd){caller, POLLOUT, 0}, 1, -1) == 1);
     size_t whole = sizeof call - offsetof(__typeof__(call), key), first = call.cut % whole;
     send(caller, call.key, first, MSG_NOSIGNAL);

@@ -1,7 +1,7 @@
 // File transfers go on through short counts and interruptions, with any number of vectors.
 #include "unit.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "fbtl/fbtl.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-// Factoring a number of ranks into a grid, and seating vertices on nodes and NUMA nodes.
+// Factoring a number of ranks into a grid, and sloting vertices on nodes and NUMA nodes.
 #include "topo/hwloc/layout.h"
 
 #include "unit.h"
@@ -47,12 +47,12 @@ typedef struct {
 } cut;
 
 static fs_edge edges[4 * MOST];
-static fs_seat seats[MOST];
+static fs_topo_slot slots[MOST];
 
 static cut cut_of(size_t edge_count, const int *players) {
     cut found = {0};
     for (const fs_edge *edge = edges; edge < edges + edge_count; edge++) {
-        const int *a = seats[players[edge->from]].home, *b = seats[players[edge->to]].home;
+        const int *a = slots[players[edge->from]].home, *b = slots[players[edge->to]].home;
         if (a[FS_TIER_NODE] != b[FS_TIER_NODE])
             found.between[FS_TIER_NODE] += edge->weight;
         else if (a[FS_TIER_NUMA] != b[FS_TIER_NUMA])
@@ -64,8 +64,8 @@ static cut cut_of(size_t edge_count, const int *players) {
 // The result must be a permutation that is better than the given order, or else is that order.
 static cut solve(const fs_pattern *pattern, size_t edge_count, cut *given) {
     int players[MOST], order[MOST], uses[MOST] = {0};
-    fs_seat sorted[MOST];
-    fs_topo_layout_solve(pattern, memcpy(sorted, seats, sizeof seats), players);
+    fs_topo_slot sorted[MOST];
+    fs_topo_layout_solve(pattern, memcpy(sorted, slots, sizeof slots), players);
     for (int vertex = 0; vertex < pattern->vertices; vertex++) {
         order[vertex] = vertex;
         assert_in_range(players[vertex], 0, pattern->vertices - 1);
@@ -84,7 +84,7 @@ static void check_grid(const fs_grid *grid, bool as_graph, int nodes, int before
     int vertices = fs_grid_vertices(grid);
     size_t count = 0;
     for (int vertex = 0; vertex < vertices; vertex++) {
-        seats[vertex] = (fs_seat){vertex, {vertex * nodes / vertices, vertex % 2}};
+        slots[vertex] = (fs_topo_slot){vertex, {vertex * nodes / vertices, vertex % 2}};
         for (int axis = 0; axis < grid->axes; axis++) {
             edges[count] = (fs_edge){vertex, fs_grid_step(grid, vertex, axis, 1), 1};
             count += edges[count].to != MPI_PROC_NULL;
@@ -114,7 +114,7 @@ static void random_graphs_never_get_worse(FS_UNUSED void **state) {
     seed = (uint64_t)test_setting("TEST_SEED", 1);
     for (int round = 0; round < 300; round++) {
         int vertices = 1 + below(round % 2 ? 8 : MOST), count = below(4 * vertices);
-        for (int i = 0; i < vertices; i++) seats[i] = (fs_seat){i, {below(5), below(3)}};
+        for (int i = 0; i < vertices; i++) slots[i] = (fs_topo_slot){i, {below(5), below(3)}};
         for (int i = 0; i < count; i++)
             edges[i] = (fs_edge){below(vertices), below(vertices), below(round % 3 ? 4 : INT_MAX)};
         solve(&(fs_pattern){.vertices = vertices, .edges = {edges, count}}, count, &(cut){0});

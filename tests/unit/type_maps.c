@@ -3,7 +3,7 @@
 #include "datatype/construct.h"
 #include "datatype/reduce.h"
 #include "datatype/walk.h"
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 #include "unit.h"
 
 enum { ENTRIES_MAX = 4000, BLOCKS_MAX = 4, LONG_LIST = 1300 };

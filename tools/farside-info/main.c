@@ -1,6 +1,6 @@
 // Prints what this build of Farside can do on this machine.
 #include "core/text.h"
-#include "mpi/runtime.h"
+#include "mpi/env/runtime.h"
 
 #if FS_HAVE_VERBS
 #include "fabric/verbs/verbs.h"

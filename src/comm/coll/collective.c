@@ -1,7 +1,7 @@
 #include "comm/coll/collective.h"
 
 #include "comm/coll.h"
-#include "comm/coll/board.h"
+#include "comm/coll/segment.h"
 
 static int world_rank_of(const fs_team *team, int neighbour) {
     return neighbour == MPI_PROC_NULL ? neighbour : fs_group_world_rank(team->group, neighbour);
@@ -55,17 +55,17 @@ static fs_schedule *plan(const fs_collective *call, fs_schedule *schedule) {
     return schedule;
 }
 
-static bool fits_board(const fs_collective *call) {
+static bool fits_segment(const fs_collective *call) {
     return call->kind == FS_ALLREDUCE && call->reducer.kernel &&
-           fs_buffer_bytes(&call->input.first) <= FS_BOARD_BYTES;
+           fs_buffer_bytes(&call->input.first) <= FS_COLL_SEGMENT_BYTES;
 }
 
 int fs_collective_run(const fs_collective *call) {
-    if (fits_board(call) && fs_board_serves(call->comm))
-        return fs_board_allreduce(call->comm, &call->output.first, &call->input.first,
-                                  call->reducer.kernel);
-    if (call->kind == FS_BARRIER && fs_board_serves(call->comm))
-        return fs_board_barrier(call->comm);
+    if (fits_segment(call) && fs_coll_segment_serves(call->comm))
+        return fs_coll_segment_allreduce(call->comm, &call->output.first, &call->input.first,
+                                         call->reducer.kernel);
+    if (call->kind == FS_BARRIER && fs_coll_segment_serves(call->comm))
+        return fs_coll_segment_barrier(call->comm);
     return fs_schedule_run(plan(call, fs_schedule_next(call->comm)));
 }
 
@@ -76,7 +76,7 @@ int fs_collective_request(const fs_collective *call, bool persistent, fs_request
 }
 
 int fs_coll_barrier(fs_comm *comm) {
-    if (comm->board) return fs_board_barrier(comm);
+    if (comm->segment) return fs_coll_segment_barrier(comm);
     return fs_collective_run(&(fs_collective){.kind = FS_BARRIER, .comm = comm});
 }
 

@@ -103,9 +103,9 @@ static void allreduce_by_doubling(const fs_team *team, fs_buffer mine, fs_buffer
         fs_team_fence(team);
         absorb(&sum, true);
     }
-    int seat = paired ? team->rank / 2 : team->rank - surplus;
+    int position = paired ? team->rank / 2 : team->rank - surplus;
     for (int bit = 1; bit < players; bit *= 2) {
-        int other = seat ^ bit, partner = other < surplus ? 2 * other + 1 : other + surplus;
+        int other = position ^ bit, partner = other < surplus ? 2 * other + 1 : other + surplus;
         fs_team_exchange(team, partner, sum.value, partner, sum.other);
         absorb(&sum, partner < team->rank);
     }

@@ -2,7 +2,7 @@
 
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,58 +1,58 @@
-// An attached buffer is an allowance: its size bounds the bytes in flight, but the copies are on
-// the heap. So it cannot fragment, and whatever fits the standard's model of a queue fits here.
+// An attached buffer is only a limit: its size bounds the bytes in flight, but the copies are
+// on the heap. So it cannot fragment, and whatever fits the standard's model of a queue fits here.
 #include "comm/p2p/buffered.h"
 
 #include "core/error.h"
 #include "core/map.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 #include <stdlib.h>
 
-typedef struct parcel {
+typedef struct pending_send {
     fs_transfer transfer;
-    struct allowance *charged;
+    struct attached_buffer *charged;
     uint64_t serial;
-    TAILQ_ENTRY(parcel) link;
+    TAILQ_ENTRY(pending_send) link;
     char data[];
-} parcel;
+} pending_send;
 
-typedef struct allowance {
+typedef struct attached_buffer {
     void *address;
     size_t bytes, used;
     uint64_t last_serial;
-    TAILQ_HEAD(, parcel) parcels; // oldest first
-    unsigned references;          // the attachment, and each flush
-} allowance;
+    TAILQ_HEAD(, pending_send) pending; // oldest first
+    unsigned references;                // the attachment, and each flush
+} attached_buffer;
 
-static fs_map allowances;
+static fs_map attached_buffers;
 
-static allowance *allowance_of(const void *owner) {
-    return owner ? fs_map_find(&allowances, (uintptr_t)owner) : NULL;
+static attached_buffer *attached_buffer_of(const void *owner) {
+    return owner ? fs_map_find(&attached_buffers, (uintptr_t)owner) : NULL;
 }
 
-static void release(allowance *buffer) {
+static void release(attached_buffer *buffer) {
     if (--buffer->references == 0) free(buffer);
 }
 
 int fs_buffered_attach(const void *owner, void *address, size_t bytes) {
-    if (allowance_of(owner)) return fs_error(MPI_ERR_BUFFER, "a buffer is already attached");
-    allowance *buffer = FS_NEW(allowance);
+    if (attached_buffer_of(owner)) return fs_error(MPI_ERR_BUFFER, "a buffer is already attached");
+    attached_buffer *buffer = FS_NEW(attached_buffer);
     buffer->address = address;
     buffer->bytes = address == MPI_BUFFER_AUTOMATIC ? 0 : bytes;
     buffer->references = 1;
-    TAILQ_INIT(&buffer->parcels);
-    fs_map_set(&allowances, (uintptr_t)owner, buffer);
+    TAILQ_INIT(&buffer->pending);
+    fs_map_set(&attached_buffers, (uintptr_t)owner, buffer);
     return MPI_SUCCESS;
 }
 
 void fs_buffered_detach(const void *owner, void **address, size_t *bytes) {
-    allowance *buffer = allowance_of(owner);
+    attached_buffer *buffer = attached_buffer_of(owner);
     *address = buffer ? buffer->address : NULL;
     *bytes = buffer ? buffer->bytes : 0;
     if (!buffer) return;
-    fs_map_remove(&allowances, (uintptr_t)owner);
-    if (allowances.count == 0) fs_map_clear(&allowances, NULL);
-    FS_WAIT_UNTIL(TAILQ_EMPTY(&buffer->parcels));
+    fs_map_remove(&attached_buffers, (uintptr_t)owner);
+    if (attached_buffers.count == 0) fs_map_clear(&attached_buffers, NULL);
+    FS_WAIT_UNTIL(TAILQ_EMPTY(&buffer->pending));
     release(buffer);
 }
 
@@ -60,13 +60,13 @@ void fs_buffered_detach(const void *owner, void **address, size_t *bytes) {
 
 typedef struct {
     fs_request request;
-    allowance *buffer;
+    attached_buffer *buffer;
     uint64_t last_serial;
 } flush;
 
 static bool test_flush(fs_request *request) {
     const flush *self = FS_CONTAINER(request, flush, request);
-    const parcel *oldest = TAILQ_FIRST(&self->buffer->parcels);
+    const pending_send *oldest = TAILQ_FIRST(&self->buffer->pending);
     return !oldest || oldest->serial > self->last_serial;
 }
 
@@ -78,7 +78,7 @@ static void destroy_flush(fs_request *request) {
 
 fs_request *fs_buffered_flush_request(const void *owner) {
     static const fs_request_kind kind = {.test = test_flush, .destroy = destroy_flush};
-    allowance *buffer = allowance_of(owner);
+    attached_buffer *buffer = attached_buffer_of(owner);
     if (!buffer) return fs_request_finished();
     flush *self = FS_NEW(flush);
     fs_request_init(&self->request, &kind);
@@ -96,23 +96,23 @@ void fs_buffered_flush(const void *owner) {
 
 // ---- Sending
 
-static void parcel_sent(fs_transfer *transfer) {
-    parcel *sent = FS_CONTAINER(transfer, parcel, transfer);
+static void on_sent(fs_transfer *transfer) {
+    pending_send *sent = FS_CONTAINER(transfer, pending_send, transfer);
     sent->charged->used -= transfer->buffer.count;
-    TAILQ_REMOVE(&sent->charged->parcels, sent, link);
+    TAILQ_REMOVE(&sent->charged->pending, sent, link);
     free(sent);
 }
 
-static bool has_room(const allowance *buffer, size_t bytes) {
+static bool has_room(const attached_buffer *buffer, size_t bytes) {
     return buffer->address == MPI_BUFFER_AUTOMATIC || bytes <= buffer->bytes - buffer->used;
 }
 
 int fs_buffered_send(const fs_p2p *send) {
     if (send->envelope.peer == MPI_PROC_NULL) return MPI_SUCCESS;
     size_t bytes = fs_buffer_bytes(&send->buffer);
-    allowance *buffer = allowance_of(send->comm);
-    if (!buffer) buffer = allowance_of(send->session);
-    if (!buffer) buffer = allowance_of(MPI_COMM_NULL);
+    attached_buffer *buffer = attached_buffer_of(send->comm);
+    if (!buffer) buffer = attached_buffer_of(send->session);
+    if (!buffer) buffer = attached_buffer_of(MPI_COMM_NULL);
     if (!buffer) return fs_error(MPI_ERR_BUFFER, "a buffered send needs an attached buffer");
     while (!has_room(buffer, bytes))
         if (!fs_progress_poll())
@@ -120,14 +120,14 @@ int fs_buffered_send(const fs_p2p *send) {
                             "the message has %zu bytes, and %zu of the buffer's %zu are free",
                             bytes, buffer->bytes - buffer->used, buffer->bytes);
 
-    parcel *copy = malloc(sizeof *copy + bytes);
+    pending_send *copy = malloc(sizeof *copy + bytes);
     if (!copy) return fs_error(MPI_ERR_NO_MEM, "no memory to buffer %zu bytes", bytes);
     if (bytes) fs_buffer_pack(&send->buffer, 0, bytes, copy->data);
     copy->charged = buffer;
     copy->serial = ++buffer->last_serial;
     buffer->used += bytes;
-    TAILQ_INSERT_TAIL(&buffer->parcels, copy, link);
-    fs_p2p_prepare(send, &copy->transfer, parcel_sent);
+    TAILQ_INSERT_TAIL(&buffer->pending, copy, link);
+    fs_p2p_prepare(send, &copy->transfer, on_sent);
     copy->transfer.buffer = fs_buffer_of_bytes(copy->data, bytes);
     fs_transfer_send(&copy->transfer, false);
     return MPI_SUCCESS;

@@ -18,7 +18,7 @@ typedef struct {
 // What a sender says of its message.
 typedef struct {
     uint64_t bytes;
-    uint64_t send;    // the sender's ticket for the rendezvous; 0 if the data came along
+    uint64_t send;    // the sender's cookie for the rendezvous; 0 if the data came along
     uint64_t address; // of the data, if it is contiguous; else 0
 } fs_offer;
 
@@ -40,7 +40,7 @@ fs_posting *fs_match_claim(const fs_envelope *envelope);
 void fs_match_keep(fs_message *message);
 // The oldest kept message that `wanted` accepts, or NULL.
 fs_message *fs_match_find(const fs_envelope *wanted);
-// The kept message that was offered under the ticket `send`, or NULL.
+// The kept message that was offered under the cookie `send`, or NULL.
 fs_message *fs_match_find_offer(const fs_envelope *envelope, uint64_t send);
 // The caller then owns the message.
 void fs_match_take(fs_message *message);

@@ -2,7 +2,7 @@
 
 #include "comm/p2p/buffered.h"
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 #include <stdlib.h>
 
@@ -43,7 +43,7 @@ fs_message *fs_p2p_probe(const fs_envelope *wanted, bool wait, MPI_Status *statu
     if (!message && wait) {
         FS_WAIT_UNTIL((message = fs_match_find(wanted)));
     } else if (!message) {
-        fs_progress_poll_politely();
+        fs_wait_poll_politely();
         message = fs_match_find(wanted);
     }
     if (message)

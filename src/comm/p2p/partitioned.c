@@ -3,7 +3,7 @@
 #include "comm/p2p/partitioned.h"
 
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/wait.h"
 
 #include <stdlib.h>
 
@@ -194,7 +194,7 @@ static bool has_arrived(const partitioned *self, size_t partition) {
 
 int fs_partitioned_arrived(fs_request *request, int partition, bool *out) {
     FS_TRY(check(request, true, partition));
-    if (!has_arrived(whole_of(request), (size_t)partition)) fs_progress_poll_politely();
+    if (!has_arrived(whole_of(request), (size_t)partition)) fs_wait_poll_politely();
     *out = has_arrived(whole_of(request), (size_t)partition);
     return MPI_SUCCESS;
 }

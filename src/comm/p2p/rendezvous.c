@@ -16,30 +16,30 @@ enum {
     SMALLEST_SHARE = 64 * 1024,
 };
 
-// The transfers that await a step from a peer, by ticket. No address is taken from the wire: a
-// ticket holds its side and that peer, and serves until its last step.
+// The transfers that await a step from a peer, by cookie. No address is taken from the wire: a
+// cookie holds its side and that peer, and serves until its last step.
 static fs_map awaiting;
 
 typedef enum { SENDER, RECEIVER } side;
 
-static uint64_t ticket_suffix(side role, int peer) { return (uint64_t)peer << 1 | role; }
+static uint64_t cookie_suffix(side role, int peer) { return (uint64_t)peer << 1 | role; }
 
 enum { SUFFIX_BITS = 25 };
 
-static uint64_t issue_ticket(fs_transfer *transfer, side role, int peer) {
+static uint64_t issue_cookie(fs_transfer *transfer, side role, int peer) {
     static uint64_t issued;
-    uint64_t ticket = ++issued << SUFFIX_BITS | ticket_suffix(role, peer);
-    fs_map_set(&awaiting, ticket, transfer);
-    return ticket;
+    uint64_t cookie = ++issued << SUFFIX_BITS | cookie_suffix(role, peer);
+    fs_map_set(&awaiting, cookie, transfer);
+    return cookie;
 }
 
-static fs_transfer *holder_of(uint64_t ticket, side role, int peer) {
-    bool fits = ticket % (1U << SUFFIX_BITS) == ticket_suffix(role, peer);
-    return fits ? fs_map_find(&awaiting, ticket) : NULL;
+static fs_transfer *holder_of(uint64_t cookie, side role, int peer) {
+    bool fits = cookie % (1U << SUFFIX_BITS) == cookie_suffix(role, peer);
+    return fits ? fs_map_find(&awaiting, cookie) : NULL;
 }
 
 uint64_t fs_rendezvous_expect_answer(fs_transfer *send, int peer) {
-    return issue_ticket(send, SENDER, peer);
+    return issue_cookie(send, SENDER, peer);
 }
 
 void fs_rendezvous_finalize(void) { fs_map_clear(&awaiting, NULL); }
@@ -63,7 +63,7 @@ static void read_directly(fs_transfer *receive, int source, const fs_offer *offe
     size_t mine = bytes;
     if (sender_can_help(index, bytes)) {
         mine = fs_align_up(bytes / 2, FS_CACHE_LINE);
-        step.receive = issue_ticket(receive, RECEIVER, source);
+        step.receive = issue_cookie(receive, RECEIVER, source);
         step.position = mine;
         step.bytes = bytes - mine;
         step.address = (uintptr_t)(start + mine);
@@ -93,7 +93,7 @@ void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offe
                can_attach(fs_job_node_index_of(source))) {
         read_directly(receive, source, offer, bytes);
     } else {
-        step.receive = issue_ticket(receive, RECEIVER, source);
+        step.receive = issue_cookie(receive, RECEIVER, source);
         send_step(source, FS_WIRE_PULL, step, NULL, NULL);
     }
 }

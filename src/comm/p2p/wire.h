@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     fs_wire_lead lead;
     uint32_t unused;
-    uint64_t send, receive; // each side's ticket
+    uint64_t send, receive; // each side's cookie
     uint64_t position, bytes;
     uint64_t address; // where that part belongs in the receiver
 } fs_wire_step;
@@ -47,7 +47,7 @@ static inline void fs_transfer_finish_part(fs_transfer *transfer) {
     if (--transfer->parts == 0 && transfer->finished) transfer->finished(transfer);
 }
 
-// The ticket by which the receiver's answers name a send that is about to be offered.
+// The cookie by which the receiver's answers name a send that is about to be offered.
 uint64_t fs_rendezvous_expect_answer(fs_transfer *send, int peer);
 // Gets the data of an offer that `receive` has matched.
 void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offer);

@@ -1,8 +1,9 @@
 #include "fabric/ucx/ucx.h"
 
 #include "boot/boot.h"
+#include "core/agent.h"
 #include "core/map.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "fabric/ucx/thread.h"
 
 #include <glob.h>
@@ -156,7 +157,7 @@ int fs_ucx_open(void) {
         }
         fs_progress_watch(events);
         fs_progress_add(&source);
-        fs_progress_attend();
+        fs_agent_attend();
     }
     users++;
     return MPI_SUCCESS;

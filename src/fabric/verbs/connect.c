@@ -3,6 +3,7 @@
 #include "fabric/verbs/device.h"
 
 #include "boot/boot.h"
+#include "core/agent.h"
 #include "core/log.h"
 #include "core/map.h"
 
@@ -190,7 +191,7 @@ int fs_verbs_connect(int peer, const fs_verbs_address *address, fs_verbs_connect
     connection->first_call_ns = fs_now_ns();
     LIST_INSERT_HEAD(&calling, connection, in_calling);
     fs_verbs_keep_calling();
-    fs_progress_attend();
+    fs_agent_attend();
     return MPI_SUCCESS;
 }
 

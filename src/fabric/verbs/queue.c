@@ -1,5 +1,6 @@
 // Posting work requests and reaping their completions. Only the last request of a chain is
 // signalled, and its completion stands for all before it.
+#include "core/agent.h"
 #include "fabric/verbs/device.h"
 
 #include <errno.h>
@@ -147,7 +148,7 @@ static fs_source source = {.poll = poll_device, .arm = arm_device};
 void fs_verbs_queues_open(void) {
     fs_progress_watch(fs_nic.events->fd);
     fs_progress_add(&source);
-    fs_progress_attend();
+    fs_agent_attend();
 }
 
 void fs_verbs_queues_close(void) {

@@ -3,10 +3,10 @@
 #include "mpi/coll/arguments.h"
 
 #include "mpi/coll/op.h"
-#include "mpi/comm.h"
-#include "mpi/datatype.h"
-#include "mpi/info.h"
-#include "mpi/request.h"
+#include "mpi/comm/comm.h"
+#include "mpi/info/info.h"
+#include "mpi/p2p/request.h"
+#include "mpi/type/datatype.h"
 
 #include <stdlib.h>
 

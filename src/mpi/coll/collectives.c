@@ -3,7 +3,7 @@
 #include "comm/coll.h"
 #include "mpi/api.h"
 #include "mpi/coll/arguments.h"
-#include "mpi/comm.h"
+#include "mpi/comm/comm.h"
 
 static int barrier(MPI_Comm handle) {
     fs_comm *comm;

@@ -1,7 +1,7 @@
 #include "mpi/coll/op.h"
 
 #include "mpi/api.h"
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 
 #include <stdlib.h>
 

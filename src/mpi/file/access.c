@@ -2,8 +2,8 @@
 // is one line of the table at the end.
 #include "mpi/file/file.h"
 
-#include "mpi/datatype.h"
-#include "mpi/request.h"
+#include "mpi/p2p/request.h"
+#include "mpi/type/datatype.h"
 
 typedef struct {
     fs_file_routine routine;

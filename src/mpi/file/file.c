@@ -1,11 +1,11 @@
 // Opening, closing, changing and querying files.
 #include "mpi/file/file.h"
 
-#include "mpi/annex.h"
-#include "mpi/comm.h"
-#include "mpi/group.h"
-#include "mpi/info.h"
-#include "mpi/request.h"
+#include "mpi/attribute/attribute.h"
+#include "mpi/comm/comm.h"
+#include "mpi/comm/group.h"
+#include "mpi/info/info.h"
+#include "mpi/p2p/request.h"
 
 static int check_opening(const char *filename, MPI_Info info, const MPI_File *fh, const char **path,
                          const fs_info **hints) {
@@ -26,7 +26,7 @@ static int open_file(MPI_Comm handle, const char *filename, int amode, MPI_Info 
     FS_TRY(fs_file_open(comm, status, path, amode, hints, &file));
     assert(fh);
     *fh = fs_handle_create(FS_KIND_FILE, file);
-    fs_annex_inherit_errhandler(MPI_FILE_NULL, *fh);
+    fs_errhandler_inherit(MPI_FILE_NULL, *fh);
     return MPI_SUCCESS;
 }
 
@@ -38,7 +38,7 @@ FS_API(File_open, MPI_Comm comm, const char *filename, int amode, MPI_Info info,
 static int close_file(fs_file *file, MPI_File *fh) {
     assert(fh);
     FS_TRY(fs_file_prepare_close(file));
-    FS_TRY(fs_annex_clear(*fh));
+    FS_TRY(fs_attributes_clear(*fh));
     fs_handle_destroy(*fh);
     *fh = MPI_FILE_NULL;
     return fs_blame(MPI_FILE_NULL, fs_file_close(file));

@@ -1,9 +1,9 @@
 // Views, and the pointers into them.
 #include "mpi/file/file.h"
 
-#include "mpi/datatype.h"
-#include "mpi/info.h"
+#include "mpi/info/info.h"
 #include "mpi/text.h"
+#include "mpi/type/datatype.h"
 
 static int committed_from(MPI_Datatype handle, fs_datatype **out) {
     fs_buffer one;

@@ -4,9 +4,9 @@
 
 #include "comm/p2p/p2p.h"
 #include "mpi/api.h"
-#include "mpi/comm.h"
-#include "mpi/datatype.h"
-#include "mpi/request.h"
+#include "mpi/comm/comm.h"
+#include "mpi/p2p/request.h"
+#include "mpi/type/datatype.h"
 
 // Only a receive may have wildcards.
 FS_ALWAYS_INLINE int fs_envelope_from(const fs_comm *comm, int peer, int tag, bool wildcards,

@@ -1,8 +1,8 @@
 // The buffers of buffered sends: the process's, a communicator's and a session's.
 #include "comm/p2p/buffered.h"
+#include "mpi/env/runtime.h"
+#include "mpi/env/session.h"
 #include "mpi/p2p/arguments.h"
-#include "mpi/runtime.h"
-#include "mpi/session.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
 // Partitioned communication.
 #include "comm/p2p/partitioned.h"
-#include "mpi/info.h"
+#include "mpi/info/info.h"
 #include "mpi/p2p/arguments.h"
 
 static int create(fs_p2p_mode mode, const void *buf, int partitions, MPI_Count count,

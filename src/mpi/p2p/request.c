@@ -1,5 +1,5 @@
 // Starting, cancelling and freeing requests, and the user's own kind of request.
-#include "mpi/request.h"
+#include "mpi/p2p/request.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Reading and writing statuses.
 #include "comm/status.h"
 #include "mpi/api.h"
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 
 #include <limits.h>
 

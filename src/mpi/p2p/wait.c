@@ -1,17 +1,17 @@
 // Completing requests: one, any, all or some; by waiting, testing, or only asking.
-#include "core/progress.h"
-#include "mpi/request.h"
+#include "core/wait.h"
+#include "mpi/p2p/request.h"
 
 typedef enum {
     WAIT,
     TEST,
     ASK, // a test that leaves the requests as they are
-} manner;
+} completion_mode;
 
 typedef struct {
     int count;
     MPI_Request *handles; // not written to when asking
-    manner how;
+    completion_mode how;
 } request_list;
 
 // NULL for a null handle, and for a request that has not been started.
@@ -94,7 +94,7 @@ static inline int await_all(const request_list *list, int *flag, bool *done) {
         return MPI_SUCCESS;
     }
     FS_CHECK_POINTER(flag);
-    if (!none_pending(list, &first)) fs_progress_poll_politely();
+    if (!none_pending(list, &first)) fs_wait_poll_politely();
     *flag = *done = none_pending(list, &first);
     return MPI_SUCCESS;
 }
@@ -129,7 +129,7 @@ static int await_some(const request_list *list, int most, int *indices, int *fou
     if (list->how == WAIT) {
         FS_WAIT_WITH(silent, (*found = list_finished(list, most, indices)) != 0);
     } else if ((*found = list_finished(list, most, indices)) == 0) {
-        fs_progress_poll_politely();
+        fs_wait_poll_politely();
         *found = list_finished(list, most, indices);
     }
     return MPI_SUCCESS;
@@ -154,7 +154,7 @@ static int complete_some(request_list list, int *outcount, int *indices, MPI_Sta
     return conclude_several(&list, *outcount, indices, statuses);
 }
 
-static request_list listed(manner how, int count, const MPI_Request *handles) {
+static request_list listed(completion_mode how, int count, const MPI_Request *handles) {
     return (request_list){count, (MPI_Request *)handles, how};
 }
 

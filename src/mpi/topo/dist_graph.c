@@ -1,7 +1,7 @@
 // Distributed graph topologies.
 #include "mpi/topo/topology.h"
 
-#include "mpi/info.h"
+#include "mpi/info/info.h"
 
 #include <stdlib.h>
 

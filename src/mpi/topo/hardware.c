@@ -6,9 +6,9 @@
 #include "core/settings.h"
 #include "core/text.h"
 #include "mpi/api.h"
-#include "mpi/comm.h"
-#include "mpi/info.h"
-#include "mpi/runtime.h"
+#include "mpi/comm/comm.h"
+#include "mpi/env/runtime.h"
+#include "mpi/info/info.h"
 
 #define RESOURCE_KEY "mpi_hw_resource_type"
 #define NODE_RESOURCE "mpi_shared_memory"

@@ -3,7 +3,7 @@
 #define FS_MPI_TOPO_TOPOLOGY_H
 
 #include "mpi/api.h"
-#include "mpi/comm.h"
+#include "mpi/comm/comm.h"
 #include "topo/topo.h"
 
 // Fails unless the communicator has a topology of this kind.

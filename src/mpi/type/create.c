@@ -1,5 +1,5 @@
 // The constructors of derived types, apart from those for arrays.
-#include "mpi/annex.h"
+#include "mpi/attribute/attribute.h"
 #include "mpi/type/recipe.h"
 
 #include <stdlib.h>
@@ -229,7 +229,7 @@ static int destroy(MPI_Datatype *datatype) {
     FS_TRY(fs_datatype_from(*datatype, &type));
     if (type->predefined || type->recipe->permanent)
         return fs_error(MPI_ERR_TYPE, "a predefined datatype cannot be freed");
-    FS_TRY(fs_annex_clear(*datatype));
+    FS_TRY(fs_attributes_clear(*datatype));
     fs_handle_destroy(*datatype);
     fs_datatype_release(type);
     *datatype = MPI_DATATYPE_NULL;
@@ -246,7 +246,7 @@ static int duplicate(MPI_Datatype oldtype, MPI_Datatype *newtype) {
     type->committed = old->committed;
     *newtype = fs_type_publish(
         type, &(fs_type_call){.combiner = MPI_COMBINER_DUP, .types = &oldtype, .type_count = 1});
-    int status = fs_annex_copy_attributes(oldtype, *newtype);
+    int status = fs_attributes_copy(oldtype, *newtype);
     if (status != MPI_SUCCESS) destroy(newtype);
     return status;
 }

@@ -2,8 +2,8 @@
 // stream itself, with no header.
 #include "datatype/external.h"
 #include "mpi/api.h"
-#include "mpi/comm.h"
-#include "mpi/datatype.h"
+#include "mpi/comm/comm.h"
+#include "mpi/type/datatype.h"
 
 #include <limits.h>
 #include <string.h>

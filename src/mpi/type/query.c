@@ -1,6 +1,6 @@
 // Sizes, bounds and addresses.
 #include "mpi/api.h"
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 
 #include <limits.h>
 

@@ -4,7 +4,7 @@
 
 #include "datatype/construct.h"
 #include "mpi/api.h"
-#include "mpi/datatype.h"
+#include "mpi/type/datatype.h"
 
 // An argument that is an array of numbers, or the address of one number.
 typedef struct {

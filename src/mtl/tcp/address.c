@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define CARD_KEY "tcp"
+#define CONTACT_KEY "tcp"
 
-static fs_tcp_card own_card;
+static fs_tcp_contact own_contact;
 
 typedef union {
     struct sockaddr any;
@@ -52,19 +52,20 @@ static void offer(const struct ifaddrs *interface) {
     bool suits = *wanted ? fs_text_matches(interface->ifa_name, wanted)
                          : !(interface->ifa_flags & IFF_LOOPBACK);
     if (!suits || !address || !(interface->ifa_flags & IFF_RUNNING) ||
-        own_card.count == FS_TCP_MAX_ADDRESSES)
+        own_contact.count == FS_TCP_MAX_ADDRESSES)
         return;
     if (address->any.sa_family == AF_INET)
-        own_card.addresses[own_card.count++] = mapped(address->v4.sin_addr.s_addr);
+        own_contact.addresses[own_contact.count++] = mapped(address->v4.sin_addr.s_addr);
     if (address->any.sa_family == AF_INET6 && !IN6_IS_ADDR_LINKLOCAL(&address->v6.sin6_addr))
-        own_card.addresses[own_card.count++] = address->v6.sin6_addr;
+        own_contact.addresses[own_contact.count++] = address->v6.sin6_addr;
 }
 
-// Fills the card, and gives the address to listen on: a job on one host stays on loopback.
+// Fills the contact record, and gives the address to listen on: a job on one host stays on
+// loopback.
 static int choose_addresses(struct in6_addr *listen_on) {
-    own_card = (fs_tcp_card){0};
+    own_contact = (fs_tcp_contact){0};
     if (fs_job.hosts == 1) {
-        *listen_on = own_card.addresses[own_card.count++] = mapped(htonl(INADDR_LOOPBACK));
+        *listen_on = own_contact.addresses[own_contact.count++] = mapped(htonl(INADDR_LOOPBACK));
         return MPI_SUCCESS;
     }
     struct ifaddrs *interfaces;
@@ -72,19 +73,19 @@ static int choose_addresses(struct in6_addr *listen_on) {
     for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) offer(each);
     freeifaddrs(interfaces);
     const char *wanted = fs_setting_text(FS_SETTING_TCP_INTERFACE);
-    if (own_card.count == 0)
+    if (own_contact.count == 0)
         return fs_error(MPI_ERR_OTHER, "no running interface %s%s has an address",
                         *wanted ? "named " : "but loopback", wanted);
     *listen_on = mapped(htonl(INADDR_ANY));
-    for (size_t i = 0; i < own_card.count; i++)
-        if (!IN6_IS_ADDR_V4MAPPED(&own_card.addresses[i])) *listen_on = in6addr_any;
+    for (size_t i = 0; i < own_contact.count; i++)
+        if (!IN6_IS_ADDR_V4MAPPED(&own_contact.addresses[i])) *listen_on = in6addr_any;
     return MPI_SUCCESS;
 }
 
 int fs_tcp_listen(uint64_t password, int *listener) {
     struct in6_addr listen_on;
     FS_TRY(choose_addresses(&listen_on));
-    own_card.password = password;
+    own_contact.password = password;
     socket_address address = socket_address_of(&listen_on, 0);
     socklen_t length = sizeof address;
     int made = open_socket(&address), status;
@@ -95,8 +96,8 @@ int fs_tcp_listen(uint64_t password, int *listener) {
         getsockname(made, &address.any, &length)) {
         status = fs_error(MPI_ERR_OTHER, "cannot listen on a TCP port: %m (see ulimit -n)");
     } else {
-        own_card.port = address.v4.sin_port; // at the same place in both families
-        status = fs_boot_publish(CARD_KEY, &own_card, sizeof own_card);
+        own_contact.port = address.v4.sin_port; // at the same place in both families
+        status = fs_boot_publish(CONTACT_KEY, &own_contact, sizeof own_contact);
     }
     if (status == MPI_SUCCESS)
         *listener = made;
@@ -109,9 +110,9 @@ int fs_tcp_listen(uint64_t password, int *listener) {
 // container bridge, leads back to this host unless the peer is here, so it ranks last.
 static int closeness(const struct in6_addr *address) {
     int best = 0;
-    for (size_t i = 0; i < own_card.count; i++) {
+    for (size_t i = 0; i < own_contact.count; i++) {
         int word = 0;
-        const uint32_t *ours = own_card.addresses[i].s6_addr32;
+        const uint32_t *ours = own_contact.addresses[i].s6_addr32;
         while (word < 4 && ours[word] == address->s6_addr32[word]) word++;
         if (word == 4) return -1;
         int bits = 32 * word + __builtin_clz(ntohl(ours[word] ^ address->s6_addr32[word]));
@@ -122,17 +123,17 @@ static int closeness(const struct in6_addr *address) {
 
 static int closest_first(const void *a, const void *b) { return closeness(b) - closeness(a); }
 
-int fs_tcp_find(int peer, fs_tcp_card *card) {
+int fs_tcp_find(int peer, fs_tcp_contact *contact) {
     size_t bytes;
-    FS_TRY(fs_boot_lookup(peer, CARD_KEY, card, sizeof *card, &bytes));
-    if (bytes != sizeof *card || card->count == 0 || card->count > FS_TCP_MAX_ADDRESSES)
+    FS_TRY(fs_boot_lookup(peer, CONTACT_KEY, contact, sizeof *contact, &bytes));
+    if (bytes != sizeof *contact || contact->count == 0 || contact->count > FS_TCP_MAX_ADDRESSES)
         return fs_error(MPI_ERR_OTHER, "its TCP address is malformed");
-    qsort(card->addresses, card->count, sizeof *card->addresses, closest_first);
+    qsort(contact->addresses, contact->count, sizeof *contact->addresses, closest_first);
     return MPI_SUCCESS;
 }
 
-int fs_tcp_dial(const fs_tcp_card *card, size_t which) {
-    socket_address address = socket_address_of(&card->addresses[which], card->port);
+int fs_tcp_dial(const fs_tcp_contact *contact, size_t which) {
+    socket_address address = socket_address_of(&contact->addresses[which], contact->port);
     int made = open_socket(&address);
     if (made < 0) return -1;
     // Two tries, three seconds in all, and then the next address gets its turn.

@@ -1,5 +1,6 @@
 // Making connections. The caller greets with the job's key, and the listener answers with the
-// password on its card. When two ranks call each other at once, the lower rank's call wins.
+// password in its contact record. When two ranks call each other at once, the lower rank's call
+// wins.
 #include "mtl/tcp/tcp.h"
 
 #include "boot/boot.h"
@@ -31,7 +32,7 @@ typedef struct {
 typedef struct call {
     enum { DIALLING, GREETED, YIELDED, ESTABLISHED, INCOMING } state;
     int socket, peer;
-    fs_tcp_card card; // outgoing
+    fs_tcp_contact contact; // outgoing
     size_t attempts;
     uint64_t began_ns, dialled_ns;
     union {
@@ -67,9 +68,9 @@ static void hang_up(call *owner) {
 
 // Every address gets a try. Silence is borne for as long as on any link, and refusal only briefly.
 static bool may_dial(const call *outgoing, int failure) {
-    if (outgoing->attempts < outgoing->card.count) return true;
+    if (outgoing->attempts < outgoing->contact.count) return true;
     if (fs_tcp_has_timed_out(fs_now_ns() - outgoing->began_ns)) return false;
-    return failure == ETIMEDOUT || outgoing->attempts < ROUNDS * (size_t)outgoing->card.count;
+    return failure == ETIMEDOUT || outgoing->attempts < ROUNDS * (size_t)outgoing->contact.count;
 }
 
 // A call that either end left lying while it computed is dropped as silent, and begins again.
@@ -99,7 +100,7 @@ static void dial_next(call *outgoing, int failure) {
     while (may_dial(outgoing, failure)) {
         outgoing->dialled_ns = fs_now_ns();
         outgoing->socket =
-            fs_tcp_dial(&outgoing->card, outgoing->attempts++ % outgoing->card.count);
+            fs_tcp_dial(&outgoing->contact, outgoing->attempts++ % outgoing->contact.count);
         failure = outgoing->socket < 0 ? errno : send_greeting(outgoing);
         if (failure == 0 || (failure == EAGAIN && outgoing->socket >= 0)) {
             outgoing->state = failure ? DIALLING : GREETED;
@@ -122,7 +123,7 @@ static call *new_call(int peer) {
 void fs_tcp_connect(int peer) {
     if (fs_map_find(&calls, (uint64_t)peer)) return;
     call *outgoing = new_call(peer);
-    if (fs_tcp_find(peer, &outgoing->card) == MPI_SUCCESS)
+    if (fs_tcp_find(peer, &outgoing->contact) == MPI_SUCCESS)
         dial_next(outgoing, 0);
     else
         fs_lose_peer(peer, fs_error_cause());
@@ -149,7 +150,7 @@ static int hear(call *owner, size_t bytes) {
 static void hear_response(call *outgoing) {
     int failure = hear(outgoing, sizeof(response));
     if (failure == EAGAIN) return;
-    if (failure || outgoing->heard.response.password != outgoing->card.password) {
+    if (failure || outgoing->heard.response.password != outgoing->contact.password) {
         dial_next(outgoing, failure ? failure : EPROTO);
     } else if (outgoing->heard.response.is_welcome) {
         outgoing->state = ESTABLISHED;

@@ -1,6 +1,7 @@
 // Moving bytes over established connections.
 #include "mtl/tcp/tcp.h"
 
+#include "core/agent.h"
 #include "core/map.h"
 #include "datatype/walk.h"
 
@@ -228,7 +229,7 @@ static void keep_unsent(connection *link, size_t sent, size_t bytes) {
         return;
     }
     LIST_INSERT_HEAD(&stalled, link, in_stalled);
-    fs_progress_attend();
+    fs_agent_attend();
 }
 
 static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {

@@ -16,14 +16,14 @@ typedef struct {
     uint16_t count;
     uint64_t password; // random; with it the listener proves to a caller that it is that rank
     struct in6_addr addresses[FS_TCP_MAX_ADDRESSES];
-} fs_tcp_card;
+} fs_tcp_contact;
 
-// Opens a listening socket and publishes its card.
+// Opens a listening socket and publishes its contact record.
 int fs_tcp_listen(uint64_t password, int *listener);
-// A peer's card, with the addresses that are likeliest to reach it first.
-int fs_tcp_find(int peer, fs_tcp_card *card);
+// A peer's contact record, with the addresses that are likeliest to reach it first.
+int fs_tcp_find(int peer, fs_tcp_contact *contact);
 // Starts to connect to one of them. Returns the socket, or -1 with errno set.
-int fs_tcp_dial(const fs_tcp_card *card, size_t which);
+int fs_tcp_dial(const fs_tcp_contact *contact, size_t which);
 
 // Makes the kernel end an idle connection whose link is cut.
 void fs_tcp_probe_when_idle(int socket);

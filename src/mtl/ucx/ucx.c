@@ -2,6 +2,7 @@
 #include "mtl/component.h"
 
 #include "boot/boot.h"
+#include "core/agent.h"
 #include "core/map.h"
 #include "core/progress.h"
 #include "fabric/ucx/ucx.h"
@@ -153,7 +154,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     void *request = fs_ucp.ucp_am_send_nbx(endpoint_to(peer), HANDLER_ID, &out->label,
                                            sizeof out->label, out->data, bytes, &parameters);
     if (UCS_PTR_IS_PTR(request))
-        fs_progress_attend();
+        fs_agent_attend();
     else
         on_sent(NULL, UCS_PTR_STATUS(request), out);
 }

@@ -5,7 +5,7 @@
 // before it, and what is unconfirmed is bounded, which bounds the queues at both ends.
 #include "osc/pt2pt/pt2pt.h"
 
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/pt2pt/list_cache.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "osc/component.h"
 
 #include "core/memcheck.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "datatype/walk.h"
 #include "fabric/verbs/verbs.h"
 

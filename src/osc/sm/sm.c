@@ -4,7 +4,7 @@
 
 #include "boot/boot.h"
 #include "core/agent.h"
-#include "core/progress.h"
+#include "core/wait.h"
 #include "osc/sm/direct.h"
 #include "osc/sm/offer.h"
 #include "osc/sm/queue.h"

@@ -4,6 +4,7 @@
 
 #include "core/loans.h"
 #include "core/memcheck.h"
+#include "core/wait.h"
 #include "datatype/walk.h"
 #include "fabric/ucx/ucx.h"
 

@@ -8,8 +8,8 @@
 static int merit_of(const fs_topo_layout *layout, fs_row row, int axis) {
     const fs_grid *grid = layout->grid;
     int low = INT_MAX, high = 0;
-    for (int seat = row.first; seat < row.end; seat++) {
-        int coordinate = fs_grid_coordinate(grid, layout->vertex_at[seat], axis);
+    for (int slot = row.first; slot < row.end; slot++) {
+        int coordinate = fs_grid_coordinate(grid, layout->vertex_at[slot], axis);
         low = FS_MIN(low, coordinate);
         high = FS_MAX(high, coordinate);
     }
@@ -26,8 +26,8 @@ void fs_score_by_axis(fs_topo_layout *layout, fs_row row) {
         best = axis;
         best_merit = merit;
     }
-    for (int seat = row.first; seat < row.end; seat++) {
-        int vertex = layout->vertex_at[seat];
+    for (int slot = row.first; slot < row.end; slot++) {
+        int vertex = layout->vertex_at[slot];
         layout->scores[vertex] = fs_grid_coordinate(layout->grid, vertex, best);
     }
 }

@@ -21,26 +21,27 @@ static int query(const void *subject) {
 }
 
 // Every rank knows the others' nodes, but must be told their NUMA nodes.
-static int find_seats(const fs_pattern *pattern, fs_seat *seats) {
+static int find_slots(const fs_pattern *pattern, fs_topo_slot *slots) {
     fs_comm *comm = pattern->comm;
     if (!pattern->alone) {
-        fs_seat own = {comm->rank, {fs_job.node, fs_machine_own_part(machine, FS_LEVEL_NUMA)}};
-        return fs_coll_allgather_bytes(comm, &own, seats, sizeof own);
+        fs_topo_slot own = {comm->rank, {fs_job.node, fs_machine_own_part(machine, FS_LEVEL_NUMA)}};
+        return fs_coll_allgather_bytes(comm, &own, slots, sizeof own);
     }
     for (int rank = 0; rank < comm->size; rank++)
-        seats[rank] = (fs_seat){rank, {fs_job_node_of(fs_group_world_rank(comm->group, rank))}};
+        slots[rank] =
+            (fs_topo_slot){rank, {fs_job_node_of(fs_group_world_rank(comm->group, rank))}};
     return MPI_SUCCESS;
 }
 
-static bool share_one_home(const fs_seat *seats, int count) {
+static bool share_one_home(const fs_topo_slot *slots, int count) {
     for (int i = 1; i < count; i++)
-        if (memcmp(seats[i].home, seats[0].home, sizeof seats->home) != 0) return false;
+        if (memcmp(slots[i].home, slots[0].home, sizeof slots->home) != 0) return false;
     return true;
 }
 
 static int first_rank(FS_UNUSED const fs_edge *edge) { return 0; }
 
-static int solve_on_first_rank(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
+static int solve_on_first_rank(const fs_pattern *pattern, fs_topo_slot *slots, int *ranks) {
     fs_pattern whole = *pattern;
     int status = MPI_SUCCESS;
     if (pattern->scattered) {
@@ -49,31 +50,31 @@ static int solve_on_first_rank(const fs_pattern *pattern, fs_seat *seats, int *r
         status = fs_edges_deliver(pattern->comm, &whole.edges, first_rank);
     }
     if (status == MPI_SUCCESS && pattern->comm->rank == 0)
-        fs_topo_layout_solve(&whole, seats, ranks);
+        fs_topo_layout_solve(&whole, slots, ranks);
     if (pattern->scattered) free(whole.edges.items);
     FS_TRY(status);
     return fs_coll_bcast_bytes(pattern->comm, ranks, (size_t)pattern->vertices * sizeof *ranks, 0);
 }
 
-static int solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
-    FS_TRY(find_seats(pattern, seats));
-    if (share_one_home(seats, pattern->vertices))
+static int solve(const fs_pattern *pattern, fs_topo_slot *slots, int *ranks) {
+    FS_TRY(find_slots(pattern, slots));
+    if (share_one_home(slots, pattern->vertices))
         for (int vertex = 0; vertex < pattern->vertices; vertex++) ranks[vertex] = vertex;
     else if (pattern->alone)
-        fs_topo_layout_solve(pattern, seats, ranks);
+        fs_topo_layout_solve(pattern, slots, ranks);
     else
-        return solve_on_first_rank(pattern, seats, ranks);
+        return solve_on_first_rank(pattern, slots, ranks);
     return MPI_SUCCESS;
 }
 
 static int cast(const fs_pattern *pattern, fs_group **out) {
-    fs_seat *seats = fs_allocate_zeroed((size_t)pattern->comm->size, sizeof *seats);
+    fs_topo_slot *slots = fs_allocate_zeroed((size_t)pattern->comm->size, sizeof *slots);
     int *ranks = fs_allocate_zeroed((size_t)pattern->vertices, sizeof *ranks);
-    int status = solve(pattern, seats, ranks);
+    int status = solve(pattern, slots, ranks);
     if (status == MPI_SUCCESS)
         *out = fs_group_include(pattern->comm->group, ranks, pattern->vertices);
     free(ranks);
-    free(seats);
+    free(slots);
     return status;
 }
 

@@ -40,32 +40,32 @@ static void index_edges(fs_topo_layout *layout, const fs_pattern *pattern) {
 // The weight of the row's edges that join different homes.
 static int64_t cut_of(const fs_topo_layout *layout, fs_row row, int tier) {
     int64_t weight = 0;
-    for (int seat = row.first; seat < row.end; seat++) {
-        int vertex = layout->vertex_at[seat];
+    for (int slot = row.first; slot < row.end; slot++) {
+        int vertex = layout->vertex_at[slot];
         for (size_t i = layout->starts[vertex]; i < layout->starts[vertex + 1]; i++) {
             const fs_edge *edge = &layout->edges[i];
             if (edge->to > vertex && fs_row_holds(layout, row, edge->to) &&
-                layout->seats[layout->seat_of[edge->to]].home[tier] !=
-                    layout->seats[seat].home[tier])
+                layout->slots[layout->slot_of[edge->to]].home[tier] !=
+                    layout->slots[slot].home[tier])
                 weight += edge->weight;
         }
     }
     return weight;
 }
 
-// ---- The seats
+// ---- The slots
 
 static int by_home(const void *left, const void *right) {
-    const fs_seat *a = left, *b = right;
+    const fs_topo_slot *a = left, *b = right;
     for (int tier = 0; tier < FS_TIERS; tier++)
         if (a->home[tier] != b->home[tier]) return a->home[tier] - b->home[tier];
     return a->rank - b->rank;
 }
 
-// The leading seats of a row that share their home.
+// The leading slots of a row that share their home.
 static fs_row first_home(const fs_topo_layout *layout, fs_row row, int tier) {
-    int end = row.first, home = layout->seats[end].home[tier];
-    while (end < row.end && layout->seats[end].home[tier] == home) end++;
+    int end = row.first, home = layout->slots[end].home[tier];
+    while (end < row.end && layout->slots[end].home[tier] == home) end++;
     return (fs_row){row.first, end};
 }
 
@@ -75,10 +75,10 @@ static int count_homes(const fs_topo_layout *layout, fs_row row, int tier) {
     return homes;
 }
 
-static void seat_vertices(fs_topo_layout *layout, fs_row row, const int *vertices) {
-    for (int seat = row.first; seat < row.end; seat++) {
-        layout->vertex_at[seat] = vertices[seat - row.first];
-        layout->seat_of[layout->vertex_at[seat]] = seat;
+static void place_vertices(fs_topo_layout *layout, fs_row row, const int *vertices) {
+    for (int slot = row.first; slot < row.end; slot++) {
+        layout->vertex_at[slot] = vertices[slot - row.first];
+        layout->slot_of[layout->vertex_at[slot]] = slot;
     }
 }
 
@@ -106,7 +106,7 @@ static int bisect(fs_topo_layout *layout, fs_row row, int left) {
     FS_TRY(score(layout, row, left));
     int *vertices = layout->vertex_at + row.first;
     qsort_r(vertices, (size_t)(row.end - row.first), sizeof *vertices, by_score, layout->scores);
-    seat_vertices(layout, row, vertices);
+    place_vertices(layout, row, vertices);
     return MPI_SUCCESS;
 }
 
@@ -138,7 +138,7 @@ static void improve(fs_topo_layout *layout, fs_row row, int tier) {
         after = FS_MIN(before, cut_of(layout, row, tier));
     else
         fs_verbose("topo", "the graph keeps its order: %s", fs_error_cause());
-    if (after == before) seat_vertices(layout, row, given);
+    if (after == before) place_vertices(layout, row, given);
     free(given);
     fs_verbose("topo", "the weight of the edges between %s goes from %jd to %jd",
                tier == FS_TIER_NODE ? "nodes" : "one node's NUMA nodes", (intmax_t)before,
@@ -154,22 +154,22 @@ static void descend(fs_topo_layout *layout, fs_row row, int tier) {
     }
 }
 
-void fs_topo_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks) {
+void fs_topo_layout_solve(const fs_pattern *pattern, fs_topo_slot *slots, int *ranks) {
     size_t count = (size_t)pattern->vertices;
     fs_row all = {0, pattern->vertices};
-    fs_topo_layout layout = {pattern->grid, .seats = seats,
+    fs_topo_layout layout = {pattern->grid, .slots = slots,
                              .vertex_at = fs_allocate_zeroed(count, sizeof(int)),
-                             .seat_of = fs_allocate_zeroed(count, sizeof(int)),
+                             .slot_of = fs_allocate_zeroed(count, sizeof(int)),
                              .scores = fs_allocate_zeroed(count, sizeof(int64_t))};
     index_edges(&layout, pattern);
-    qsort(seats, count, sizeof *seats, by_home);
-    for (size_t seat = 0; seat < count; seat++) layout.vertex_at[seat] = seats[seat].rank;
-    seat_vertices(&layout, all, layout.vertex_at);
+    qsort(slots, count, sizeof *slots, by_home);
+    for (size_t slot = 0; slot < count; slot++) layout.vertex_at[slot] = slots[slot].rank;
+    place_vertices(&layout, all, layout.vertex_at);
     descend(&layout, all, FS_TIER_NODE);
-    for (size_t seat = 0; seat < count; seat++) ranks[layout.vertex_at[seat]] = seats[seat].rank;
+    for (size_t slot = 0; slot < count; slot++) ranks[layout.vertex_at[slot]] = slots[slot].rank;
     free(layout.edges);
     free(layout.starts);
     free(layout.vertex_at);
-    free(layout.seat_of);
+    free(layout.slot_of);
     free(layout.scores);
 }

@@ -11,11 +11,11 @@ enum { FS_TIER_NODE, FS_TIER_NUMA, FS_TIERS };
 typedef struct {
     int rank;
     int home[FS_TIERS];
-} fs_seat;
+} fs_topo_slot;
 
-// Gives each vertex a seat's rank. At first, seats[v] is rank v and holds vertex v; that is kept
-// wherever nothing better is found. The seats end up in another order.
-void fs_topo_layout_solve(const fs_pattern *pattern, fs_seat *seats, int *ranks);
+// Gives each vertex a slot's rank. At first, slots[v] is rank v and holds vertex v; that is kept
+// wherever nothing better is found. The slots end up in another order.
+void fs_topo_layout_solve(const fs_pattern *pattern, fs_topo_slot *slots, int *ranks);
 
 // ---- For the ways to cut a set of vertices in two
 
@@ -23,19 +23,19 @@ typedef struct {
     const fs_grid *grid; // may be NULL
     // Every edge in both directions, sorted by its ends; none is a loop or has no weight.
     fs_edge *edges;
-    size_t *starts;       // of each vertex's edges, and of those that would follow the last's
-    const fs_seat *seats; // sorted by home
-    int *vertex_at, *seat_of;
+    size_t *starts;            // of each vertex's edges, and of those that would follow the last's
+    const fs_topo_slot *slots; // sorted by home
+    int *vertex_at, *slot_of;
     int64_t *scores; // of each vertex
 } fs_topo_layout;
 
-// The seats from `first` up to `end`.
+// The slots from `first` up to `end`.
 typedef struct {
     int first, end;
 } fs_row;
 
 static inline bool fs_row_holds(const fs_topo_layout *layout, fs_row row, int vertex) {
-    return layout->seat_of[vertex] >= row.first && layout->seat_of[vertex] < row.end;
+    return layout->slot_of[vertex] >= row.first && layout->slot_of[vertex] < row.end;
 }
 
 // Each scores the row's vertices, such that it is cheap to cut off the `left` lowest.

@@ -13,7 +13,7 @@ enum { ATTEMPTS = 8, LEAST_IMBALANCE = 1 };
 
 static struct { FUNCTIONS(FS_LIBRARY_POINTER) } metis;
 
-// A row's vertices, numbered by seat, and the edges among them.
+// A row's vertices, numbered by slot, and the edges among them.
 typedef struct {
     idx_t vertices;
     idx_t *starts, *neighbours, *weights;
@@ -24,8 +24,8 @@ typedef struct {
 static subgraph extract(const fs_topo_layout *layout, fs_row row) {
     size_t vertices = (size_t)(row.end - row.first), most = 0;
     int64_t total = 0;
-    for (int seat = row.first; seat < row.end; seat++) {
-        const size_t *start = &layout->starts[layout->vertex_at[seat]];
+    for (int slot = row.first; slot < row.end; slot++) {
+        const size_t *start = &layout->starts[layout->vertex_at[slot]];
         for (size_t i = start[0]; i < start[1]; i++, most++) total += layout->edges[i].weight;
     }
     int64_t unit = total / (INT32_MAX / 4) + 1;
@@ -39,7 +39,7 @@ static subgraph extract(const fs_topo_layout *layout, fs_row row) {
             const fs_edge *edge = &layout->edges[i];
             if (!fs_row_holds(layout, row, edge->to)) continue;
             if (i == start[0] || edge[-1].to != edge->to)
-                graph.neighbours[count++] = layout->seat_of[edge->to] - row.first;
+                graph.neighbours[count++] = layout->slot_of[edge->to] - row.first;
             graph.weights[count - 1] += (idx_t)((edge->weight + unit - 1) / unit);
         }
     }

@@ -1,0 +1,50 @@
+// A user thread's wait for a condition: it polls the sources, and while they are idle it spins,
+// then yields, then sleeps.
+#ifndef FS_CORE_WAIT_H
+#define FS_CORE_WAIT_H
+
+#include "core/progress.h"
+
+typedef struct {
+    bool unannounced; // the condition can change without an event or a doorbell: never sleep long
+    // The rest is private, and starts as zero.
+    bool relieves_agent, armed;
+    fs_rest rest;
+    unsigned polls, idle_polls;
+    uint64_t idle_since_ns;
+} fs_waiter;
+
+// One step of a wait: polls, then spins, yields or sleeps. It may give up the engine lock, so
+// anything that the lock guards can change across it.
+void fs_wait_step(fs_waiter *waiter);
+void fs_wait_end(fs_waiter *waiter);
+
+// Hears of every step of every wait, and of its end, on the thread that waits. Usually NULL.
+typedef struct {
+    void (*step)(void);
+    void (*end)(void);
+} fs_observer;
+extern FS_INTERNAL const fs_observer *fs_wait_observer;
+
+#define FS_WAIT_WITH(is_unannounced, condition)                                                    \
+    do {                                                                                           \
+        if (condition) break;                                                                      \
+        fs_waiter fs_this_wait = {.unannounced = (is_unannounced)};                                \
+        do fs_wait_step(&fs_this_wait);                                                            \
+        while (!(condition));                                                                      \
+        fs_wait_end(&fs_this_wait);                                                                \
+    } while (0)
+
+// Waits for a condition that a source, another thread, or a peer that then rings this rank's
+// doorbell makes true. The condition is not evaluated again once it has held.
+#define FS_WAIT_UNTIL(condition) FS_WAIT_WITH(false, condition)
+// The same for a condition that changes in silence, such as a lock word in shared memory.
+#define FS_POLL_UNTIL(condition) FS_WAIT_WITH(true, condition)
+
+// Polls once, for calls that users spin on, such as MPI_Test: a run of idle ones yields the core.
+void fs_wait_poll_politely(void);
+
+// Polls, and yields the core if others may want it.
+void fs_wait_give_way(void);
+
+#endif

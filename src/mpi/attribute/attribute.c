@@ -1,0 +1,287 @@
+// Attributes of communicators, datatypes and windows. Their callbacks may call MPI, even on the
+// same object, so no pointer into a list is kept across one.
+#include "mpi/attribute/attribute.h"
+#include "boot/boot.h"
+#include "mpi/api.h"
+#include "mpi/error/errhandler.h"
+#include "mpi/error/error_code.h"
+#include "mpi/win.h"
+
+#include <limits.h>
+#include <mpi-ext.h>
+#include <stdlib.h>
+
+typedef union {
+    MPI_Comm_copy_attr_function *comm;
+    MPI_Type_copy_attr_function *type;
+    MPI_Win_copy_attr_function *win;
+} copy_function;
+
+typedef union {
+    MPI_Comm_delete_attr_function *comm;
+    MPI_Type_delete_attr_function *type;
+    MPI_Win_delete_attr_function *win;
+} delete_function;
+
+// Its number stays valid until the user has freed it and no attribute uses it.
+typedef struct {
+    int number;
+    fs_kind kind;
+    copy_function on_copy;
+    delete_function on_delete;
+    void *extra_state;
+    unsigned references;
+    bool freed;
+    void (*destructor)(void *extra_state); // or NULL
+} keyval;
+
+// Listed newest first.
+typedef struct fs_attribute {
+    struct fs_attribute *next;
+    keyval *key;
+    void *value;
+    bool dying; // its delete callback is running, and only that one's caller may unlink it
+} attribute;
+
+static const void *handle_of_key(int number) { return (const void *)(intptr_t)number; }
+
+static void release_key(keyval *key) {
+    if (--key->references) return;
+    fs_handle_destroy(handle_of_key(key->number));
+    if (key->destructor) key->destructor(key->extra_state);
+    free(key);
+}
+
+static int any_key_from(int number, keyval **out) {
+    *out = fs_handle_find(FS_KIND_KEYVAL, handle_of_key(number));
+    if (*out) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_KEYVAL,
+                    "%d is not an attribute key that the user created, or was freed", number);
+}
+
+static int key_from(fs_kind kind, int number, keyval **out) {
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
+    if (key->kind != kind)
+        return fs_error(MPI_ERR_KEYVAL, "attribute key %d is for another kind of object", number);
+    *out = key;
+    return MPI_SUCCESS;
+}
+
+static int callback_result(int code, const char *which, int number) {
+    if (code == MPI_SUCCESS) return code;
+    return fs_error(fs_error_meaning(code) ? code : MPI_ERR_OTHER,
+                    "the %s callback of attribute key %d returned %d", which, number, code);
+}
+
+static int call_copy(const keyval *key, const void *handle, void *value, void **copy, int *keep) {
+    void *object = (void *)handle, *extra = key->extra_state;
+    *copy = value;
+    *keep = key->on_copy.comm == MPI_COMM_DUP_FN;
+    if (*keep || key->on_copy.comm == MPI_COMM_NULL_COPY_FN) return MPI_SUCCESS;
+    // Windows are never copied.
+    int code = key->kind == FS_KIND_COMM
+                   ? key->on_copy.comm(object, key->number, extra, value, copy, keep)
+                   : key->on_copy.type(object, key->number, extra, value, copy, keep);
+    return callback_result(code, "copy", key->number);
+}
+
+static int call_delete(const keyval *key, const void *handle, void *value) {
+    void *object = (void *)handle, *extra = key->extra_state;
+    if (key->on_delete.comm == MPI_COMM_NULL_DELETE_FN) return MPI_SUCCESS;
+    int code = key->kind == FS_KIND_COMM  ? key->on_delete.comm(object, key->number, value, extra)
+               : key->kind == FS_KIND_WIN ? key->on_delete.win(object, key->number, value, extra)
+                                          : key->on_delete.type(object, key->number, value, extra);
+    return callback_result(code, "delete", key->number);
+}
+
+// The link that points to the key's attribute, or the null one that ends the list.
+static attribute **link_to(fs_handle_attributes *attributes, const keyval *key) {
+    attribute **link = &attributes->cached;
+    while (*link && (*link)->key != key) link = &(*link)->next;
+    return link;
+}
+
+// Takes over a reference to the key.
+static void attach(fs_handle_attributes *attributes, keyval *key, void *value) {
+    attribute *added = fs_allocate(sizeof *added);
+    *added = (attribute){.next = attributes->cached, .key = key, .value = value};
+    attributes->cached = added;
+}
+
+static int detach(const void *handle, fs_handle_attributes *attributes, attribute *victim) {
+    if (!victim || victim->dying) return MPI_SUCCESS;
+    victim->dying = true;
+    int status = call_delete(victim->key, handle, victim->value);
+    victim->dying = false;
+    FS_TRY(status);
+    attribute **link = &attributes->cached;
+    while (*link != victim) link = &(*link)->next;
+    *link = victim->next;
+    release_key(victim->key);
+    free(victim);
+    return MPI_SUCCESS;
+}
+
+int fs_attributes_clear(const void *handle) {
+    fs_handle_attributes *attributes = fs_attributes_of(handle);
+    while (attributes->cached) {
+        if (attributes->cached->dying)
+            return fs_error(MPI_ERR_OTHER, "an attribute's delete callback frees its own object");
+        FS_TRY(detach(handle, attributes, attributes->cached));
+    }
+    fs_errhandler_install(attributes, NULL);
+    return MPI_SUCCESS;
+}
+
+// Consumes a reference to the key.
+static int copy_one(const void *from, const void *to, keyval *key, int status) {
+    const attribute *original = *link_to(fs_attributes_of(from), key);
+    void *value = NULL;
+    int keep = false;
+    if (original && status == MPI_SUCCESS)
+        status = call_copy(key, from, original->value, &value, &keep);
+    if (keep && status == MPI_SUCCESS)
+        attach(fs_attributes_of(to), key, value);
+    else
+        release_key(key);
+    return status;
+}
+
+int fs_attributes_copy(const void *from, const void *to) {
+    fs_handle_attributes oldest_first = {0};
+    for (const attribute *each = fs_attributes_of(from)->cached; each; each = each->next) {
+        each->key->references++;
+        attach(&oldest_first, each->key, NULL);
+    }
+    int status = MPI_SUCCESS;
+    for (attribute *each = oldest_first.cached, *next; each; each = next) {
+        next = each->next;
+        status = copy_one(from, to, each->key, status);
+        free(each);
+    }
+    return status;
+}
+
+// ---- Entry points
+
+static int create_key(fs_kind kind, copy_function on_copy, delete_function on_delete, int *number,
+                      void *extra_state) {
+    FS_CHECK_POINTER(number);
+    keyval *key = fs_allocate(sizeof *key);
+    *number = (int)(intptr_t)fs_handle_create(FS_KIND_KEYVAL, key);
+    *key = (keyval){*number, kind, on_copy, on_delete, extra_state, .references = 1};
+    return MPI_SUCCESS;
+}
+
+// Delete callbacks often free their key, once for each object that had the attribute.
+static int free_key(fs_kind kind, int *number) {
+    FS_CHECK_POINTER(number);
+    keyval *key;
+    FS_TRY(key_from(kind, *number, &key));
+    *number = MPI_KEYVAL_INVALID;
+    if (key->freed) return MPI_SUCCESS;
+    key->freed = true;
+    release_key(key);
+    return MPI_SUCCESS;
+}
+
+static int set_destructor(int number, void (*destructor)(void *extra_state)) {
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
+    key->destructor = destructor;
+    return MPI_SUCCESS;
+}
+
+FS_EXTENSION(Keyval_set_destructor, int key, void (*destructor)(void *extra_state)) {
+    return FS_CALL(FS_NO_OWNER, set_destructor(key, destructor));
+}
+
+static int set_attribute(fs_kind kind, const void *handle, int number, void *value) {
+    fs_handle_attributes *attributes;
+    keyval *key;
+    FS_TRY(fs_attributes_from(kind, handle, &attributes));
+    FS_TRY(key_from(kind, number, &key));
+    key->references++;
+    int status = detach(handle, attributes, *link_to(attributes, key));
+    if (status == MPI_SUCCESS)
+        attach(attributes, key, value);
+    else
+        release_key(key);
+    return status;
+}
+
+static bool comm_builtin_attribute(int number, void **value) {
+    static const int highest_tag = INT_MAX, anyone = MPI_ANY_SOURCE, nobody = MPI_PROC_NULL;
+    static const int truth[] = {false, true};
+    const int *found;
+    switch (number) {
+    case MPI_TAG_UB: found = &highest_tag; break;
+    case MPI_IO: found = &anyone; break;
+    case MPI_HOST: found = &nobody; break;
+    case MPI_WTIME_IS_GLOBAL: found = &truth[fs_job.hosts == 1]; break;
+    case MPI_APPNUM: found = &fs_job.application; break;
+    case MPI_LASTUSEDCODE: found = &fs_last_used_code; break;
+    case MPI_UNIVERSE_SIZE: found = &fs_job.size; break;
+    default: return false;
+    }
+    *value = (void *)found;
+    return true;
+}
+
+static int get_attribute(fs_kind kind, const void *handle, int number, void **value, int *flag) {
+    fs_handle_attributes *attributes;
+    FS_TRY(fs_attributes_from(kind, handle, &attributes));
+    FS_CHECK_POINTER(value);
+    FS_CHECK_POINTER(flag);
+    if ((kind == FS_KIND_COMM && comm_builtin_attribute(number, value)) ||
+        (kind == FS_KIND_WIN && fs_win_builtin_attribute((MPI_Win)handle, number, value))) {
+        *flag = true;
+        return MPI_SUCCESS;
+    }
+    keyval *key;
+    FS_TRY(key_from(kind, number, &key));
+    const attribute *found = *link_to(attributes, key);
+    if (found) *value = found->value;
+    *flag = found != NULL;
+    return MPI_SUCCESS;
+}
+
+static int delete_attribute(fs_kind kind, const void *handle, int number) {
+    fs_handle_attributes *attributes;
+    keyval *key;
+    FS_TRY(fs_attributes_from(kind, handle, &attributes));
+    FS_TRY(key_from(kind, number, &key));
+    return detach(handle, attributes, *link_to(attributes, key));
+}
+
+#define KEYVAL_API(create_name, free_name, Object, kind, member)                                   \
+    FS_API(create_name, MPI_##Object##_copy_attr_function *on_copy,                                \
+           MPI_##Object##_delete_attr_function *on_delete, int *key, void *extra_state) {          \
+        return FS_CALL(FS_NO_OWNER,                                                                \
+                       create_key(kind, (copy_function){.member = on_copy},                        \
+                                  (delete_function){.member = on_delete}, key, extra_state));      \
+    }                                                                                              \
+    FS_API(free_name, int *key) { return FS_CALL(FS_NO_OWNER, free_key(kind, key)); }
+
+#define ATTRIBUTE_API(set_name, get_name, delete_name, Handle, kind)                               \
+    FS_API(set_name, Handle handle, int key, void *value) {                                        \
+        return FS_CALL(handle, set_attribute(kind, handle, key, value));                           \
+    }                                                                                              \
+    FS_API(get_name, Handle handle, int key, void *value, int *flag) {                             \
+        return FS_CALL(handle, get_attribute(kind, handle, key, value, flag));                     \
+    }                                                                                              \
+    FS_API(delete_name, Handle handle, int key) {                                                  \
+        return FS_CALL(handle, delete_attribute(kind, handle, key));                               \
+    }
+
+KEYVAL_API(Comm_create_keyval, Comm_free_keyval, Comm, FS_KIND_COMM, comm)
+KEYVAL_API(Type_create_keyval, Type_free_keyval, Type, FS_KIND_DATATYPE, type)
+KEYVAL_API(Win_create_keyval, Win_free_keyval, Win, FS_KIND_WIN, win)
+ATTRIBUTE_API(Comm_set_attr, Comm_get_attr, Comm_delete_attr, MPI_Comm, FS_KIND_COMM)
+ATTRIBUTE_API(Type_set_attr, Type_get_attr, Type_delete_attr, MPI_Datatype, FS_KIND_DATATYPE)
+ATTRIBUTE_API(Win_set_attr, Win_get_attr, Win_delete_attr, MPI_Win, FS_KIND_WIN)
+
+// The names from MPI-1.
+KEYVAL_API(Keyval_create, Keyval_free, Comm, FS_KIND_COMM, comm)
+ATTRIBUTE_API(Attr_put, Attr_get, Attr_delete, MPI_Comm, FS_KIND_COMM)

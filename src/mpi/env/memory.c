@@ -1,0 +1,45 @@
+// MPI_Alloc_mem gives memory that the whole node can map, so a window on it is as fast as an
+// allocated one.
+#include "mpi/api.h"
+
+#include "affinity/affinity.h"
+#include "core/heap.h"
+#include "core/map.h"
+#include "mpi/env/runtime.h"
+#include "mpi/info/info.h"
+#include "osc/osc.h"
+
+static fs_map blocks; // those that the user has not freed; a window may keep one alive after that
+
+static int allocate(MPI_Aint size, MPI_Info info_handle, void *baseptr) {
+    const fs_info *info;
+    size_t alignment;
+    fs_placement where;
+    void *block;
+    FS_TRY(fs_runtime_check());
+    if (size < 0) return fs_error(MPI_ERR_ARG, "size %td is negative", size);
+    FS_CHECK_POINTER(baseptr);
+    FS_TRY(fs_info_from(info_handle, &info));
+    FS_TRY(fs_hint_alignment(info, &alignment));
+    FS_TRY(fs_placement_from(info, &where));
+    FS_TRY(fs_affinity_allocate((size_t)size, alignment, where, &block));
+    fs_map_set(&blocks, (uintptr_t)block, block);
+    *(void **)baseptr = block;
+    return MPI_SUCCESS;
+}
+
+FS_API(Alloc_mem, MPI_Aint size, MPI_Info info, void *baseptr) {
+    return FS_CALL(FS_NO_OWNER, allocate(size, info, baseptr));
+}
+
+static int release(void *base) {
+    if (!base) return MPI_SUCCESS;
+    FS_TRY(fs_runtime_check());
+    if (!fs_map_find(&blocks, (uintptr_t)base))
+        return fs_error(MPI_ERR_BASE, "%p is not from MPI_Alloc_mem, or was freed", base);
+    fs_map_remove(&blocks, (uintptr_t)base);
+    fs_heap_release(base);
+    return MPI_SUCCESS;
+}
+
+FS_API(Free_mem, void *base) { return FS_CALL(FS_NO_OWNER, release(base)); }

@@ -1,0 +1,99 @@
+#include "mpi/env/runtime.h"
+
+#include "affinity/affinity.h"
+#include "boot/boot.h"
+#include "comm/coll.h"
+#include "core/agent.h"
+#include "core/error.h"
+#include "core/heap.h"
+#include "core/node.h"
+#include "core/progress.h"
+#include "core/sleepers.h"
+#include "core/startup.h"
+#include "mtl/mtl.h"
+#include "osc/osc.h"
+#include "report/report.h"
+
+#include <pthread.h>
+
+static unsigned holds;
+// A start that fails halfway is not undone: the other ranks have gone on, so the job is lost.
+static bool half_open;
+
+// A misspelt name is reported now, not when its framework is first used.
+static int check_forced_components(void) {
+    const fs_component *forced;
+    for (const fs_framework *const *framework = fs_frameworks; *framework; framework++)
+        FS_TRY(fs_select_forced(*framework, &forced));
+    return MPI_SUCCESS;
+}
+
+static int open_layers(void) {
+    if (half_open) return fs_error(MPI_ERR_OTHER, "an earlier attempt to start MPI failed");
+    FS_TRY(fs_settings_load());
+    half_open = true;
+    fs_startup_begin();
+    FS_TRY(fs_boot_init());
+    if (fs_job.rank == 0) fs_settings_warn();
+    FS_TRY(check_forced_components());
+    FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size,
+                        fs_job.rank));
+    fs_node_admit_descendants(fs_job.host_launcher);
+    FS_TRY(fs_progress_init(fs_job.host_size > fs_job.host_cpus));
+    FS_TRY(fs_sleepers_init());
+    FS_TRY(fs_affinity_init());
+    FS_TRY(fs_mtl_init());
+    FS_TRY(fs_comm_init());
+    fs_osc_init();
+    fs_report_begin();
+    fs_startup_end();
+    half_open = false;
+    return MPI_SUCCESS;
+}
+
+static int close_layers(void) {
+    FS_TRY(fs_report_end());
+    FS_TRY(fs_osc_settle());
+    FS_TRY(fs_coll_barrier(fs_comm_world()));
+    fs_osc_finalize();
+    fs_comm_finalize();
+    fs_mtl_finalize();
+    fs_heap_finalize();
+    fs_agent_finalize();
+    fs_sleepers_finalize();
+    fs_progress_finalize();
+    fs_node_close();
+    fs_boot_finalize();
+    return MPI_SUCCESS;
+}
+
+// Opening and closing wait, which gives up the engine lock, so they need a lock of their own. It
+// is taken outside the engine's.
+static pthread_mutex_t transition = PTHREAD_MUTEX_INITIALIZER;
+
+static void begin_transition(void) {
+    unsigned depth = fs_engine_suspend();
+    pthread_mutex_lock(&transition);
+    fs_engine_resume(depth);
+}
+
+int fs_runtime_acquire(void) {
+    fs_engine_favour_caller(); // before any library has started a thread
+    begin_transition();
+    int status = holds == 0 ? open_layers() : MPI_SUCCESS;
+    if (status == MPI_SUCCESS) holds++;
+    pthread_mutex_unlock(&transition);
+    return status;
+}
+
+int fs_runtime_release(void) {
+    begin_transition();
+    int status = holds == 1 ? close_layers() : MPI_SUCCESS;
+    if (status == MPI_SUCCESS) holds--;
+    pthread_mutex_unlock(&transition);
+    return status;
+}
+
+bool fs_runtime_is_open(void) { return holds > 0; }
+
+int fs_runtime_check(void) { return holds ? MPI_SUCCESS : fs_world_check(); }
