@@ -75,7 +75,7 @@ static void ask_for_prompt_wakeups(void) {
 static fs_rest serve(uint64_t *last_work_ns) {
     if (!on_duty()) return FS_REST_SLEEP;
     fs_node_silence(fs_node_doorbell());
-    if (fs_progress_poll_as_agent()) *last_work_ns = fs_now_ns();
+    if (fs_progress_poll_sources()) *last_work_ns = fs_now_ns();
     return arm();
 }
 

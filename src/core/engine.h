@@ -1,6 +1,6 @@
 // The engine lock guards all of the library's private state, unless a comment says otherwise. Every
-// MPI call holds it, apart from the mapped fast paths, and gives it up while it waits. It is
-// recursive because user callbacks call MPI.
+// MPI call holds it, apart from the mapped fast paths, and gives it up while it waits or calls the
+// user. It is recursive.
 //
 // It is a mutex, which most programs would take alone. So it can be reserved for one thread, which
 // then enters by plain stores. Any other thread, such as the agent, breaks the reservation, and has

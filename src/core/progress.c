@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/loans.h"
 #include "core/node.h"
+#include "core/task.h"
 
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -53,8 +54,8 @@ void fs_progress_watch(int descriptor) {
 
 void fs_progress_unwatch(int descriptor) { epoll_ctl(watched, EPOLL_CTL_DEL, descriptor, NULL); }
 
-static bool poll_sources(bool may_call_user, bool is_awaited) {
-    if (polling) return false; // a user's callback has called MPI from inside a source
+static bool poll_sources(bool is_awaited) {
+    if (polling) return false; // a source has given up the engine lock in mid-poll
     polling = true;
     static bool worked;
     bool stops_early = fs_progress_stops_early = is_awaited && !worked;
@@ -62,17 +63,22 @@ static bool poll_sources(bool may_call_user, bool is_awaited) {
     for (fs_source *source = TAILQ_FIRST(&sources); source && !(worked && stops_early);
          source = next_to_poll) {
         next_to_poll = TAILQ_NEXT(source, link);
-        if (may_call_user || !source->calls_user) worked |= source->poll();
+        worked |= source->poll();
     }
     polling = false;
     return worked;
 }
 
-bool fs_progress_poll(void) { return poll_sources(true, false); }
+bool fs_progress_poll(void) {
+    bool worked = poll_sources(false);
+    if (FS_LIKELY(!fs_tasks_are_ready())) return worked;
+    fs_tasks_run();
+    return true;
+}
 
-bool fs_progress_poll_in_wait(void) { return poll_sources(true, true); }
+bool fs_progress_poll_in_wait(void) { return poll_sources(true); }
 
-bool fs_progress_poll_as_agent(void) { return poll_sources(false, false); }
+bool fs_progress_poll_sources(void) { return poll_sources(false); }
 
 fs_rest fs_progress_arm(atomic_bool *asleep) {
     // With the fence in fs_node_ring: either the peer sees the flag, or we see what it stored.
@@ -82,11 +88,11 @@ fs_rest fs_progress_arm(atomic_bool *asleep) {
     fs_rest rest = FS_REST_SLEEP;
     for (fs_source *source = TAILQ_FIRST(&sources); source; source = next_to_poll) {
         next_to_poll = TAILQ_NEXT(source, link);
-        if (!source->arm || (for_agent && source->calls_user)) continue;
+        if (!source->arm) continue;
         fs_rest allowed = source->arm();
         rest = FS_MAX(rest, allowed);
     }
-    return rest;
+    return !for_agent && fs_tasks_are_ready() ? FS_REST_NONE : rest;
 }
 
 void fs_progress_inspect(uint64_t now_ns) {

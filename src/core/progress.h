@@ -14,12 +14,12 @@ typedef enum {
     FS_REST_NONE,  // it has work now
 } fs_rest;
 
-// Callbacks run under the engine lock and never wait.
+// Its functions run under the engine lock, on any thread. They never wait or call the user: they
+// leave such work to a task (core/task.h).
 typedef struct fs_source {
     bool (*poll)(void);    // returns whether it did anything
     fs_rest (*arm)(void);  // optional: called before a thread sleeps
     void (*inspect)(void); // optional: looks for lost peers, once a second while a thread waits
-    bool calls_user;       // the agent leaves such a source alone
     bool costly;           // a poll is a system call
     TAILQ_ENTRY(fs_source) link;
 } fs_source;
@@ -40,16 +40,19 @@ void fs_progress_unwatch(int descriptor);
 // what the wait is for, so it ends there. The next poll is a full one.
 extern FS_INTERNAL bool fs_progress_stops_early;
 
-// Polls every source once, and returns whether any did work. Not for use inside a source.
+// Polls every source once, runs the tasks that are ready, and returns whether there was any work.
+// A task may give up the engine lock. Not for use inside a source.
 bool fs_progress_poll(void);
+// The same without the tasks.
+bool fs_progress_poll_sources(void);
 
 // ---- For the threads that serve the sources: those that wait, and the agent
 
 // Readable while a watched descriptor is.
 int fs_progress_descriptor(void);
 bool fs_progress_is_costly(void);
+// Polls the sources as a step of a wait, and runs no task.
 bool fs_progress_poll_in_wait(void);
-bool fs_progress_poll_as_agent(void);
 // Raises `asleep`, a flag in this rank's mailbox, then asks the sources how long they can rest.
 fs_rest fs_progress_arm(atomic_bool *asleep);
 

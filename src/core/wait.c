@@ -3,6 +3,7 @@
 #include "core/agent.h"
 #include "core/node.h"
 #include "core/sleepers.h"
+#include "core/task.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -31,6 +32,8 @@ enum {
 const fs_observer *fs_wait_observer;
 
 static unsigned waiting_threads;
+// The wait in which this thread runs tasks, or NULL.
+static _Thread_local fs_waiter *interruptible;
 
 static void yield_core(void) {
     unsigned depth = fs_engine_suspend();
@@ -141,6 +144,16 @@ static void set_polling(bool polling) {
                           memory_order_relaxed);
 }
 
+// Returns whether there was any work.
+static bool make_progress(fs_waiter *waiter) {
+    bool worked = fs_progress_poll_in_wait();
+    if (FS_LIKELY(!fs_tasks_are_ready())) return worked;
+    interruptible = waiter;
+    fs_tasks_run();
+    interruptible = NULL;
+    return true;
+}
+
 void fs_wait_step(fs_waiter *waiter) {
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
     if (waiter->polls == 0) {
@@ -150,7 +163,7 @@ void fs_wait_step(fs_waiter *waiter) {
     if (waiter->polls < POLLS_BEFORE_RELIEF) waiter->polls++;
     if (waiter->armed) sleep_on_descriptors(waiter);
     if (waiter->polls == POLLS_BEFORE_RELIEF || fs_progress_is_costly()) relieve_agent(waiter);
-    if (fs_progress_poll_in_wait()) {
+    if (make_progress(waiter)) {
         waiter->idle_polls = 0;
         fs_sleepers_wake();
         if (fs_engine_wanted()) yield_core();
@@ -165,6 +178,14 @@ void fs_wait_end(fs_waiter *waiter) {
     if (--waiting_threads == 0) set_polling(false);
     if (waiter->relieves_agent) fs_agent_resume();
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->end();
+}
+
+void fs_wait_interrupt(void) {
+    fs_waiter *waiter = interruptible;
+    if (!waiter) return;
+    interruptible = NULL;
+    fs_wait_end(waiter);
+    *waiter = (fs_waiter){.unannounced = waiter->unannounced};
 }
 
 // For a caller that spins, and so cannot sleep in place of a yield.

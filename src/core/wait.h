@@ -19,6 +19,10 @@ typedef struct {
 void fs_wait_step(fs_waiter *waiter);
 void fs_wait_end(fs_waiter *waiter);
 
+// Ends the wait in which this thread is running a task, if any: the agent goes back on duty, and
+// peers no longer count on this thread's polls. The wait begins anew at its next step.
+void fs_wait_interrupt(void);
+
 // Hears of every step of every wait, and of its end, on the thread that waits. Usually NULL.
 typedef struct {
     void (*step)(void);

@@ -2,42 +2,46 @@
 
 #include "core/wait.h"
 
-typedef STAILQ_HEAD(, fs_chain) chain_queue;
-
-static chain_queue started = STAILQ_HEAD_INITIALIZER(started);
+// The started chains whose next step is not ready. The source is listed only while there are any.
+static LIST_HEAD(, fs_chain) waiting;
 
 void fs_chain_run(fs_chain *chain) {
     do FS_WAIT_UNTIL(chain->is_ready(chain));
     while (chain->take_step(chain));
 }
 
-static bool poll_started(void);
+static bool poll_waiting(void);
 
-static fs_rest arm_started(void) {
+static fs_rest arm_waiting(void) {
     fs_chain *chain;
-    STAILQ_FOREACH (chain, &started, link)
+    LIST_FOREACH (chain, &waiting, link)
         if (chain->is_ready(chain)) return FS_REST_NONE;
     return FS_REST_SLEEP;
 }
 
-// Like the schedules that they wait for, chains are left to the user's threads.
-static fs_source source = {.poll = poll_started, .arm = arm_started, .calls_user = true};
+static fs_source source = {.poll = poll_waiting, .arm = arm_waiting};
 
-static bool poll_started(void) {
-    chain_queue due = STAILQ_HEAD_INITIALIZER(due);
-    STAILQ_CONCAT(&due, &started);
+// Like the schedules that they wait for, the steps are left to the user's threads.
+static bool poll_waiting(void) {
     bool worked = false;
-    for (fs_chain *chain; (chain = STAILQ_FIRST(&due));) {
-        STAILQ_REMOVE_HEAD(&due, link);
-        bool is_ready = chain->is_ready(chain);
-        worked |= is_ready;
-        if (!is_ready || chain->take_step(chain)) STAILQ_INSERT_TAIL(&started, chain, link);
+    for (fs_chain *chain = LIST_FIRST(&waiting), *next; chain; chain = next) {
+        next = LIST_NEXT(chain, link);
+        if (!chain->is_ready(chain)) continue;
+        LIST_REMOVE(chain, link);
+        fs_task_submit(&chain->step);
+        worked = true;
     }
-    if (STAILQ_EMPTY(&started)) fs_progress_remove(&source);
+    if (LIST_EMPTY(&waiting)) fs_progress_remove(&source);
     return worked;
 }
 
+static void run_step(fs_task *task) {
+    fs_chain *chain = FS_CONTAINER(task, fs_chain, step);
+    if (chain->take_step(chain)) fs_chain_start(chain);
+}
+
 void fs_chain_start(fs_chain *chain) {
-    if (STAILQ_EMPTY(&started)) fs_progress_add(&source);
-    STAILQ_INSERT_TAIL(&started, chain, link);
+    chain->step.run = run_step;
+    if (LIST_EMPTY(&waiting)) fs_progress_add(&source);
+    LIST_INSERT_HEAD(&waiting, chain, link);
 }

@@ -75,6 +75,9 @@ typedef struct {
     char *name;
     MPI_Errhandler errhandler;   // NULL until one is set
     struct fs_attribute *cached; // what the user has cached under keys, newest first
+    // Only for a datatype, whose handle outlives MPI_Type_free while a reduction may pass it on.
+    unsigned reductions;
+    bool is_freed;
 } fs_handle_attributes;
 
 // The attributes of a valid handle, predefined or not. They are made on first use, and do not move.

@@ -48,6 +48,7 @@ static void plan_intra(const fs_collective *call, const fs_team *team) {
 static fs_schedule *plan(const fs_collective *call, fs_schedule *schedule) {
     fs_team team = fs_team_of(schedule, call->comm->group);
     *fs_schedule_reducer(schedule) = call->reducer;
+    fs_reducer_retain(&call->reducer);
     if (call->comm->remote_group)
         fs_collective_plan_inter(call, &team);
     else

@@ -1,5 +1,7 @@
 #include "comm/coll/reducer.h"
 
+#include "core/callback.h"
+
 #include <limits.h>
 
 static void apply_kernel(fs_kernel *kernel, const fs_buffer *in, const fs_buffer *inout) {
@@ -33,10 +35,13 @@ void fs_reducer_apply(const fs_reducer *reducer, uintptr_t in, const fs_buffer *
     if (fs_buffer_bytes(inout) == 0) return;
     if (reducer->kernel) {
         apply_kernel(reducer->kernel, &(fs_buffer){in, inout->count, inout->type}, inout);
-    } else if (reducer->user) {
+        return;
+    }
+    fs_callback_frame frame = fs_callback_begin();
+    if (reducer->user)
         apply_user(reducer, in, inout);
-    } else {
+    else
         reducer->user_large((void *)in, (void *)inout->base, &(MPI_Count){(MPI_Count)inout->count},
                             &(MPI_Datatype){reducer->type_handle});
-    }
+    fs_callback_end(frame);
 }

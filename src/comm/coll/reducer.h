@@ -4,12 +4,19 @@
 
 #include "datatype/reduce.h"
 
+// The API layer's way to keep a datatype's handle valid, even if the user frees it meanwhile.
+typedef struct {
+    void (*retain)(MPI_Datatype handle);
+    void (*release)(MPI_Datatype handle);
+} fs_type_handle_keeper;
+
 // Exactly one of the three functions is set.
 typedef struct {
     fs_kernel *kernel;
     MPI_User_function *user;
     MPI_User_function_c *user_large;
-    MPI_Datatype type_handle; // for the user's function; opaque here
+    MPI_Datatype type_handle;            // for the user's function; opaque here
+    const fs_type_handle_keeper *keeper; // NULL unless that handle can be freed
     bool commutative;
 } fs_reducer;
 
@@ -17,7 +24,17 @@ static inline fs_reducer fs_reducer_of(fs_op op, const fs_datatype *basic) {
     return (fs_reducer){.kernel = fs_kernel_for(op, basic->index), .commutative = true};
 }
 
-// inout = in op inout, where `in` is the base of a buffer with the same count and type.
+// A reducer is retained for as long as it may be applied.
+static inline void fs_reducer_retain(const fs_reducer *reducer) {
+    if (FS_UNLIKELY(reducer->keeper)) reducer->keeper->retain(reducer->type_handle);
+}
+
+static inline void fs_reducer_release(const fs_reducer *reducer) {
+    if (FS_UNLIKELY(reducer->keeper)) reducer->keeper->release(reducer->type_handle);
+}
+
+// inout = in op inout, where `in` is the base of a buffer with the same count and type. A user's
+// function runs without the engine lock.
 void fs_reducer_apply(const fs_reducer *reducer, uintptr_t in, const fs_buffer *inout);
 
 #endif

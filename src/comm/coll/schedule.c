@@ -2,6 +2,7 @@
 
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
+#include "core/task.h"
 #include "core/wait.h"
 
 #include <limits.h>
@@ -35,18 +36,15 @@ struct fs_schedule {
 
     step *steps;
     size_t count, capacity;
-    size_t next;                    // the step to start next
-    size_t in_flight;               // transfers
-    const step *failed;             // the first that did
-    bool parked;                    // a request that waits at a fence
-    STAILQ_ENTRY(fs_schedule) link; // in `ready`
+    size_t next;        // the step to start next
+    size_t in_flight;   // transfers
+    const step *failed; // the first that did
+    bool parked;        // a request that waits at a fence
+    fs_task resumption; // submitted when that fence opens
 };
 
 // The last schedule to end, kept with its steps so that most collectives allocate neither.
 static fs_schedule *spare;
-// Requests whose fence has opened. They may call the user, so a user thread's poll advances them.
-static STAILQ_HEAD(, fs_schedule) ready = STAILQ_HEAD_INITIALIZER(ready);
-static size_t active_requests;
 
 // ---- Writing
 
@@ -89,7 +87,7 @@ static void transfer_finished(fs_transfer *transfer) {
         schedule->failed = finished;
     if (--schedule->in_flight > 0 || !schedule->parked) return;
     schedule->parked = false;
-    STAILQ_INSERT_TAIL(&ready, schedule, link);
+    fs_task_submit(&schedule->resumption);
 }
 
 static void append_transfer(fs_schedule *schedule, step_kind kind, int peer, fs_buffer buffer) {
@@ -170,6 +168,7 @@ static void destroy(fs_schedule *schedule) {
         next = room->next;
         free(room);
     }
+    fs_reducer_release(&schedule->reducer);
     if (schedule->held) fs_comm_release(schedule->held);
     if (spare || schedule->capacity > MOST_SPARE_STEPS)
         discard(schedule);
@@ -235,29 +234,14 @@ int fs_schedule_run(fs_schedule *schedule) {
 
 // ---- As a request
 
-static bool poll_ready(void);
-
-static fs_rest arm_ready(void) { return STAILQ_EMPTY(&ready) ? FS_REST_SLEEP : FS_REST_NONE; }
-
-// Listed only while a request is active, which keeps every other poll short.
-static fs_source source = {.poll = poll_ready, .arm = arm_ready, .calls_user = true};
-
-static void resume(fs_schedule *schedule) {
-    if (!advance(schedule)) {
+// While it advances, a request is neither parked nor in the queue of tasks. So no other thread
+// takes it up while a user's operation runs without the engine lock.
+static void resume(fs_task *task) {
+    fs_schedule *schedule = FS_CONTAINER(task, fs_schedule, resumption);
+    if (advance(schedule))
+        fs_request_complete(&schedule->request);
+    else
         schedule->parked = true;
-        return;
-    }
-    if (--active_requests == 0) fs_progress_remove(&source);
-    fs_request_complete(&schedule->request);
-}
-
-static bool poll_ready(void) {
-    if (STAILQ_EMPTY(&ready)) return false;
-    for (fs_schedule *schedule; (schedule = STAILQ_FIRST(&ready));) {
-        STAILQ_REMOVE_HEAD(&ready, link);
-        resume(schedule);
-    }
-    return true;
 }
 
 static fs_schedule *schedule_of(fs_request *request) {
@@ -268,8 +252,8 @@ static int start_request(fs_request *request) {
     fs_schedule *schedule = schedule_of(request);
     schedule->next = 0;
     schedule->failed = NULL;
-    if (active_requests++ == 0) fs_progress_add(&source);
-    resume(schedule);
+    schedule->resumption.run = resume;
+    resume(&schedule->resumption);
     return MPI_SUCCESS;
 }
 

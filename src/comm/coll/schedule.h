@@ -24,6 +24,7 @@ void fs_schedule_fence(fs_schedule *schedule);
 void fs_schedule_copy(fs_schedule *schedule, fs_buffer into, fs_buffer from);
 // inout = in op inout, with the schedule's one reducer.
 void fs_schedule_reduce(fs_schedule *schedule, fs_buffer inout, fs_buffer in);
+// Whoever sets the reducer retains it, and the schedule releases it.
 fs_reducer *fs_schedule_reducer(fs_schedule *schedule);
 
 // Room for `count` elements that lasts as long as the schedule. If there is none, the schedule

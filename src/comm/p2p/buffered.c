@@ -114,8 +114,9 @@ int fs_buffered_send(const fs_p2p *send) {
     if (!buffer) buffer = attached_buffer_of(send->session);
     if (!buffer) buffer = attached_buffer_of(MPI_COMM_NULL);
     if (!buffer) return fs_error(MPI_ERR_BUFFER, "a buffered send needs an attached buffer");
+    // A task could give up the engine lock, and so let another thread detach the buffer.
     while (!has_room(buffer, bytes))
-        if (!fs_progress_poll())
+        if (!fs_progress_poll_sources())
             return fs_error(MPI_ERR_BUFFER,
                             "the message has %zu bytes, and %zu of the buffer's %zu are free",
                             bytes, buffer->bytes - buffer->used, buffer->bytes);

@@ -1,7 +1,8 @@
-// Attributes of communicators, datatypes and windows. Their callbacks may call MPI, even on the
-// same object, so no pointer into a list is kept across one.
+// Attributes of communicators, datatypes and windows. While one of their callbacks runs, it or
+// another thread may call MPI, even on the same object. So no link of a list is kept across one.
 #include "mpi/attribute/attribute.h"
 #include "boot/boot.h"
+#include "core/callback.h"
 #include "mpi/api.h"
 #include "mpi/error/errhandler.h"
 #include "mpi/error/error_code.h"
@@ -48,7 +49,11 @@ static const void *handle_of_key(int number) { return (const void *)(intptr_t)nu
 static void release_key(keyval *key) {
     if (--key->references) return;
     fs_handle_destroy(handle_of_key(key->number));
-    if (key->destructor) key->destructor(key->extra_state);
+    if (key->destructor) {
+        fs_callback_frame frame = fs_callback_begin();
+        key->destructor(key->extra_state);
+        fs_callback_end(frame);
+    }
     free(key);
 }
 
@@ -79,19 +84,23 @@ static int call_copy(const keyval *key, const void *handle, void *value, void **
     *copy = value;
     *keep = key->on_copy.comm == MPI_COMM_DUP_FN;
     if (*keep || key->on_copy.comm == MPI_COMM_NULL_COPY_FN) return MPI_SUCCESS;
+    fs_callback_frame frame = fs_callback_begin();
     // Windows are never copied.
     int code = key->kind == FS_KIND_COMM
                    ? key->on_copy.comm(object, key->number, extra, value, copy, keep)
                    : key->on_copy.type(object, key->number, extra, value, copy, keep);
+    fs_callback_end(frame);
     return callback_result(code, "copy", key->number);
 }
 
 static int call_delete(const keyval *key, const void *handle, void *value) {
     void *object = (void *)handle, *extra = key->extra_state;
     if (key->on_delete.comm == MPI_COMM_NULL_DELETE_FN) return MPI_SUCCESS;
+    fs_callback_frame frame = fs_callback_begin();
     int code = key->kind == FS_KIND_COMM  ? key->on_delete.comm(object, key->number, value, extra)
                : key->kind == FS_KIND_WIN ? key->on_delete.win(object, key->number, value, extra)
                                           : key->on_delete.type(object, key->number, value, extra);
+    fs_callback_end(frame);
     return callback_result(code, "delete", key->number);
 }
 
@@ -203,7 +212,10 @@ static int set_attribute(fs_kind kind, const void *handle, int number, void *val
     FS_TRY(fs_attributes_from(kind, handle, &attributes));
     FS_TRY(key_from(kind, number, &key));
     key->references++;
-    int status = detach(handle, attributes, *link_to(attributes, key));
+    int status = MPI_SUCCESS;
+    // Another thread may set the key while the old value's callback runs.
+    for (attribute *old; status == MPI_SUCCESS && (old = *link_to(attributes, key)) && !old->dying;)
+        status = detach(handle, attributes, old);
     if (status == MPI_SUCCESS)
         attach(attributes, key, value);
     else

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+static const fs_type_handle_keeper keeper = {fs_datatype_handle_retain, fs_datatype_handle_release};
+
 // The predefined operation, or 0.
 static fs_op predefined(MPI_Op op) {
     uintptr_t index = (uintptr_t)op - FS_FIRST_PREDEFINED_OP;
@@ -18,6 +20,7 @@ int fs_reducer_from(MPI_Op op, const fs_datatype *type, MPI_Datatype type_handle
         if (!user) return fs_handle_invalid(FS_KIND_OP, op);
         *out = *user;
         out->type_handle = type_handle;
+        if (!type->predefined) out->keeper = &keeper;
         return MPI_SUCCESS;
     }
     if (known >= FS_OP_REPLACE)
@@ -74,7 +77,9 @@ static int reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_
     FS_TRY(fs_buffer_from(inbuf, count, type, &in));
     FS_TRY(fs_buffer_from(inoutbuf, count, type, &inout));
     FS_TRY(fs_reducer_from(op, inout.type, type, &reducer));
+    fs_reducer_retain(&reducer);
     fs_reducer_apply(&reducer, in.base, &inout);
+    fs_reducer_release(&reducer);
     return MPI_SUCCESS;
 }
 

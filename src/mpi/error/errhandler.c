@@ -105,7 +105,7 @@ static void call_user(const user_handler *handler, const void *object, int code)
     }
 }
 
-// Leaves the engine first, since a handler may run for long, or throw.
+// A handler may throw, so the call leaves the engine for good, and not by fs_callback_begin.
 static void leave_and_raise(const char *call, MPI_Errhandler handle, const void *object, int code) {
     if (handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_ABORT) end_job(call, code);
     const user_handler *found = find(handle);

@@ -1,6 +1,8 @@
 // Starting, cancelling and freeing requests, and the user's own kind of request.
 #include "mpi/p2p/request.h"
 
+#include "core/callback.h"
+
 #include <stdlib.h>
 
 static const fs_request_kind generalised_kind;
@@ -21,7 +23,9 @@ static int cancel(const MPI_Request *request) {
     FS_CHECK_POINTER(request);
     FS_TRY(fs_request_from(*request, &found));
     if (!found->kind->cancel) return MPI_SUCCESS; // cancelling is allowed to have no effect
-    return fs_blame(found->owner, found->kind->cancel(found));
+    // Another thread may complete and free the request while a user's cancel function runs.
+    const void *owner = found->owner;
+    return fs_blame(owner, found->kind->cancel(found));
 }
 
 static int free_request(MPI_Request *request) {
@@ -64,23 +68,34 @@ static int from_callback(const char *name, int code) {
     return fs_error(code, "the request's %s function returned %d", name, code);
 }
 
+// The first two work on a copy, since another thread may free the request while they call the user.
 static int cancel_generalised(fs_request *request) {
-    const generalised *self = generalised_of(request);
-    if (!self->cancel) return MPI_SUCCESS;
-    return from_callback("cancel", self->cancel(self->state, request->state != FS_REQUEST_ACTIVE));
+    const generalised self = *generalised_of(request);
+    if (!self.cancel) return MPI_SUCCESS;
+    fs_callback_frame frame = fs_callback_begin();
+    int code = self.cancel(self.state, self.request.state != FS_REQUEST_ACTIVE);
+    fs_callback_end(frame);
+    return from_callback("cancel", code);
 }
 
 static int report_generalised(fs_request *request, MPI_Status *status) {
-    const generalised *self = generalised_of(request);
-    if (!self->query) return MPI_SUCCESS;
-    int error_field = status->MPI_ERROR, code = self->query(self->state, status);
+    const generalised self = *generalised_of(request);
+    if (!self.query) return MPI_SUCCESS;
+    int error_field = status->MPI_ERROR;
+    fs_callback_frame frame = fs_callback_begin();
+    int code = self.query(self.state, status);
+    fs_callback_end(frame);
     status->MPI_ERROR = error_field;
     return from_callback("query", code);
 }
 
 static int retire_generalised(fs_request *request) {
     const generalised *self = generalised_of(request);
-    return self->free ? from_callback("free", self->free(self->state)) : MPI_SUCCESS;
+    if (!self->free) return MPI_SUCCESS;
+    fs_callback_frame frame = fs_callback_begin();
+    int code = self->free(self->state);
+    fs_callback_end(frame);
+    return from_callback("free", code);
 }
 
 static void destroy_generalised(fs_request *request) { free(generalised_of(request)); }

@@ -12,6 +12,26 @@ int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     return MPI_SUCCESS;
 }
 
+static void destroy_if_unused(MPI_Datatype handle) {
+    const fs_handle_attributes *attributes = fs_attributes_of(handle);
+    if (!attributes->is_freed || attributes->reductions > 0) return;
+    fs_datatype *type = fs_datatype_find(handle);
+    fs_handle_destroy(handle);
+    fs_datatype_release(type);
+}
+
+void fs_datatype_handle_retain(MPI_Datatype handle) { fs_attributes_of(handle)->reductions++; }
+
+void fs_datatype_handle_release(MPI_Datatype handle) {
+    fs_attributes_of(handle)->reductions--;
+    destroy_if_unused(handle);
+}
+
+void fs_datatype_handle_free(MPI_Datatype handle) {
+    fs_attributes_of(handle)->is_freed = true;
+    destroy_if_unused(handle);
+}
+
 int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {
     if (count < 0) return fs_error(MPI_ERR_COUNT, "the count, %lld, is negative", (long long)count);
     fs_datatype *type;
