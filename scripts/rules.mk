@@ -23,8 +23,8 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy $(BUILD)/config.mk
 lint-format:
 	@clang-format --dry-run -Werror $(FORMATTED)
 
-lint-layers:
-	@scripts/check-layers
+lint-layers: $(call objects,src tools)
+	@scripts/check-layers $^
 
 lint-scripts:
 	@shellcheck -x $(call scripts_in,(ba)?sh)

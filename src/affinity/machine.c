@@ -25,9 +25,3 @@ int fs_machine_own_part(const fs_machine *machine, fs_level level) {
     }
     return part;
 }
-
-const char *fs_level_name(fs_level level) {
-    static const char *const names[FS_LEVELS] = {"Package", "Die",     "NUMANode", "L3Cache",
-                                                 "L2Cache", "L1Cache", "Core",     "PU"};
-    return names[level];
-}

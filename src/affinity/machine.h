@@ -34,6 +34,10 @@ int fs_machine_survey(const fs_machine **out);
 int fs_machine_own_part(const fs_machine *machine, fs_level level);
 
 // hwloc's name for a level.
-const char *fs_level_name(fs_level level);
+static inline const char *fs_level_name(fs_level level) {
+    static const char *const names[FS_LEVELS] = {"Package", "Die",     "NUMANode", "L3Cache",
+                                                 "L2Cache", "L1Cache", "Core",     "PU"};
+    return names[level];
+}
 
 #endif

@@ -2,8 +2,7 @@
 #include "comm/comm.h"
 
 #include "boot/boot.h"
-#include "comm/coll/schedule.h"
-#include "comm/coll/segment.h"
+#include "comm/coll/segment_memory.h"
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
 
@@ -75,8 +74,6 @@ void fs_comm_finalize(void) {
     fs_comm_release(world);
     fs_comm_release(self);
     world = self = NULL;
-    fs_coll_segments_finalize();
-    fs_schedules_finalize();
     fs_transfers_finalize();
 }
 

@@ -1,14 +1,15 @@
 #include "core/log.h"
 
-#include "core/settings.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
 static int own_rank;
+static bool is_verbose;
 
 void fs_log_set_rank(int rank) { own_rank = rank; }
+
+void fs_log_set_verbose(bool verbose) { is_verbose = verbose; }
 
 int fs_log_rank(void) { return own_rank; }
 
@@ -27,7 +28,7 @@ void fs_log(const char *topic, const char *format, ...) {
 }
 
 void fs_verbose(const char *topic, const char *format, ...) {
-    if (!fs_setting_enabled(FS_SETTING_VERBOSE)) return;
+    if (!is_verbose) return;
     va_list arguments;
     va_start(arguments, format);
     write_line(topic, format, arguments);

@@ -7,7 +7,8 @@
 void fs_log_set_rank(int rank);
 int fs_log_rank(void);
 void fs_log(const char *topic, const char *format, ...) FS_PRINTF(2);
-// Only with FARSIDE_VERBOSE.
+// Only with FARSIDE_VERBOSE, which the settings pass on when they read it.
+void fs_log_set_verbose(bool verbose);
 void fs_verbose(const char *topic, const char *format, ...) FS_PRINTF(2);
 
 #endif

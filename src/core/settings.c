@@ -79,6 +79,7 @@ static int store(fs_setting_id id, const char *typed) {
     free(values[id].text);
     values[id].text = text;
     values[id].number = setting->type == FS_VALUE_BOOL ? enabled : (int)number;
+    if (id == FS_SETTING_VERBOSE) fs_log_set_verbose(enabled);
     return MPI_SUCCESS;
 }
 

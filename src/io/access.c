@@ -58,20 +58,8 @@ static int convert(operation *self) {
     return MPI_SUCCESS;
 }
 
-// A failure leaves an operation of no bytes, which must still be carried out: others may wait.
-static int prepare(fs_file *file, const fs_file_call *call, operation *self) {
-    bool writes = call->routine.writes;
-    *self = (operation){{file, writes, .data = call->data, .batch = {&file->bytes, writes}},
-                        .user = call->data};
-    fs_datatype_retain(self->user.type);
-    file->accesses++;
-    FS_TRY(place(file, call, &self->access.position, &self->access.bytes));
-    bool converts = file->view.datarep == FS_DATAREP_EXTERNAL32 && self->access.bytes > 0;
-    return converts ? convert(self) : MPI_SUCCESS;
-}
-
 // Leaves `moved` as a count of the user's bytes. Only whole elements are converted.
-void fs_access_finish(fs_access *access) {
+static void finish(fs_access *access) {
     operation *self = FS_CONTAINER(access, operation, access);
     if (self->converted) {
         self->user.count = access->moved / self->user.type->external_size;
@@ -84,6 +72,19 @@ void fs_access_finish(fs_access *access) {
     fs_batch_destroy(&access->batch);
     access->file->accesses--;
     fs_request_complete(&self->request);
+}
+
+// A failure leaves an operation of no bytes, which must still be carried out: others may wait.
+static int prepare(fs_file *file, const fs_file_call *call, operation *self) {
+    bool writes = call->routine.writes;
+    *self = (operation){
+        {file, writes, .data = call->data, .batch = {&file->bytes, writes}, .finished = finish},
+        .user = call->data};
+    fs_datatype_retain(self->user.type);
+    file->accesses++;
+    FS_TRY(place(file, call, &self->access.position, &self->access.bytes));
+    bool converts = file->view.datarep == FS_DATAREP_EXTERNAL32 && self->access.bytes > 0;
+    return converts ? convert(self) : MPI_SUCCESS;
 }
 
 // A lock on its range keeps other ranks out. Threads share their rank's locks, so they take turns.
@@ -101,7 +102,7 @@ static int run_atomically(fs_access *access) {
         fs_access_directly(access);
         status = fs_fbtl_lock(&file->bytes, F_UNLCK, low, length);
     } else {
-        fs_access_finish(access);
+        finish(access);
     }
     file->is_locking = false;
     return status;

@@ -114,7 +114,7 @@ static void discard(stripe_part *part) {
 static void finish(exchange *self) {
     self->next = NULL;
     self->access->moved = self->access->batch.failure ? 0 : self->mine.bytes;
-    fs_access_finish(self->access);
+    self->access->finished(self->access);
 }
 
 // An aggregator's failure is everyone's. This also holds each rank until its data is in the file.

@@ -71,7 +71,7 @@ static void continue_in_background(fs_completion *completion) {
         return;
     }
     if (access->has_agent) fs_agent_release();
-    fs_access_finish(access);
+    access->finished(access);
 }
 
 // If one system call does not do it all, the agent starts the next ones while the user computes.
@@ -98,5 +98,5 @@ void fs_access_directly(fs_access *access) {
         fill_batch(access);
         fs_batch_launch(&access->batch, true);
     }
-    fs_access_finish(access);
+    access->finished(access);
 }

@@ -51,8 +51,9 @@ void fs_mtl_received_in_place(int source, size_t bytes);
 bool fs_mtl_needs_network(const void *job);
 
 // Between the framework's own files.
-const fs_mtl_component *fs_mtl_component_for(int peer);
 void fs_mtl_sending_init(void);
+// Names the components for peers on this node and on others, before the first message.
+void fs_mtl_sending_use(const fs_mtl_component *local, const fs_mtl_component *remote);
 bool fs_mtl_sending_is_idle(void);
 void fs_mtl_sending_finalize(void);
 void fs_mtl_receiving_finalize(void);

@@ -39,6 +39,7 @@ int fs_mtl_init(void) {
     fs_selection selection = {&fs_job, .start = start, .agree = agree, .stop = stop};
     FS_TRY(fs_select(&fs_mtl_framework, &selection, &winner));
     between_nodes = mtl_of(winner);
+    fs_mtl_sending_use(&fs_mtl_shm, between_nodes);
     // Inboxes and addresses must be there before the first message. Agreeing has seen to that.
     return fs_job.nodes > 1 ? MPI_SUCCESS : fs_boot_fence();
 }
@@ -61,14 +62,4 @@ void fs_mtl_finalize(void) {
     fs_mtl_shm.close();
     fs_mtl_receiving_finalize();
     fs_mtl_sending_finalize();
-}
-
-const fs_mtl_component *fs_mtl_component_for(int peer) {
-    return fs_job_node_index_of(peer) >= 0 ? &fs_mtl_shm : between_nodes;
-}
-
-bool fs_mtl_needs_network(const void *job) {
-    if (!job || fs_job.nodes > 1 || *fs_setting_text(FS_SETTING_MTL)) return true;
-    fs_error_describe(MPI_ERR_OTHER, "the job has one node");
-    return false;
 }

@@ -35,13 +35,14 @@ typedef struct send_queue {
     LIST_ENTRY(send_queue) link;
 } send_queue;
 
+static const fs_mtl_component *within_node, *between_nodes;
 static send_queue **send_queues;           // by rank, made on first use
 static LIST_HEAD(, send_queue) unfinished; // those with an open packet or a backlog
 
 static send_queue *send_queue_to(int peer) {
     if (FS_LIKELY(send_queues[peer])) return send_queues[peer];
     send_queue *made = send_queues[peer] = FS_NEW(send_queue);
-    made->component = fs_mtl_component_for(peer);
+    made->component = fs_job_node_index_of(peer) >= 0 ? within_node : between_nodes;
     made->peer = peer;
     STAILQ_INIT(&made->backlog);
     return made;
@@ -270,6 +271,11 @@ static fs_source source = {.poll = poll_send_queues, .arm = arm_send_queues};
 void fs_mtl_sending_init(void) {
     send_queues = fs_allocate_zeroed((size_t)fs_job.size, sizeof(send_queue *));
     fs_progress_add(&source);
+}
+
+void fs_mtl_sending_use(const fs_mtl_component *local, const fs_mtl_component *remote) {
+    within_node = local;
+    between_nodes = remote;
 }
 
 bool fs_mtl_sending_is_idle(void) {

@@ -32,8 +32,22 @@ typedef struct process {
 
 extern process *processes; // options.ranks of them
 
-// Starts the ranks, serves them until all have ended, and returns the job's exit status.
-int job_run(void);
+typedef struct {
+    enum { RUNNING, INQUEST, ENDING, KILLED, DELIVERING_OUTPUT, OVER } phase;
+    timeout end_of_phase;
+    uint64_t interrupted_ns; // when the first signal to end the job came, or 0
+    int started, alive;
+    int exit_status;
+    char verdict[512];
+} job_state;
+
+extern job_state job;
+
+void job_signal_ranks(int number);
+// Also serves as the end of a timeout.
+void job_kill_ranks(timeout *timer);
+// How long the ranks may take to act on a signal.
+uint64_t job_grace_ms(void);
 
 // Ends the job. Only its first failure is reported, after the last of the ranks' output.
 void job_fail(int exit_status, const char *format, ...) FS_PRINTF(2);

@@ -2,9 +2,9 @@
 #include "allocation.h"
 #include "binding.h"
 #include "handover.h"
-#include "job.h"
 #include "mpich_abi.h"
 #include "options.h"
+#include "supervisor.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -40,5 +40,5 @@ int main(int count, char **words) {
     else
         use_allocation();
     binding_plan();
-    return job_run();
+    return supervisor_run();
 }

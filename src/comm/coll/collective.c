@@ -103,3 +103,8 @@ int fs_coll_allreduce_basic(fs_comm *comm, void *inout, size_t count, fs_datatyp
                                               .input.first = data,
                                               .reducer = fs_reducer_of(op, basic)});
 }
+
+void fs_coll_finalize(void) {
+    fs_coll_segments_finalize();
+    fs_schedules_finalize();
+}

@@ -4,7 +4,6 @@
 // posted something later, which shows that they are done with it.
 #include "comm/coll/segment.h"
 
-#include "affinity/affinity.h"
 #include "boot/boot.h"
 #include "comm/coll/algorithms.h"
 #include "core/error.h"
@@ -17,82 +16,11 @@
 
 enum { USES_BEFORE_SETUP = 16, FAN_IN = 8, UP = 0, DOWN = 1 };
 
-typedef struct {
-    _Alignas(FS_CACHE_LINE) _Atomic uint64_t round; // whose data this is
-    char data[FS_COLL_SEGMENT_BYTES];
-} slot;
-
-typedef struct {
-    atomic_int present; // members that have not left
-    slot slots[][2];
-} shared_area;
-
-struct fs_coll_segment {
-    shared_area *shared; // NULL if this rank is alone on its node
-    fs_heap_ref ref;
-    int rank, size;    // among the members on this node; rank 0 owns the memory
-    fs_group *leaders; // in rank 0 of a communicator that spans nodes
-    bool flat;
-    uint64_t round;
-    SLIST_ENTRY(fs_coll_segment) link; // in `retired`
-    int node_indices[];
-};
-
-// Segments that this rank owns and has left, and others may still be reading.
-static SLIST_HEAD(segment_list, fs_coll_segment) retired;
-
-// ---- Setting up and leaving
-
-static void reap(bool regardless) {
-    struct segment_list remaining = SLIST_HEAD_INITIALIZER(remaining);
-    for (fs_coll_segment *segment = SLIST_FIRST(&retired), *next; segment; segment = next) {
-        next = SLIST_NEXT(segment, link);
-        // Pairs with the release in fs_coll_segment_leave: their reads come before the memory's
-        // reuse.
-        if (regardless || !atomic_load_explicit(&segment->shared->present, memory_order_acquire)) {
-            fs_heap_release(segment->shared);
-            free(segment);
-        } else {
-            SLIST_INSERT_HEAD(&remaining, segment, link);
-        }
-    }
-    retired = remaining;
-}
-
-void fs_coll_segments_finalize(void) { reap(true); }
-
-static size_t shared_area_bytes(const fs_coll_segment *segment) {
-    return sizeof(shared_area) + (size_t)segment->size * sizeof(slot[2]);
-}
-
-void fs_coll_segment_leave(fs_coll_segment *segment) {
-    if (segment->shared)
-        fs_memcheck_define(segment->shared, shared_area_bytes(segment)); // for its next use
-    if (segment->leaders) fs_group_release(segment->leaders);
-    if (segment->shared)
-        atomic_fetch_sub_explicit(&segment->shared->present, 1, memory_order_release);
-    if (segment->shared && segment->rank == 0) {
-        SLIST_INSERT_HEAD(&retired, segment, link);
-        return;
-    }
-    if (segment->shared) fs_heap_unmap(&segment->ref);
-    free(segment);
-}
-
-static void allocate_shared_area(fs_coll_segment *segment) {
-    reap(false);
-    size_t bytes = shared_area_bytes(segment);
-    void *memory;
-    if (fs_affinity_allocate(bytes, FS_CACHE_LINE, FS_PLACE_DEFAULT, &memory) != MPI_SUCCESS)
-        return;
-    segment->shared = memset(memory, 0, bytes);
-    atomic_init(&segment->shared->present, segment->size);
-    segment->ref = fs_heap_ref_of(memory);
-}
+// ---- Setting up
 
 // Returns whether this rank has what it needs.
 static bool share_shared_area(fs_comm *comm, const fs_group *local, fs_coll_segment *segment) {
-    if (segment->rank == 0 && segment->size > 1) allocate_shared_area(segment);
+    if (segment->rank == 0 && segment->size > 1) fs_coll_segment_allocate(segment);
     fs_team team = fs_team_of(fs_schedule_next(comm), local);
     fs_team_bcast(&team, fs_buffer_of_bytes(&segment->ref, sizeof segment->ref), 0);
     void *memory;
@@ -152,14 +80,14 @@ typedef struct {
 } total;
 
 static void post(fs_coll_segment *segment, unsigned which, const total *sum) {
-    slot *own = &segment->shared->slots[segment->rank][which];
+    fs_coll_slot *own = &segment->shared->slots[segment->rank][which];
     if (sum->bytes) memcpy(own->data, (void *)sum->packed.base, sum->bytes);
     // Pairs with the acquire in await.
     atomic_store_explicit(&own->round, segment->round, memory_order_release);
 }
 
 static const char *await(const fs_coll_segment *segment, int rank, unsigned which) {
-    slot *theirs = &segment->shared->slots[rank][which];
+    fs_coll_slot *theirs = &segment->shared->slots[rank][which];
     FS_WAIT_UNTIL(atomic_load_explicit(&theirs->round, memory_order_acquire) == segment->round);
     return theirs->data;
 }

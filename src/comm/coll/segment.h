@@ -3,12 +3,9 @@
 #ifndef FS_COMM_COLL_SEGMENT_H
 #define FS_COMM_COLL_SEGMENT_H
 
+#include "comm/coll/segment_memory.h"
 #include "comm/comm.h"
 #include "datatype/reduce.h"
-
-enum { FS_COLL_SEGMENT_BYTES = 256 - 8 };
-
-typedef struct fs_coll_segment fs_coll_segment;
 
 // Collective: each member asks at each operation that a segment could serve, and all get the same
 // answer. The segment is set up only once a communicator has shown that it will repay the cost.
@@ -18,9 +15,5 @@ int fs_coll_segment_barrier(fs_comm *comm);
 // `mine` has at most FS_COLL_SEGMENT_BYTES of data, and may be `result`.
 int fs_coll_segment_allreduce(fs_comm *comm, const fs_buffer *mine, const fs_buffer *result,
                               fs_kernel *kernel);
-
-// Local: the memory stays until every member has left.
-void fs_coll_segment_leave(fs_coll_segment *segment);
-void fs_coll_segments_finalize(void);
 
 #endif

@@ -56,6 +56,10 @@ void fs_buffered_detach(const void *owner, void **address, size_t *bytes) {
     release(buffer);
 }
 
+void fs_buffered_close(const void *owner) {
+    fs_buffered_detach(owner, &(void *){NULL}, &(size_t){0});
+}
+
 // ---- Flushing
 
 typedef struct {

@@ -16,4 +16,8 @@ void fs_buffered_flush(const void *owner);
 
 int fs_buffered_send(const fs_p2p *send);
 
+// For an owner that is about to end: waits for the messages in its buffer, if it has one, and then
+// forgets the buffer.
+void fs_buffered_close(const void *owner);
+
 #endif

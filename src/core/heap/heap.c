@@ -3,6 +3,7 @@
 #include "core/heap.h"
 
 #include "core/heap/pool.h"
+#include "core/heap/room.h"
 #include "core/node.h"
 
 // The allowance for spare blocks grows, within a bound, once a larger one has been freed.
@@ -46,6 +47,15 @@ bool fs_heap_drop_spares(void) {
     bool had_any = spare_bytes > 0;
     trim_spares(0);
     return fs_pools_trim() || had_any;
+}
+
+int fs_heap_check_room(size_t bytes) {
+    // Reading the figures costs more than touching a small block, so those are counted together.
+    static size_t unchecked;
+    if (bytes < FS_MIB && (unchecked += bytes) < 16 * FS_MIB) return MPI_SUCCESS;
+    unchecked = 0;
+    int status = fs_room_check(bytes);
+    return status != MPI_SUCCESS && fs_heap_drop_spares() ? fs_room_check(bytes) : status;
 }
 
 static int allocate_large(size_t bytes, size_t alignment, fs_heap_block *out) {

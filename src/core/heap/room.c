@@ -1,6 +1,6 @@
-// How much more memory the system would let this process touch.
+#include "core/heap/room.h"
+
 #include "core/error.h"
-#include "core/heap.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -63,7 +63,7 @@ static size_t room_in_cgroups(void) {
     return room;
 }
 
-static int check_now(size_t bytes) {
+int fs_room_check(size_t bytes) {
     size_t available = (number_in("/proc", "meminfo", "MemAvailable:", (size_t)1 << 37) +
                         number_in("/proc", "meminfo", "SwapFree:", 0)) *
                        FS_KIB;
@@ -72,13 +72,4 @@ static int check_now(size_t bytes) {
     return fs_error(MPI_ERR_NO_MEM, "%zu bytes are needed, but %s %zu", bytes,
                     allowed < available ? "the cgroup's memory limit leaves" : "the system has",
                     FS_MIN(available, allowed));
-}
-
-int fs_heap_check_room(size_t bytes) {
-    // Reading the figures costs more than touching a small block, so those are counted together.
-    static size_t unchecked;
-    if (bytes < FS_MIB && (unchecked += bytes) < 16 * FS_MIB) return MPI_SUCCESS;
-    unchecked = 0;
-    int status = check_now(bytes);
-    return status != MPI_SUCCESS && fs_heap_drop_spares() ? check_now(bytes) : status;
 }

@@ -22,27 +22,12 @@ enum {
     WATCHFUL_NS = 2000000000,
 };
 
-struct fs_ucx_library fs_ucp;
 fs_ucx_state fs_ucx;
 
 static unsigned users;
 static int events = -1;
 static bool misses_events, was_active;
 static fs_map endpoints; // by peer
-
-int fs_ucx_check(ucs_status_t status, const char *what) {
-    if (status == UCS_OK) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_OTHER, "UCX cannot %s: %s", what, fs_ucp.ucs_status_string(status));
-}
-
-// Loading UCX would take over the user's signal handlers and hook malloc, unless told not to.
-static int load(void) {
-    static const char *const names[] = {FS_UCX_FUNCTIONS(FS_LIBRARY_NAME)};
-    setenv("UCX_ERROR_SIGNALS", "", false);
-    setenv("UCX_DEBUG_SIGNO", "0", false);
-    setenv("UCX_MEM_EVENTS", "no", false);
-    return fs_library_load("libucp.so.0", names, FS_LENGTH(names), &fs_ucp);
-}
 
 static bool has_rdma_device(void) {
     glob_t found;
@@ -53,7 +38,7 @@ static bool has_rdma_device(void) {
 
 int fs_ucx_priority(bool for_job) {
     static int has_device = -1;
-    if (!for_job && load() != MPI_SUCCESS) return FS_CANNOT_RUN;
+    if (!for_job && fs_ucx_load() != MPI_SUCCESS) return FS_CANNOT_RUN;
     if (has_device < 0) has_device = has_rdma_device();
     return !has_device ? OVER_TCP : fs_job.size >= LARGE_JOB ? AT_SCALE : OVER_RDMA;
 }
@@ -147,7 +132,7 @@ static int check_descriptors(void) {
 int fs_ucx_open(void) {
     if (users == 0) {
         FS_TRY(check_descriptors());
-        FS_TRY(load());
+        FS_TRY(fs_ucx_load());
         FS_TRY(fs_ucx_thread_hold());
         int status = create_context();
         if (status == MPI_SUCCESS) status = create_worker();

@@ -21,6 +21,9 @@
 
 extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
 
+// Fills in fs_ucp.
+int fs_ucx_load(void);
+
 // Valid while open.
 typedef struct {
     ucp_context_h context;

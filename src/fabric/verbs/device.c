@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-fs_verbs_device fs_nic;
-
 static unsigned users;
 
 // A machine without a port is asked only once.
@@ -53,7 +51,7 @@ int fs_verbs_open(void) {
             destroy_resources();
             return status;
         }
-        fs_verbs_queues_open();
+        fs_verbs_polling_begin();
     }
     users++;
     return MPI_SUCCESS;
@@ -61,12 +59,6 @@ int fs_verbs_open(void) {
 
 void fs_verbs_close(void) {
     if (--users > 0) return;
-    fs_verbs_queues_close();
+    fs_verbs_polling_end();
     destroy_resources();
 }
-
-const fs_verbs_address *fs_verbs_own_address(void) { return &fs_nic.address; }
-
-bool fs_verbs_has_atomics(void) { return fs_nic.limits.atomic_cap != IBV_ATOMIC_NONE; }
-
-size_t fs_verbs_max_transfer(void) { return fs_nic.port.max_msg_sz; }

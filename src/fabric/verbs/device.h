@@ -65,10 +65,13 @@ void fs_verbs_mark_up(fs_verbs_connection *connection);
 // Repeats unanswered calls, and returns whether there are any.
 bool fs_verbs_keep_calling(void);
 
-// queue.c
-void fs_verbs_queues_open(void);
-void fs_verbs_queues_close(void);
+// queue.c. Cleans up after the work requests up to this number, or after all of them.
+void fs_verbs_retire(fs_verbs_connection *connection, uint64_t number, bool succeeded);
 void fs_verbs_abandon(fs_verbs_connection *connection);
+
+// completion.c
+void fs_verbs_polling_begin(void);
+void fs_verbs_polling_end(void);
 void fs_verbs_receive_buffers_destroy(void);
 
 #endif

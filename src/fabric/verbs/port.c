@@ -12,6 +12,7 @@
 enum { MAX_READS = 16 };
 
 struct fs_verbs_library fs_ibv;
+fs_verbs_device fs_nic;
 
 static int list_devices(struct ibv_device ***out) {
     static const char *const names[] = {FS_VERBS_FUNCTIONS(FS_LIBRARY_NAME)};
@@ -137,3 +138,9 @@ int fs_verbs_open_port(void) {
     fs_verbose("verbs", "using %s", chosen.chars);
     return MPI_SUCCESS;
 }
+
+const fs_verbs_address *fs_verbs_own_address(void) { return &fs_nic.address; }
+
+bool fs_verbs_has_atomics(void) { return fs_nic.limits.atomic_cap != IBV_ATOMIC_NONE; }
+
+size_t fs_verbs_max_transfer(void) { return fs_nic.port.max_msg_sz; }

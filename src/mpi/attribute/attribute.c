@@ -1,14 +1,11 @@
 // Attributes of communicators, datatypes and windows. While one of their callbacks runs, it or
 // another thread may call MPI, even on the same object. So no link of a list is kept across one.
 #include "mpi/attribute/attribute.h"
-#include "boot/boot.h"
 #include "core/callback.h"
 #include "mpi/api.h"
 #include "mpi/error/errhandler.h"
 #include "mpi/error/error_code.h"
-#include "mpi/win.h"
 
-#include <limits.h>
 #include <mpi-ext.h>
 #include <stdlib.h>
 
@@ -223,34 +220,8 @@ static int set_attribute(fs_kind kind, const void *handle, int number, void *val
     return status;
 }
 
-static bool comm_builtin_attribute(int number, void **value) {
-    static const int highest_tag = INT_MAX, anyone = MPI_ANY_SOURCE, nobody = MPI_PROC_NULL;
-    static const int truth[] = {false, true};
-    const int *found;
-    switch (number) {
-    case MPI_TAG_UB: found = &highest_tag; break;
-    case MPI_IO: found = &anyone; break;
-    case MPI_HOST: found = &nobody; break;
-    case MPI_WTIME_IS_GLOBAL: found = &truth[fs_job.hosts == 1]; break;
-    case MPI_APPNUM: found = &fs_job.application; break;
-    case MPI_LASTUSEDCODE: found = &fs_last_used_code; break;
-    case MPI_UNIVERSE_SIZE: found = &fs_job.size; break;
-    default: return false;
-    }
-    *value = (void *)found;
-    return true;
-}
-
-static int get_attribute(fs_kind kind, const void *handle, int number, void **value, int *flag) {
-    fs_handle_attributes *attributes;
-    FS_TRY(fs_attributes_from(kind, handle, &attributes));
-    FS_CHECK_POINTER(value);
-    FS_CHECK_POINTER(flag);
-    if ((kind == FS_KIND_COMM && comm_builtin_attribute(number, value)) ||
-        (kind == FS_KIND_WIN && fs_win_builtin_attribute((MPI_Win)handle, number, value))) {
-        *flag = true;
-        return MPI_SUCCESS;
-    }
+int fs_attribute_get(fs_kind kind, fs_handle_attributes *attributes, int number, void **value,
+                     int *flag) {
     keyval *key;
     FS_TRY(key_from(kind, number, &key));
     const attribute *found = *link_to(attributes, key);
@@ -276,12 +247,9 @@ static int delete_attribute(fs_kind kind, const void *handle, int number) {
     }                                                                                              \
     FS_API(free_name, int *key) { return FS_CALL(FS_NO_OWNER, free_key(kind, key)); }
 
-#define ATTRIBUTE_API(set_name, get_name, delete_name, Handle, kind)                               \
+#define ATTRIBUTE_API(set_name, delete_name, Handle, kind)                                         \
     FS_API(set_name, Handle handle, int key, void *value) {                                        \
         return FS_CALL(handle, set_attribute(kind, handle, key, value));                           \
-    }                                                                                              \
-    FS_API(get_name, Handle handle, int key, void *value, int *flag) {                             \
-        return FS_CALL(handle, get_attribute(kind, handle, key, value, flag));                     \
     }                                                                                              \
     FS_API(delete_name, Handle handle, int key) {                                                  \
         return FS_CALL(handle, delete_attribute(kind, handle, key));                               \
@@ -290,10 +258,10 @@ static int delete_attribute(fs_kind kind, const void *handle, int number) {
 KEYVAL_API(Comm_create_keyval, Comm_free_keyval, Comm, FS_KIND_COMM, comm)
 KEYVAL_API(Type_create_keyval, Type_free_keyval, Type, FS_KIND_DATATYPE, type)
 KEYVAL_API(Win_create_keyval, Win_free_keyval, Win, FS_KIND_WIN, win)
-ATTRIBUTE_API(Comm_set_attr, Comm_get_attr, Comm_delete_attr, MPI_Comm, FS_KIND_COMM)
-ATTRIBUTE_API(Type_set_attr, Type_get_attr, Type_delete_attr, MPI_Datatype, FS_KIND_DATATYPE)
-ATTRIBUTE_API(Win_set_attr, Win_get_attr, Win_delete_attr, MPI_Win, FS_KIND_WIN)
+ATTRIBUTE_API(Comm_set_attr, Comm_delete_attr, MPI_Comm, FS_KIND_COMM)
+ATTRIBUTE_API(Type_set_attr, Type_delete_attr, MPI_Datatype, FS_KIND_DATATYPE)
+ATTRIBUTE_API(Win_set_attr, Win_delete_attr, MPI_Win, FS_KIND_WIN)
 
 // The names from MPI-1.
 KEYVAL_API(Keyval_create, Keyval_free, Comm, FS_KIND_COMM, comm)
-ATTRIBUTE_API(Attr_put, Attr_get, Attr_delete, MPI_Comm, FS_KIND_COMM)
+ATTRIBUTE_API(Attr_put, Attr_delete, MPI_Comm, FS_KIND_COMM)

@@ -15,6 +15,10 @@ void fs_errhandler_inherit(const void *parent, const void *child);
 // Fails unless `errhandler` is predefined or was made for this kind of handle.
 int fs_errhandler_set(const void *handle, MPI_Errhandler errhandler);
 
+// Looks for the value under a key of the user's, which must be for this kind of handle.
+int fs_attribute_get(fs_kind kind, fs_handle_attributes *attributes, int number, void **value,
+                     int *flag);
+
 // Runs the copy callbacks. After a failure `to` may hold some attributes: clear it.
 int fs_attributes_copy(const void *from, const void *to);
 

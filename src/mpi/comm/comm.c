@@ -2,37 +2,12 @@
 #include "mpi/comm/comm.h"
 
 #include "comm/coll.h"
+#include "comm/p2p/buffered.h"
 #include "core/settings.h"
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/comm/group.h"
-#include "mpi/env/runtime.h"
 #include "mpi/info/info.h"
-
-int fs_comm_from(MPI_Comm handle, fs_comm **out) {
-    if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF) {
-        FS_TRY(fs_world_check());
-        *out = handle == MPI_COMM_WORLD ? fs_comm_world() : fs_comm_self();
-        return MPI_SUCCESS;
-    }
-    FS_TRY(fs_runtime_check());
-    *out = fs_handle_find(FS_KIND_COMM, handle);
-    if (*out) return MPI_SUCCESS;
-    fs_handle_invalid(FS_KIND_COMM, handle);
-    return MPI_ERR_COMM;
-}
-
-int fs_intracomm_from(MPI_Comm handle, fs_comm **out) {
-    FS_TRY(fs_comm_from(handle, out));
-    if (!(*out)->remote_group) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_COMM, "this call does not take an intercommunicator");
-}
-
-int fs_intercomm_from(MPI_Comm handle, fs_comm **out) {
-    FS_TRY(fs_comm_from(handle, out));
-    if ((*out)->remote_group) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_COMM, "this call needs an intercommunicator");
-}
 
 MPI_Comm fs_comm_handle(fs_comm *comm, MPI_Comm parent) {
     if (!comm) return MPI_COMM_NULL;
@@ -54,7 +29,7 @@ int fs_comm_handle_free(MPI_Comm *handle) {
     fs_comm *comm;
     FS_TRY(freeable_from(handle, &comm));
     FS_TRY(fs_attributes_clear(*handle));
-    fs_send_buffer_close(*handle);
+    fs_buffered_close(*handle);
     fs_handle_destroy(*handle);
     fs_comm_release(comm);
     *handle = MPI_COMM_NULL;

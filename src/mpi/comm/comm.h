@@ -19,8 +19,4 @@ int fs_comm_handle_free(MPI_Comm *handle);
 // Takes from `info` the hints that communicators know, and ignores the rest.
 void fs_comm_apply_hints(fs_comm *comm, const fs_info *info);
 
-// Waits for the messages in the send buffer of a communicator or session that is about to end,
-// then forgets the buffer, if there is one. The process's own is that of MPI_COMM_NULL.
-void fs_send_buffer_close(const void *owner);
-
 #endif

@@ -1,29 +1,16 @@
 // The world model: MPI_Init to MPI_Finalize.
+#include "comm/p2p/buffered.h"
 #include "core/log.h"
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/comm/comm.h"
 #include "mpi/env/runtime.h"
+#include "mpi/env/world.h"
 
 #include <pthread.h>
 
-typedef enum { NOT_STARTED, STARTED, FINISHED } world_phase;
-
-// Any thread may ask for the phase at any time. Its stores release what the loads then acquire.
-static _Atomic world_phase phase;
 static int thread_level;
 static pthread_t main_thread;
-
-static world_phase current_phase(void) {
-    return atomic_load_explicit(&phase, memory_order_acquire);
-}
-
-int fs_world_check(void) {
-    world_phase now = current_phase();
-    if (FS_LIKELY(now == STARTED)) return MPI_SUCCESS;
-    return fs_error(MPI_ERR_OTHER, now == FINISHED ? "MPI_Finalize has already been called"
-                                                   : "MPI_Init has not been called");
-}
 
 const char *fs_thread_level_name(int level) {
     switch (level) {
@@ -39,12 +26,12 @@ static int init(int required, int *provided) {
     FS_CHECK_POINTER(provided);
     if (!fs_thread_level_name(required))
         return fs_error(MPI_ERR_ARG, "%d is not a thread level", required);
-    if (current_phase() != NOT_STARTED)
+    if (fs_world_current_phase() != FS_WORLD_NOT_STARTED)
         return fs_error(MPI_ERR_OTHER, "MPI_Init may be called only once");
     FS_TRY(fs_runtime_acquire());
     *provided = thread_level = required;
     main_thread = pthread_self();
-    atomic_store_explicit(&phase, STARTED, memory_order_release);
+    fs_world_enter_phase(FS_WORLD_STARTED);
     return MPI_SUCCESS;
 }
 
@@ -61,11 +48,11 @@ static int finalize(void) {
     // Libraries hang their clean-up on these attributes, and it may use all of MPI.
     FS_TRY(fs_attributes_clear(MPI_COMM_SELF));
     FS_TRY(fs_attributes_clear(MPI_COMM_WORLD));
-    fs_send_buffer_close(MPI_COMM_SELF);
-    fs_send_buffer_close(MPI_COMM_WORLD);
-    fs_send_buffer_close(MPI_COMM_NULL);
+    fs_buffered_close(MPI_COMM_SELF);
+    fs_buffered_close(MPI_COMM_WORLD);
+    fs_buffered_close(MPI_COMM_NULL);
     FS_TRY(fs_runtime_release());
-    atomic_store_explicit(&phase, FINISHED, memory_order_release);
+    fs_world_enter_phase(FS_WORLD_FINISHED);
     return MPI_SUCCESS;
 }
 
@@ -74,20 +61,20 @@ FS_API(Finalize, void) { return FS_CALL(FS_NO_OWNER, finalize()); }
 // These two stay outside the engine unless they fail: another thread may be in MPI_Init.
 FS_API(Initialized, int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
-    *flag = current_phase() != NOT_STARTED;
+    *flag = fs_world_current_phase() != FS_WORLD_NOT_STARTED;
     return MPI_SUCCESS;
 }
 
 FS_API(Finalized, int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
-    *flag = current_phase() == FINISHED;
+    *flag = fs_world_current_phase() == FS_WORLD_FINISHED;
     return MPI_SUCCESS;
 }
 
 static int query_thread(int *provided) {
     FS_TRY(fs_runtime_check());
     FS_CHECK_POINTER(provided);
-    *provided = current_phase() == STARTED ? thread_level : MPI_THREAD_MULTIPLE;
+    *provided = fs_world_current_phase() == FS_WORLD_STARTED ? thread_level : MPI_THREAD_MULTIPLE;
     return MPI_SUCCESS;
 }
 
@@ -96,7 +83,7 @@ FS_API(Query_thread, int *provided) { return FS_CALL(FS_NO_OWNER, query_thread(p
 // Any thread may ask, at any thread level, so this too stays outside the engine.
 FS_API(Is_thread_main, int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
-    if (current_phase() != STARTED) return FS_CALL(FS_NO_OWNER, fs_world_check());
+    if (fs_world_current_phase() != FS_WORLD_STARTED) return FS_CALL(FS_NO_OWNER, fs_world_check());
     *flag = pthread_equal(pthread_self(), main_thread) != 0;
     return MPI_SUCCESS;
 }

@@ -10,6 +10,7 @@
 #include "core/progress.h"
 #include "core/sleepers.h"
 #include "core/startup.h"
+#include "mpi/env/world.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
 #include "report/report.h"
@@ -57,6 +58,7 @@ static int close_layers(void) {
     FS_TRY(fs_coll_barrier(fs_comm_world()));
     fs_osc_finalize();
     fs_comm_finalize();
+    fs_coll_finalize();
     fs_mtl_finalize();
     fs_heap_finalize();
     fs_agent_finalize();

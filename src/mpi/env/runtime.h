@@ -17,9 +17,6 @@ int fs_runtime_release(void);
 bool fs_runtime_is_open(void);
 int fs_runtime_check(void);
 
-// Fails unless this is between MPI_Init and MPI_Finalize, when MPI_COMM_WORLD exists.
-int fs_world_check(void);
-
 // "MPI_THREAD_SINGLE" and so on, or NULL if `level` is none of them.
 const char *fs_thread_level_name(int level);
 

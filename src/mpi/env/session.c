@@ -1,6 +1,7 @@
 #include "mpi/env/session.h"
 
 #include "boot/boot.h"
+#include "comm/p2p/buffered.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/comm/comm.h"
 #include "mpi/comm/group.h"
@@ -57,7 +58,7 @@ FS_API(Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *sess
 static int finalize(MPI_Session *session) {
     FS_CHECK_POINTER(session);
     FS_TRY(fs_session_check(*session));
-    fs_send_buffer_close(*session);
+    fs_buffered_close(*session);
     FS_TRY(fs_runtime_release());
     fs_errhandler_install(fs_attributes_of(*session), NULL);
     fs_info_destroy(fs_handle_find(FS_KIND_SESSION, *session));

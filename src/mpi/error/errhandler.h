@@ -11,4 +11,7 @@ int fs_errhandler_check(MPI_Errhandler handle, fs_kind kind);
 // Takes a valid handler, or NULL for the default.
 void fs_errhandler_install(fs_handle_attributes *attributes, MPI_Errhandler handle);
 
+// The cause of this thread's latest failed call if that returned `code`, or else NULL.
+const char *fs_call_failure_cause(int code);
+
 #endif

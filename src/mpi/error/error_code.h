@@ -12,7 +12,16 @@ const char *fs_error_class_name(int code);
 // What the code means in general, or NULL if there is no such code.
 const char *fs_error_meaning(int code);
 
-// The cause of this thread's latest failed call if that returned `code`, or else NULL.
-const char *fs_call_failure_cause(int code);
+// A class or a code that the user has added.
+typedef struct {
+    int error_class; // the code itself for a class; 0 once removed
+    char *string;
+} fs_user_code;
+
+// NULL if there is none. The entry may move when the next one is added.
+fs_user_code *fs_user_code_find(int code);
+// Returns the new code.
+int fs_user_code_add(int error_class);
+void fs_user_code_remove(fs_user_code *entry);
 
 #endif

@@ -61,10 +61,6 @@ static int iflush(holder owner, MPI_Request *request) {
     return MPI_SUCCESS;
 }
 
-void fs_send_buffer_close(const void *owner) {
-    fs_buffered_detach(owner, &(void *){NULL}, &(size_t){0});
-}
-
 FS_API(Buffer_attach, void *buffer, int size) {
     return FS_CALL(FS_NO_OWNER, attach(PROCESS, buffer, size));
 }

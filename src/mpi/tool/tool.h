@@ -13,6 +13,10 @@ static inline int fs_tool_leave_with(int result) {
     return result;
 }
 
+// These count initializations. The second returns whether it has ended the last one.
+void fs_tool_acquire(void);
+bool fs_tool_release(void);
+
 // `result` if the interface is initialized, and else the error that says that it is not.
 int fs_tool_answer(int result);
 // The same for a call that needs this pointer.
@@ -32,7 +36,10 @@ typedef struct {
 } fs_tool_counter;
 
 int fs_tool_counter_at(int index, fs_tool_counter *out);
-// Under the engine lock: frees the performance sessions that remain.
+
+// Under the engine lock, these free the control variables' handles and the performance sessions
+// that remain.
+void fs_tool_end_controls(void);
 void fs_tool_end_sessions(void);
 
 #endif
