@@ -218,8 +218,12 @@ int fs_node_doorbell(void) { return doorbell; }
 
 int fs_node_open_agent_bell(void) { return open_bell(agent_bell_of(fs_node.index)); }
 
-// Rings carry nothing, so they are dropped unread, whoever sent them.
+// Rings carry nothing, so they are dropped unread, whoever sent them. Each still gets an empty
+// buffer, because qemu-user receives nothing into a message that has none.
 void fs_node_silence(int bell) {
-    struct mmsghdr rings[4] = {0};
+    struct iovec nowhere = {0};
+    struct mmsghdr rings[4];
+    for (size_t i = 0; i < FS_LENGTH(rings); i++)
+        rings[i] = (struct mmsghdr){{.msg_iov = &nowhere, .msg_iovlen = 1}};
     recvmmsg(bell, rings, FS_LENGTH(rings), 0, NULL);
 }
