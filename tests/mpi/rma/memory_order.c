@@ -26,8 +26,13 @@ typedef struct {
     _Alignas(128) _Atomic int64_t round;
 } word;
 
+// The data of the two ranks is far apart, or their accumulates would take turns at one lock.
 typedef struct {
-    word arrived[2], data[2], written[2];
+    word arrived[2], written[2];
+    struct {
+        word data;
+        char gap[40 * 1024];
+    } of[2];
 } arena;
 
 static MPI_Win win;
@@ -44,13 +49,15 @@ static void spin_until(word *w, int64_t round, memory_order order) {
         if (spins > SPINS_BEFORE_YIELDING) sched_yield();
 }
 
-static MPI_Aint place_of_data(int writer) { return (char *)&words->data[writer] - (char *)words; }
+static MPI_Aint place_of_data(int writer) {
+    return (char *)&words->of[writer].data - (char *)words;
+}
 
 static void put(void) {
     MPI_Put(&this_round, 1, MPI_INT64_T, HOME, place_of_data(rank), 1, MPI_INT64_T, win);
 }
 
-static int64_t their_data(void) { return load(&words->data[right]); }
+static int64_t their_data(void) { return load(&words->of[right].data); }
 
 // ---- Each of these writes this rank's word, and returns what it then sees of the other's.
 
@@ -94,7 +101,7 @@ static int64_t put_and_fence(void) {
 // Rank 1 sends its data with its notice. Rank HOME answers with an empty one, after a store.
 static int64_t put_and_notify(void) {
     if (rank == HOME) {
-        store(&words->data[rank]);
+        store(&words->of[rank].data);
         MPI_Win_sync(win);
         MPIX_Put_notify(NULL, 0, MPI_BYTE, right, 0, 0, MPI_BYTE, COUNTER, win);
     } else {
@@ -115,7 +122,7 @@ static int64_t put_order_and_get(void) {
 }
 
 static int64_t store_and_sync(void) {
-    store(&words->data[rank]);
+    store(&words->of[rank].data);
     MPI_Win_sync(win);
     return their_data();
 }
