@@ -51,6 +51,7 @@ test-matrix: test-programs
 	@$(MAKE) --no-print-directory test SANITIZE=address,undefined TIME_FACTOR=8
 	@$(MAKE) --no-print-directory test SANITIZE=thread ROUTES=sanitized TIME_FACTOR=16
 	@$(MAKE) --no-print-directory test-fuzz FUZZ_SEED=2 FUZZ_RUNS=100000
+	@$(MAKE) --no-print-directory test-aarch64 AARCH64_CFLAGS=-O2 TOO_SLOW_TO_EMULATE= TIME_FACTOR=8
 
 .PHONY: test-package
 test-package: all
@@ -77,3 +78,21 @@ $(BUILD)/tests/fuzz/%.run: $(BUILD)/tests/fuzz/% FORCE
 	@$< -seed=$(FUZZ_SEED) -runs=$(FUZZ_RUNS) -timeout=30 -max_len=8192 -artifact_prefix=$<- \
 	    $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) >$<.log 2>&1 || { tail -n 60 $<.log; false; }
 	@echo "pass  fuzz/$*: $$(grep -o 'DONE.* ft: [0-9]*' $<.log)"
+
+# "make test-aarch64" builds for that processor, and runs the unit tests and the one-sided tests of one
+# node under qemu-user. The optional libraries are left out, since pkg-config knows only the host's.
+AARCH64_CFLAGS ?= -O1
+TOO_SLOW_TO_EMULATE ?= unit/handles mpi/rma/huge
+.PHONY: test-aarch64 test-emulated
+test-aarch64:
+	@scripts/install-deps aarch64
+	@cmocka=$$(scripts/install-deps --where cmocka-arm64)/usr && PKG_CONFIG_LIBDIR=/dev/null \
+	    $(MAKE) --no-print-directory test-emulated BUILD=$(BUILD)/aarch64 ROUTES=default \
+	    CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar GFORTRAN=false WHOLE_LIBRARY_FLAGS= \
+	    CFLAGS="$(AARCH64_CFLAGS) -isystem $$cmocka/include" \
+	    LDFLAGS="-L$$cmocka/lib/aarch64-linux-gnu -Wl,-rpath,$$cmocka/lib/aarch64-linux-gnu" \
+	    EMULATOR='qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu'
+
+test-emulated: $(UNIT_TESTS) $(filter $(BUILD)/tests/mpi/rma/%,$(MPI_TESTS)) $(BUILD)/bin/mpiexec
+	@$(RUN_TESTS) EMULATOR='$(EMULATOR)' EXCEPT='$(TOO_SLOW_TO_EMULATE)' FOLDERS='unit mpi' \
+	    tests/run $(or $(TESTS),unit/ rma/)

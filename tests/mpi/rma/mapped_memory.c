@@ -1,6 +1,7 @@
 // Mapping the user's memory: what it moves, what it declines, and what the program then sees.
 // ranks: 4
 // routes: default no-cma double-mixed roce-mixed
+// not emulated: qemu-user has a thread of its own and no userfaultfd, so no memory can be mapped
 #include "mapping.h"
 
 #include <sys/syscall.h>

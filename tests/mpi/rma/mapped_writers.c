@@ -1,6 +1,7 @@
 // No store is lost while the user's memory moves: not a thread's, a signal handler's or a device's.
 // ranks: 4
 // routes: default ucx-mixed double-mixed roce-mixed
+// not emulated: qemu-user has a thread of its own and no userfaultfd, so no memory can be mapped
 #include "mapping.h"
 
 #include <pthread.h>

@@ -31,6 +31,16 @@ static void on_user_memory(char *memory, MPI_Comm comm) {
     MPI_Win_free(&inner);
 }
 
+// qemu-user reports success for this advice, and does nothing.
+static bool populating_is_ignored(void) {
+    unsigned char resident;
+    char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool is_accepted = madvise(page, 4096, MADV_POPULATE_WRITE) == 0;
+    CHECK(mincore(page, 4096, &resident) == 0);
+    munmap(page, 4096);
+    return is_accepted && !(resident & 1);
+}
+
 static void a_users_pages_are_not_touched(void) {
     enum { PAGES = 16 };
     char *memory =
@@ -47,7 +57,10 @@ static void a_users_pages_are_not_touched(void) {
     for (int page = 0; page < PAGES; page++) CHECK(is_pinned || is_moved || !(resident[page] & 1));
     MPI_Win_allocate(PAGES * 4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &own, &allocated);
     CHECK(mincore(own, PAGES * 4096, resident) == 0);
-    for (int page = 0; page < PAGES; page++) CHECK(resident[page] & 1);
+    if (populating_is_ignored())
+        puts("MADV_POPULATE_WRITE is ignored here, so allocated pages need not be resident");
+    else
+        for (int page = 0; page < PAGES; page++) CHECK(resident[page] & 1);
     MPI_Win_free(&allocated);
     MPI_Win_free(&created);
     munmap(memory, PAGES * 4096);
