@@ -13,6 +13,14 @@ static atomic_bool is_over;
 static atomic_int laps[THREADS];
 static char *landing[THREADS]; // where each thread's gets arrive
 
+// This reads pages while they are being mapped, which ThreadSanitizer takes for a store to them.
+__attribute__((no_sanitize("thread"))) static bool has_landed(int thread, const char *data,
+                                                              int bytes) {
+    for (int i = 0; i < bytes; i++)
+        if (landing[thread][i] != data[i]) return false;
+    return true;
+}
+
 // Sizes alternate between a word and the whole part, and the data differs from lap to lap.
 static void put_and_get_back(int thread) {
     char data[PART_BYTES];
@@ -24,7 +32,7 @@ static void put_and_get_back(int thread) {
         MPI_Win_flush(right, shared.win);
         MPI_Get(landing[thread], bytes, MPI_BYTE, right, part, bytes, MPI_BYTE, shared.win);
         MPI_Win_flush(right, shared.win);
-        CHECK(is_filled(landing[thread], bytes, lap));
+        CHECK(has_landed(thread, data, bytes));
         atomic_fetch_add(&laps[thread], 1);
         usleep(50); // leaves the cores to the main threads, which the test waits for
     }
