@@ -73,7 +73,7 @@ static int reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_
     if (inbuf == inoutbuf && count > 0)
         return fs_error(MPI_ERR_BUFFER, "the two buffers are the same");
     fs_buffer in, inout;
-    fs_reducer reducer;
+    fs_reducer reducer = {0};
     FS_TRY(fs_buffer_from(inbuf, count, type, &in));
     FS_TRY(fs_buffer_from(inoutbuf, count, type, &inout));
     FS_TRY(fs_reducer_from(op, inout.type, type, &reducer));
