@@ -221,8 +221,12 @@ void fs_agent_resume(void) {
     }
 }
 
+bool fs_agent_is_caller(void) {
+    return agent.started && pthread_equal(pthread_self(), agent.thread);
+}
+
 void fs_agent_attend(void) {
-    if (on_duty() && !pthread_equal(pthread_self(), agent.thread)) eventfd_write(agent.alarm, 1);
+    if (on_duty() && !fs_agent_is_caller()) eventfd_write(agent.alarm, 1);
 }
 
 void fs_agent_finalize(void) {

@@ -17,6 +17,8 @@ void fs_agent_release(void);
 int fs_agent_put_on_call(bool (*serve)(void));
 void fs_agent_take_off_call(void);
 
+bool fs_agent_is_caller(void);
+
 // For a source that has just come to need naps: makes sure that the agent, if any, knows.
 void fs_agent_attend(void);
 

@@ -15,6 +15,11 @@
         if (FS_UNLIKELY(fs_try_status != MPI_SUCCESS)) return fs_try_status;                       \
     } while (0)
 
+// For steps that must all run, whatever has failed before them.
+static inline int fs_first_failure(int earlier, int later) {
+    return FS_UNLIKELY(earlier != MPI_SUCCESS) ? earlier : later;
+}
+
 // Records the cause for this thread and evaluates to `error_class`. The format may use %m, and may
 // quote fs_error_cause() to add context. A macro, so that analysers see the value.
 #define fs_error(error_class, ...) (fs_error_describe(error_class, __VA_ARGS__), (error_class))

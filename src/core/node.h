@@ -3,6 +3,7 @@
 #ifndef FS_CORE_NODE_H
 #define FS_CORE_NODE_H
 
+#include "core/context.h"
 #include "core/heap.h"
 
 enum { FS_NODE_STRIPES = 16, FS_NODE_OFFERS = 16 };
@@ -20,7 +21,7 @@ typedef struct {
     int rank, pid;
     uint64_t probe_address, probe_value; // the address is 0 if no rank is to attach to the owner
     fs_heap_ref inbox;                   // written by the owner before the first barrier
-    fs_heap_ref batches;                 // written by the owner before its first offer
+    fs_heap_ref batches[FS_CONTEXTS];    // each written by the owner before its first offer
     atomic_bool is_member; // from fs_node_open to fs_node_close; its release publishes `rank`
     _Atomic uint64_t inspection_due_ns; // only the first mailbox's is used
     // Peers read these at every message, so they change only around sleeps. See fs_node_ring.

@@ -1,14 +1,12 @@
 #include "core/progress.h"
 
 #include "core/error.h"
-#include "core/loans.h"
 #include "core/node.h"
 #include "core/task.h"
 
 #include <sys/epoll.h>
 #include <unistd.h>
 
-size_t fs_loans;
 bool fs_progress_stops_early;
 
 static TAILQ_HEAD(, fs_source) sources = TAILQ_HEAD_INITIALIZER(sources);

@@ -1,6 +1,7 @@
 #include "core/wait.h"
 
 #include "core/agent.h"
+#include "core/context.h"
 #include "core/node.h"
 #include "core/sleepers.h"
 #include "core/task.h"
@@ -15,6 +16,8 @@ enum {
     CROWDED_SPINS = 2,
     // A pause can take as long as a reply from another core, so the first of them have none.
     EAGER_SPINS = 256,
+    // A wait in a side context takes the engine lock only after this many idle polls of its own.
+    SIDE_SPINS = 32,
     // Relieving the agent costs two system calls, which a short wait is better off without.
     POLLS_BEFORE_RELIEF = 512,
     // Waking from sleep costs tens of microseconds, so a rank with its own core is slow to sleep.
@@ -30,6 +33,7 @@ enum {
 };
 
 const fs_observer *fs_wait_observer;
+uint64_t fs_waits_ended;
 
 static unsigned waiting_threads;
 // The wait in which this thread runs tasks, or NULL.
@@ -154,7 +158,7 @@ static bool make_progress(fs_waiter *waiter) {
     return true;
 }
 
-void fs_wait_step(fs_waiter *waiter) {
+static void step_in_engine(fs_waiter *waiter) {
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
     if (waiter->polls == 0) {
         if (waiting_threads++ == 0) set_polling(true);
@@ -172,12 +176,39 @@ void fs_wait_step(fs_waiter *waiter) {
     }
 }
 
-void fs_wait_end(fs_waiter *waiter) {
-    if (waiter->polls == 0) return;
+static void end_in_engine(fs_waiter *waiter) {
+    fs_waits_ended++;
     if (waiter->armed) disarm(waiter);
     if (--waiting_threads == 0) set_polling(false);
     if (waiter->relieves_agent) fs_agent_resume();
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->end();
+}
+
+// The condition belongs to the side context, and changes without the engine's knowledge. So a sleep
+// is only a nap, and needs no test of the condition between its two steps.
+static void visit_engine(fs_waiter *waiter, void (*action)(fs_waiter *)) {
+    fs_suspension side = fs_context_suspend();
+    fs_engine_enter();
+    waiter->unannounced = true;
+    do action(waiter);
+    while (waiter->armed);
+    fs_engine_suspend();
+    fs_context_resume(side);
+}
+
+void fs_wait_step(fs_waiter *waiter) {
+    if (FS_LIKELY(!fs_context_thread.side))
+        step_in_engine(waiter);
+    else if (fs_context_poll(fs_context_thread.side))
+        waiter->idle_polls = 0;
+    else if (waiter->side_polls++ >= SIDE_SPINS)
+        visit_engine(waiter, step_in_engine);
+}
+
+void fs_wait_end(fs_waiter *waiter) {
+    if (waiter->polls == 0) return;
+    FS_LIKELY(!fs_context_thread.side) ? end_in_engine(waiter)
+                                       : visit_engine(waiter, end_in_engine);
 }
 
 void fs_wait_interrupt(void) {

@@ -10,12 +10,12 @@ typedef struct {
     // The rest is private, and starts as zero.
     bool relieves_agent, armed;
     fs_rest rest;
-    unsigned polls, idle_polls;
+    unsigned polls, idle_polls, side_polls;
     uint64_t idle_since_ns;
 } fs_waiter;
 
-// One step of a wait: polls, then spins, yields or sleeps. It may give up the engine lock, so
-// anything that the lock guards can change across it.
+// One step of a wait: polls, then spins, yields or sleeps. The caller holds the engine lock or
+// is in a side context. The step may give that lock up, so what it guards can change across it.
 void fs_wait_step(fs_waiter *waiter);
 void fs_wait_end(fs_waiter *waiter);
 
@@ -29,6 +29,9 @@ typedef struct {
     void (*end)(void);
 } fs_observer;
 extern FS_INTERNAL const fs_observer *fs_wait_observer;
+
+// Tells a rank that is stuck from one that waits often, and briefly.
+extern FS_INTERNAL uint64_t fs_waits_ended;
 
 #define FS_WAIT_WITH(is_unannounced, condition)                                                    \
     do {                                                                                           \

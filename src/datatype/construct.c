@@ -240,14 +240,9 @@ int fs_datatype_array(const fs_slice *slices, size_t dimensions, fs_datatype *el
     return status;
 }
 
-void fs_datatype_retain(fs_datatype *type) {
-    if (!type->predefined) type->references++;
-}
-
-void fs_datatype_release(fs_datatype *type) {
-    if (type->predefined || --type->references) return;
+void fs_datatype_destroy(fs_datatype *type) {
     for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++)
-        if (!part->type->predefined) fs_datatype_release(part->type);
+        fs_datatype_release(part->type);
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);

@@ -35,8 +35,8 @@ typedef struct fs_datatype {
     bool is_block; // one of them is, whatever its extent
     bool committed;
     bool predefined;
-    uint8_t index; // of a predefined type: its place in fs_predefined_types
-    unsigned references;
+    uint8_t index;          // of a predefined type: its place in fs_predefined_types
+    atomic_uint references; // threads in side contexts change it too
 
     // The rest is for this folder, and for the constructors' entry points.
     const fs_layout *layout; // if it has none, its data is found through its parts
@@ -64,9 +64,19 @@ enum { FS_FIRST_LIST_ID = FS_PREDEFINED_TYPES };
 
 #define FS_TYPE(constant) (&fs_predefined_types[(uintptr_t)(constant)-FS_FIRST_PREDEFINED_TYPE])
 
+void fs_datatype_destroy(fs_datatype *type);
+
 // Both do nothing to a predefined type.
-void fs_datatype_retain(fs_datatype *type);
-void fs_datatype_release(fs_datatype *type);
+static inline void fs_datatype_retain(fs_datatype *type) {
+    if (!type->predefined) atomic_fetch_add_explicit(&type->references, 1, memory_order_relaxed);
+}
+
+// Each holder's use of the type comes before its release, and all releases before the last.
+static inline void fs_datatype_release(fs_datatype *type) {
+    if (!type->predefined &&
+        atomic_fetch_sub_explicit(&type->references, 1, memory_order_acq_rel) == 1)
+        fs_datatype_destroy(type);
+}
 
 // How many predefined elements (a pair is two) the first `bytes` bytes of an array of `type` hold,
 // or -1 if those end inside an element; and how many bytes its first `elements` elements take.

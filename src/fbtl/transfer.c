@@ -1,7 +1,7 @@
 // Transfers, which go on through short counts and interruptions until they have ended.
 #include "fbtl/component.h"
 
-#include "core/loans.h"
+#include "core/in_flight.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -55,7 +55,7 @@ void fs_fbtl_start(fs_fbtl_transfer *transfers, size_t count) {
         fs_progress_watch(watch->descriptor);
     }
     watch->transfers += count;
-    fs_loans += count;
+    fs_in_flight_add(count);
     fs_fbtl_queue queue = STAILQ_HEAD_INITIALIZER(queue);
     for (size_t i = 0; i < count; i++) STAILQ_INSERT_TAIL(&queue, &transfers[i], link);
     component->start(&queue);
@@ -67,7 +67,7 @@ void fs_fbtl_finish(const fs_fbtl_queue *ended) {
         fs_fbtl_watch *watch = transfer->file->component->watch;
         next = STAILQ_NEXT(transfer, link);
         transfer->completion->done(transfer->completion);
-        fs_loans--;
+        fs_in_flight_remove(1);
         if (--watch->transfers > 0) continue;
         fs_progress_unwatch(watch->descriptor);
         fs_progress_remove(&watch->source);

@@ -9,7 +9,6 @@
 #include "io/checksum.h"
 #include "io/path.h"
 #include "io/together.h"
-#include "osc/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,10 +37,10 @@ static int begin(checkpoint *self, int status, const char *path) {
         return fs_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no checkpoints");
     if (win->rank == ROOT) self->parts = fs_allocate_zeroed((size_t)win->size, sizeof *self->parts);
     if (win->rank == ROOT && status == MPI_SUCCESS) status = fs_path_check_regular(path);
-    if (status == MPI_SUCCESS) status = fs_win_drain(win, FS_COMPLETE_REMOTELY);
+    if (status == MPI_SUCCESS) status = fs_win_complete_operations(win, FS_COMPLETE_REMOTELY);
     int64_t name = status == MPI_SUCCESS ? (int64_t)XXH3_64bits(path, strlen(path)) : 0;
     status = fs_io_agree_on(win->comm, status, name, "the hash of the path");
-    fs_win_sync();
+    fs_sync_memory();
     return status;
 }
 
@@ -206,7 +205,7 @@ static int load(checkpoint *self, const char *path) {
     int status = read_part(self, win->base, CHUNK_BYTES);
     if (status != MPI_SUCCESS)
         status = fs_error(MPI_ERR_OTHER, "the window is partly overwritten: %s", fs_error_cause());
-    fs_win_sync();
+    fs_sync_memory();
     return fs_io_agree(win->comm, status);
 }
 

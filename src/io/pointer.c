@@ -16,8 +16,10 @@ static fs_buffer one_offset(const MPI_Offset *offset) {
 static int fetch_and(fs_file *file, fs_op op, MPI_Offset operand, MPI_Offset *old) {
     fs_osc_operation operation = {
         FS_OSC_FETCH, op, sizeof operand, one_offset(&operand), one_offset(old), one_offset(NULL)};
-    FS_TRY(fs_win_issue(file->counter, OWNER, 0, &operation));
-    return fs_win_flush(file->counter, OWNER, FS_COMPLETE_REMOTELY);
+    fs_osc_peer *owner = fs_peer_at(file->counter, OWNER);
+    FS_TRY(fs_peer_admit(owner));
+    FS_TRY(fs_osc_issue(owner, 0, &operation, &(fs_endpoint *){NULL}));
+    return fs_peer_flush(owner, FS_COMPLETE_REMOTELY);
 }
 
 // All ranks have finished with the old value.
@@ -27,16 +29,11 @@ static int set_shared(fs_file *file, MPI_Offset value) {
                                         : MPI_SUCCESS);
 }
 
-// Between nodes an accumulate goes by messages anyway, so no network library need be started.
 int fs_file_create_pointers(fs_file *file, MPI_Offset start) {
-    fs_comm *comm = file->comm;
-    fs_info *info = fs_info_create();
-    if (fs_comm_on_node(comm)->size < comm->size) fs_info_set(info, "farside_osc", "pt2pt");
-    fs_win_plan plan = {MPI_WIN_FLAVOR_ALLOCATE, .bytes = comm->rank == OWNER ? sizeof start : 0,
-                        .unit = 1, .info = info};
-    int status = fs_win_create(comm, &plan, &file->counter);
-    fs_info_destroy(info);
-    FS_TRY(status);
+    fs_win_plan plan = {MPI_WIN_FLAVOR_ALLOCATE,
+                        .bytes = file->comm->rank == OWNER ? sizeof start : 0, .unit = 1,
+                        .only_accumulates = true};
+    FS_TRY(fs_win_create(file->comm, &plan, &file->counter));
     FS_TRY(fs_win_lock_all(file->counter, MPI_MODE_NOCHECK));
     file->pointer = start;
     return set_shared(file, start);

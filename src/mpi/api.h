@@ -10,7 +10,13 @@
 #include "core/wait.h"
 #include "mpi/handle.h"
 
-// Defines PMPI_name, and MPI_name as a weak alias that a profiling library can replace.
+// Stands before the definition of a call's PMPI_ name. It exports that, and the call's own name as
+// a weak alias, which a profiling library can replace.
+#define FS_PROFILED(name)                                                                          \
+    extern __attribute__((visibility("default"))) __typeof__(P##name) P##name;                     \
+    extern __attribute__((visibility("default"), weak, alias("P" #name))) __typeof__(P##name) name
+
+// The same for a macro that makes a family of calls: it begins the definition of one.
 #define FS_EXPORT(result, symbol, ...)                                                             \
     __attribute__((visibility("default"), weak, alias("P" #symbol))) result symbol(__VA_ARGS__);   \
     __attribute__((visibility("default"))) result P##symbol(__VA_ARGS__)

@@ -14,7 +14,6 @@ enum {
 typedef enum {
     FS_CHANNEL_MESSAGE,     // point-to-point messages and their rendezvous
     FS_CHANNEL_OSC_REPLY,   // answers to window requests
-    FS_CHANNEL_OSC_NOTICE,  // window traffic that can wait until its receiver calls MPI
     FS_CHANNEL_OSC_REQUEST, // window traffic that wakes the receiver's agent
     FS_CHANNELS,
 } fs_channel;

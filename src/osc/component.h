@@ -1,10 +1,12 @@
-// What an osc component is: it exposes memory and moves bytes. It knows nothing of epochs,
+// What a window component is: it exposes memory and moves bytes. It knows nothing of epochs,
 // communicators or handles, and is given only operations that are already checked.
+// docs/components.md explains how to write one.
 #ifndef FS_OSC_COMPONENT_H
 #define FS_OSC_COMPONENT_H
 
+#include "core/context.h"
 #include "core/select.h"
-#include "osc/operation.h"
+#include "osc/fragment/operation.h"
 
 // What a query is told about the window.
 typedef struct {
@@ -13,7 +15,22 @@ typedef struct {
 } fs_osc_subject;
 
 // For a network component's query: declines a window that has no use for it.
-bool fs_osc_needs_network(const fs_osc_subject *subject, const char *component_name);
+static inline bool fs_osc_needs_network(const fs_osc_subject *subject, const char *component_name) {
+    if (!subject || subject->spans_nodes || fs_text_matches(subject->asked_for, component_name))
+        return true;
+    fs_error_describe(MPI_ERR_OTHER, "no peer of the window is on another node");
+    return false;
+}
+
+// The engine acts on these, and never on which component it has.
+typedef struct {
+    bool crosses_nodes;
+    bool uses_keys;    // it reaches only exposed memory, and is given only puts and gets
+    bool has_atomics;  // on aligned 8-byte words; window locks and word mode then use them
+    bool has_contexts; // its links work in side contexts too
+    // A transfer of many blocks that are shorter than this goes faster packed into messages.
+    size_t least_block_bytes;
+} fs_osc_capabilities;
 
 // What a peer needs to reach exposed memory.
 typedef struct {
@@ -21,18 +38,22 @@ typedef struct {
     char packed[4092];
 } fs_osc_key;
 
-// One window's traffic to one peer through one component. Tickets number its operations, rising,
-// in whatever way suits the component; 0 is before the first.
+// One window's traffic to one peer, through one component and in one context, whose lock guards it.
+// The component gives its operations rising sequence numbers, and 0 comes before the first.
 typedef struct {
+    const struct fs_osc_component *component;
+    fs_context *context;
     int peer; // its rank in the job
-    // How messages name the window and the two ranks in it, and how many it has.
-    uint64_t window;
+    // How messages name the window and the two ranks in it, and how many ranks it has.
     int origin, target, ranks;
+    uint64_t window;
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
     uint64_t barrier;    // what is issued now must take effect after this
-    int failure;         // an error class from the target, for the next flush to report
-    void *state;         // the component's
+    // Set for an operation that has failed, and so counts as complete. Waits report them.
+    int failure;               // an error class
+    const char *failure_cause; // a constant that continues "rank N "
+    void *state;               // the component's
 } fs_osc_link;
 
 // One 8-byte aligned word. `result`, unless NULL, gets the old value by the time of completion.
@@ -42,50 +63,107 @@ typedef struct {
     void *result;
 } fs_osc_atomic;
 
-enum { FS_OSC_SMALL_BYTES = 1024 };
+enum { FS_OSC_SMALL_BYTES = 1024, FS_OSC_LARGE_BYTES = 512 * 1024 };
 
-// A quicker way to issue a contiguous put of at most FS_OSC_SMALL_BYTES, on a link that has state.
+// A quicker way to issue a contiguous put of at most FS_OSC_SMALL_BYTES.
 typedef void fs_osc_put_function(const void *data, size_t bytes, uintptr_t address,
                                  fs_osc_link *link, uintptr_t imported);
 
-// The same for any other contiguous step that small, but a compare-and-swap. Its outbound data is
-// copied at once.
-typedef void fs_osc_step_function(fs_osc_link *link, fs_osc_step step, const void *outbound,
-                                  void *inbound);
+// The same for a get or an accumulate, in a component without keys. It copies `outbound` at once.
+typedef void fs_osc_small_function(fs_osc_link *link, fs_fragment fragment, const void *outbound,
+                                   void *inbound);
 
-// Only `issue`, `put`, `step` and `atomic` may wait, for room.
-typedef struct {
+typedef struct fs_osc_component {
     fs_component base;
+    fs_osc_capabilities capabilities;
 
-    // These are for a component that reaches memory by keys.
+    // ---- In the link's context. Those that issue an operation may wait for room.
+    int (*issue)(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation);
+    fs_osc_put_function *issue_small_put; // optional
+    fs_osc_small_function *issue_small;   // optional
+    // With `has_atomics`. Atomic against the same from any rank, but not against a CPU, and in no
+    // order.
+    int (*issue_atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
+    // Sees to it that a sequence number will complete; until then its operations may be held back.
+    void (*flush)(fs_osc_link *link, uint64_t sequence);
+    bool (*is_complete)(fs_osc_link *link, uint64_t sequence);
+    // Optional: whether all that has been issued is certain to take effect before the link's next
+    // operation, or else before the next message to the peer.
+    bool (*keeps_order)(fs_osc_link *link, bool before_message);
+
+    // ---- Under the engine lock. With `uses_keys`:
     int (*expose)(void *base, size_t bytes, void **exposure);
     void (*pack_key)(void *exposure, fs_osc_key *key);
     void (*withdraw)(void *exposure);
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional
-    // Optional. Atomic against the same from any rank, but not against a CPU, and in no order.
-    int (*atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
 
-    // A component with keys is given puts and gets only.
-    int (*issue)(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation);
-    fs_osc_put_function *put;   // optional
-    fs_osc_step_function *step; // optional
-    // Sees to it that a ticket will complete; until then its operations may be held back.
-    void (*flush)(fs_osc_link *link, uint64_t ticket);
-    bool (*is_complete)(fs_osc_link *link, uint64_t ticket);
-
-    // Optional, for a component with keys: whether all that has been issued is certain to take
-    // effect before the link's next operation, or else before the next message to the peer.
-    bool (*leads)(fs_osc_link *link, bool a_message);
-
-    // Optional: before the first window; when a complete link is dropped; at the job's end, first
-    // while every peer still answers, and then when none may.
+    // Optional: before an operation on a link that has no state, and when a complete link that has
+    // some is dropped.
+    int (*open_link)(fs_osc_link *link);
+    void (*close_link)(fs_osc_link *link);
+    // Optional: before each window; and at the job's end, first while every peer still answers, and
+    // then when none may.
     int (*open)(void);
-    void (*unlink)(fs_osc_link *link);
     int (*settle)(void);
     void (*close)(void);
 } fs_osc_component;
 
-extern const fs_osc_component fs_osc_sm, fs_osc_rdma, fs_osc_ucx, fs_osc_pt2pt;
+// ---- Two components serve every window, whichever it has selected, and so have more to do.
+
+// One reaches the memory of this node's ranks where that is not mapped.
+typedef struct {
+    fs_osc_component component;
+    // From now on this rank carries out its neighbours' operations while it waits in MPI; and after
+    // the second, its agent does so while it computes.
+    void (*serve_neighbours)(void);
+    int (*serve_neighbours_by_agent)(void);
+    // These two run in the link's context.
+    // Adds one to a counter in shared memory, after the link's operations and as one more of them.
+    void (*issue_raise)(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address);
+    // Completes a contiguous put or get of FS_OSC_LARGE_BYTES or more on mapped memory, with the
+    // target's help where that is faster. Adding `shift` to the target's address gives ours.
+    void (*copy_large)(fs_osc_link *link, uintptr_t shift, const fs_osc_operation *operation);
+} fs_osc_node_component;
+
+// The other takes any operation to any rank, and carries the messages that engines send each other.
+typedef struct {
+    uint32_t kind;
+    uint64_t argument;
+} fs_osc_message;
+
+typedef struct {
+    size_t bytes;
+    _Alignas(8) char data[sizeof(fs_osc_key) + 2 * FS_CACHE_LINE];
+} fs_osc_answer;
+
+// What that component asks of the engine at a target, under the engine lock and perhaps on the
+// agent. None of these waits.
+typedef struct {
+    // The link to a message's sender, or NULL if `source`, a rank of the job, is no such thing.
+    fs_osc_link *(*find_link)(uint64_t window, int sender, int source);
+    // Whether the range is all in this rank's part of the link's window.
+    bool (*covers)(fs_osc_link *link, uintptr_t address, size_t bytes);
+    // Returns false to hold up the message and all behind it, and is then called again.
+    bool (*serve)(fs_osc_link *link, fs_osc_message message, fs_osc_answer *answer);
+} fs_osc_host;
+
+enum {
+    FS_OSC_AT_ONCE = 1,     // otherwise it leaves with the next flush
+    FS_OSC_MAY_BE_HELD = 2, // the target's engine may hold it up
+};
+
+typedef struct {
+    fs_osc_component component;
+    void (*listen)(const fs_osc_host *host);
+    // Each of these two is one more operation of the link, in order with the others.
+    void (*request)(fs_osc_link *link, fs_osc_message message, unsigned flags);
+    void (*ask)(fs_osc_link *link, fs_osc_message message, void *answer, size_t answer_bytes);
+    // This leaves at once, overtakes what is held up, and has no sequence number. It never waits.
+    void (*signal)(const fs_osc_link *link, fs_osc_message message);
+    // Counts the link's operations as complete, if they are sure to take effect as they arrive. The
+    // caller follows them with a message, and nothing may rely on them until that is heard.
+    void (*waive_reply)(fs_osc_link *link);
+} fs_osc_message_component;
 
 #endif

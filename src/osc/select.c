@@ -1,34 +1,20 @@
-// Choosing a window's component, together.
-#include "osc/window.h"
+#include "osc/select.h"
 
 #include "comm/coll.h"
 #include "core/agent.h"
 #include "core/log.h"
-#include "osc/sm/sm.h"
-
-const fs_framework fs_osc_framework = {
-    "osc",
-    FS_SETTING_OSC,
-    {&fs_osc_sm.base, FS_COMPONENT_IF(FS_HAVE_VERBS, &fs_osc_rdma.base, "rdma", "libibverbs"),
-     FS_COMPONENT_IF(FS_HAVE_UCX, &fs_osc_ucx.base, "ucx", "UCX"), &fs_osc_pt2pt.base}};
 
 typedef struct {
     fs_osc_subject subject;
     fs_win *win;
+    bool all_attach;
 } candidacy;
-
-bool fs_osc_needs_network(const fs_osc_subject *subject, const char *component_name) {
-    if (!subject || subject->spans_nodes || fs_text_matches(subject->asked_for, component_name))
-        return true;
-    fs_error_describe(MPI_ERR_OTHER, "no peer of the window is on another node");
-    return false;
-}
 
 static const fs_osc_component *osc_of(const fs_component *component) {
     return FS_CONTAINER(component, fs_osc_component, base);
 }
 
-int fs_osc_settle(void) {
+int fs_osc_settle_components(void) {
     for (const fs_component *const *each = fs_osc_framework.components; *each; each++)
         if ((*each)->query && osc_of(*each)->settle) FS_TRY(osc_of(*each)->settle());
     return MPI_SUCCESS;
@@ -40,64 +26,74 @@ void fs_osc_close_components(void) {
 }
 
 void fs_win_drop_component(fs_win *win) {
+    fs_win_memory *memory = &win->memory;
     for (size_t i = 0; i < FS_EXPOSURES; i++) {
-        if (win->exposures[i]) win->component->withdraw(win->exposures[i]);
-        win->exposures[i] = NULL;
+        if (memory->exposures[i]) win->endpoints.component->withdraw(memory->exposures[i]);
+        memory->exposures[i] = NULL;
     }
-    if (win->has_agent) fs_agent_release();
-    win->has_agent = false;
-    win->component = NULL;
+    if (memory->has_agent) fs_agent_release();
+    memory->has_agent = false;
+    win->endpoints.component = NULL;
 }
 
 static int expose(fs_win *win) {
+    const fs_osc_component *component = win->endpoints.component;
+    void **exposures = win->memory.exposures;
     if (win->bytes > 0)
-        FS_TRY(win->component->expose(win->base, win->bytes, &win->exposures[FS_EXPOSE_MEMORY]));
-    return win->component->expose(&win->seat->lock, sizeof win->seat->lock,
-                                  &win->exposures[FS_EXPOSE_LOCK]);
+        FS_TRY(component->expose(win->base, win->bytes, &exposures[FS_EXPOSE_MEMORY]));
+    fs_rwlock *lock = &win->control->sync.lock;
+    return component->expose(lock, sizeof *lock, &exposures[FS_EXPOSE_LOCK]);
+}
+
+static bool is_mapped_by_node(const fs_win *win) {
+    return win->control->descriptor.memory.shared.arena != 0;
 }
 
 // Word mode needs one kind of atomic that every origin can use on this rank's memory.
 static bool allows_word_mode(const fs_win *win) {
     size_t granularity = fs_win_hint_number(win, "mpi_accumulate_granularity");
     if (granularity < 1 || granularity > 8 || win->bytes == 0) return false;
-    return win->component == &fs_osc_sm ? win->seat->card.memory.shared.arena != 0
-                                        : win->component->atomic != NULL;
+    const fs_osc_capabilities *capabilities = &win->endpoints.capabilities;
+    return capabilities->crosses_nodes ? capabilities->has_atomics : is_mapped_by_node(win);
 }
 
-// Neighbours that can attach to this rank's memory need no agent: without it they are only slower.
-static int serve_neighbours(const fs_win *win) {
-    if (win->network_only || win->node_comm->size == 1) return MPI_SUCCESS;
-    fs_osc_sm_take_offers();
-    if (!win->may_be_unmapped) return MPI_SUCCESS;
-    int status = fs_osc_sm_take_offers_by_agent();
-    if (status == MPI_SUCCESS || win->needs_agent) return status;
-    fs_verbose("osc", "scattered access will be slow while this rank computes: %s",
-               fs_error_cause());
+// Even on one node a rank may need its agent: to tell peers about attached regions, or to act where
+// they cannot attach. Neighbours that can attach need none, and without it are only slower.
+static int arrange_service(fs_win *win, bool all_attach) {
+    bool is_dynamic = win->flavor == MPI_WIN_FLAVOR_DYNAMIC;
+    bool may_be_unmapped = is_dynamic || (win->bytes > 0 && !is_mapped_by_node(win));
+    bool needs_agent =
+        win->endpoints.capabilities.crosses_nodes || is_dynamic || (may_be_unmapped && !all_attach);
+    if (needs_agent && win->size > 1) {
+        FS_TRY(fs_agent_need());
+        win->memory.has_agent = true;
+    }
+    if (win->endpoints.network_only || win->node_comm->size == 1) return MPI_SUCCESS;
+    fs_osc_on_node->serve_neighbours();
+    if (may_be_unmapped && fs_osc_on_node->serve_neighbours_by_agent() != MPI_SUCCESS)
+        fs_verbose("osc", "scattered access will be slow while this rank computes: %s",
+                   fs_error_cause());
     return MPI_SUCCESS;
 }
 
-static int prepare(fs_win *win) {
-    const fs_osc_component *component = win->component;
+static int prepare(const candidacy *bid, const fs_osc_component *component) {
+    fs_win *win = bid->win;
+    win->endpoints.component = component;
+    win->endpoints.capabilities = component->capabilities;
+    win->endpoints.network_only = component->capabilities.crosses_nodes &&
+                                  (!bid->subject.spans_nodes ||
+                                   fs_text_matches(bid->subject.asked_for, component->base.name));
     if (component->open) FS_TRY(component->open());
-    if (component->expose) FS_TRY(expose(win));
-    FS_TRY(serve_neighbours(win));
-    if (win->size > 1 && (win->needs_agent || component != &fs_osc_sm)) {
-        FS_TRY(fs_agent_need());
-        win->has_agent = true;
-    }
-    win->seat->card.word_mode = allows_word_mode(win);
+    if (component->capabilities.uses_keys) FS_TRY(expose(win));
+    FS_TRY(arrange_service(win, bid->all_attach));
+    win->control->descriptor.word_mode = allows_word_mode(win);
     return MPI_SUCCESS;
 }
 
 static int start(const fs_component *component, void *subject) {
     const candidacy *bid = FS_CONTAINER(subject, candidacy, subject);
-    fs_win *win = bid->win;
-    win->component = osc_of(component);
-    win->network_only =
-        win->component != &fs_osc_sm &&
-        (!bid->subject.spans_nodes || fs_text_matches(bid->subject.asked_for, component->name));
-    int status = prepare(win);
-    if (status != MPI_SUCCESS) fs_win_drop_component(win);
+    int status = prepare(bid, osc_of(component));
+    if (status != MPI_SUCCESS) fs_win_drop_component(bid->win);
     return status;
 }
 
@@ -110,11 +106,14 @@ static int agree(int *values, size_t count, void *subject) {
     return fs_coll_allreduce_basic(comm, values, count, FS_TYPE(MPI_INT), FS_OP_MIN);
 }
 
-int fs_win_choose_component(fs_win *win, const fs_info *info) {
+int fs_win_choose_component(fs_win *win, const fs_win_plan *plan, bool all_attach) {
     bool is_shared = win->flavor == MPI_WIN_FLAVOR_SHARED;
     const char *forced = is_shared ? "" : fs_setting_text(FS_SETTING_OSC);
-    const char *wish = is_shared ? NULL : fs_info_get(info, "farside_osc");
-    candidacy bid = {{win->node_comm->size < win->size, *forced || !wish ? forced : wish}, win};
+    const char *wish = is_shared ? NULL : fs_info_get(plan->info, "farside_osc");
+    candidacy bid = {
+        {win->node_comm->size < win->size, *forced || !wish ? forced : wish}, win, all_attach};
+    if (plan->only_accumulates && bid.subject.spans_nodes)
+        wish = fs_osc_by_message->component.base.name;
     fs_selection selection = {&bid.subject, wish, is_shared, start, agree, stop};
     // Every component between nodes needs the agent, and reports its absence. Started before the
     // ranks agree, it cannot lose the user's last thread to a neighbour's network library.

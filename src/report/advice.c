@@ -64,11 +64,10 @@ static bool flush_less(FS_UNUSED const fs_summary *summary, const fs_win_record 
 
 static bool use_word_mode(FS_UNUSED const fs_summary *summary, const fs_win_record *window,
                           fs_text *out) {
-    bool has_atomics = !strcmp(window->component, "rdma") || !strcmp(window->component, "ucx");
     uint64_t count = 0;
     for (int verb = FS_OSC_ACCUMULATE; verb < FS_OSC_VERBS; verb++)
         count += fs_counts_operations(&window->counts, verb, FS_ROUTE_MESSAGES, 0);
-    if (count < MANY || !has_atomics || window->has_word_mode ||
+    if (count < MANY || !window->has_nic_atomics || window->has_word_mode ||
         window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return false;
     fs_text_add(out, " ",

@@ -3,7 +3,7 @@
 #define FS_REPORT_SUMMARY_H
 
 #include "core/text.h"
-#include "osc/ledger.h"
+#include "osc/monitor/ledger.h"
 
 #include <stdio.h>
 

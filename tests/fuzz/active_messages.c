@@ -3,8 +3,9 @@
 #include "fuzz.h"
 
 #include "core/progress.h"
-#include "mpi/win.h"
+#include "mpi/rma/win.h"
 #include "mtl/component.h"
+#include "osc/pt2pt/wire.h"
 
 enum { WINDOW_BYTES = 24, WINDOWS = 2, MESSAGE_BYTES = 20000 };
 
@@ -63,15 +64,15 @@ static void feed_request(fuzz_input *input) {
     uintptr_t address =
         (uintptr_t)memory[choice.window % WINDOWS] + (uintptr_t)(choice.offset % 32);
     size_t layout_bytes = sizeof(fs_encoded_layout) + choice.loops % 7 * sizeof(fs_loop);
-    fs_osc_step step = {choice.verb % 6,   choice.op % 32,
-                        choice.type,       choice.loops < 128 ? 0 : layout_bytes,
-                        choice.bytes % 32, address};
-    if (choice.op < 128 && !fs_osc_verb_is_atomic(step.verb)) step.op = FS_OP_REPLACE;
-    size_t bytes = step.layout_bytes + fs_osc_step_outbound(&step);
-    take_numbers(input, payload, step.layout_bytes / 8);
+    fs_fragment fragment = {choice.verb % 6,   choice.op % 32,
+                            choice.type,       choice.loops < 128 ? 0 : layout_bytes,
+                            choice.bytes % 32, address};
+    if (choice.op < 128 && !fs_osc_verb_is_atomic(fragment.verb)) fragment.op = FS_OP_REPLACE;
+    size_t bytes = fragment.layout_bytes + fs_fragment_outbound(&fragment);
+    take_numbers(input, payload, fragment.layout_bytes / 8);
     ((fs_encoded_layout *)payload)->list_id %= LIST_IDS;
 
-    uint32_t kind = choice.kind < 128 ? FS_WIRE_STEP : choice.kind % 16;
+    uint16_t kind = choice.kind < 128 ? FS_WIRE_FRAGMENT : choice.kind % 9;
     if (kind == FS_WIRE_LIST) {
         fs_encoded_list *list = (fs_encoded_list *)payload;
         *list = (fs_encoded_list){choice.verb % LIST_IDS, choice.loops % 4, choice.bytes % 8};
@@ -79,8 +80,8 @@ static void feed_request(fuzz_input *input) {
         take_numbers(input, (uint64_t *)list->numbers, (bytes - sizeof *list) / 8);
     }
     uint64_t argument = choice.argument < 0 ? address : (uint64_t)choice.argument % 32;
-    feed_payload((fs_wire_request){win->comm->context, 0, kind, argument, step}, payload,
-                 bytes + (choice.window == 255));
+    feed_payload((fs_wire_request){win->name, 0, kind, choice.type % 16, argument, fragment},
+                 payload, bytes + (choice.window == 255));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -4,7 +4,7 @@
 
 #include "boot/boot.h"
 #include "core/cma.h"
-#include "core/loans.h"
+#include "core/in_flight.h"
 #include "core/map.h"
 #include "core/node.h"
 #include "core/progress.h"
@@ -68,8 +68,8 @@ static void read_directly(fs_transfer *receive, int source, const fs_offer *offe
         step.bytes = bytes - mine;
         step.address = (uintptr_t)(start + mine);
         receive->parts++;
-        receive->is_on_loan = true;
-        fs_loans++;
+        receive->is_in_flight = true;
+        fs_in_flight_add(1);
         send_step(source, FS_WIRE_SHARE, step, NULL, NULL);
     }
     if (fs_cma_copy(index, FS_CMA_READ, start, offer->address, mine) != MPI_SUCCESS)
@@ -140,8 +140,8 @@ static bool handle_delivery(const fs_mtl_message *message, const fs_wire_step *s
     fs_transfer *receive = holder_of(step->receive, RECEIVER, message->source);
     if (!receive || step->position > fs_buffer_bytes(&receive->buffer)) return false;
     fs_map_remove(&awaiting, step->receive);
-    fs_loans -= receive->is_on_loan;
-    receive->is_on_loan = false;
+    fs_in_flight_remove(receive->is_in_flight);
+    receive->is_in_flight = false;
     if (step->lead.kind == FS_WIRE_WRITTEN)
         fs_transfer_finish_part(receive);
     else

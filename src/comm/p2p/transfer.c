@@ -18,7 +18,7 @@ static void begin(fs_transfer *transfer) {
     transfer->part.done = part_done;
     transfer->posting.order = 0;
     transfer->fate = FS_TRANSFER_SOUND;
-    transfer->is_on_loan = false;
+    transfer->is_in_flight = false;
     transfer->offer = 0;
 }
 

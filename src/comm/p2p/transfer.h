@@ -20,8 +20,8 @@ typedef struct fs_transfer {
     int tag;      // received
     size_t bytes; // that the sender sent, whether or not they fit
     enum { FS_TRANSFER_SOUND, FS_TRANSFER_CANCELLED, FS_TRANSFER_FAULTED } fate;
-    bool is_on_loan; // a receive whose sender is writing a share of it
-    uint64_t offer;  // the cookie of a send whose rendezvous the receiver has not answered, or 0
+    bool is_in_flight; // a receive whose sender is writing a share of it
+    uint64_t offer;    // the cookie of a send whose rendezvous the receiver has not answered, or 0
 } fs_transfer;
 
 void fs_transfers_init(void);

@@ -3,7 +3,7 @@
 
 #include "affinity/affinity.h"
 #include "core/heap.h"
-#include "core/loans.h"
+#include "core/in_flight.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -40,13 +40,13 @@ void fs_verbs_deregister(struct ibv_mr *registration) { fs_ibv.ibv_dereg_mr(regi
 
 struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
     struct ibv_mr *registration = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
-    fs_loans += registration != NULL;
+    fs_in_flight_add(registration != NULL);
     return registration;
 }
 
 void fs_verbs_give_back(struct ibv_mr *borrowed) {
     fs_verbs_deregister(borrowed);
-    fs_loans--;
+    fs_in_flight_remove(1);
 }
 
 int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {

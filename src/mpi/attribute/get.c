@@ -3,7 +3,7 @@
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/error/error_code.h"
-#include "mpi/win.h"
+#include "mpi/rma/win.h"
 
 #include <limits.h>
 

@@ -5,7 +5,7 @@
 #include "mpi/comm/comm.h"
 #include "mpi/text.h"
 #include "mpi/type/datatype.h"
-#include "osc/ledger.h"
+#include "osc/monitor/ledger.h"
 
 #include <stdlib.h>
 

@@ -4,6 +4,7 @@
 #include "boot/boot.h"
 #include "comm/coll.h"
 #include "core/agent.h"
+#include "core/context.h"
 #include "core/error.h"
 #include "core/heap.h"
 #include "core/node.h"
@@ -42,6 +43,7 @@ static int open_layers(void) {
     fs_node_admit_descendants(fs_job.host_launcher);
     FS_TRY(fs_progress_init(fs_job.host_size > fs_job.host_cpus));
     FS_TRY(fs_sleepers_init());
+    fs_context_init();
     FS_TRY(fs_affinity_init());
     FS_TRY(fs_mtl_init());
     FS_TRY(fs_comm_init());
@@ -62,6 +64,7 @@ static int close_layers(void) {
     fs_mtl_finalize();
     fs_heap_finalize();
     fs_agent_finalize();
+    fs_context_finalize();
     fs_sleepers_finalize();
     fs_progress_finalize();
     fs_node_close();

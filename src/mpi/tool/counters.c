@@ -1,9 +1,10 @@
-// The performance variables: the counters of osc/counts.h, for this rank and all of its windows.
+// The performance variables: the counters of osc/monitor/counts.h, for this rank and all of its
+// windows.
 #include "mpi/tool/tool.h"
 
 #include "boot/boot.h"
 #include "mpi/text.h"
-#include "osc/counts.h"
+#include "osc/monitor/counts.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "mpi/tool/tool.h"
 
 #include "mpi/api.h"
-#include "osc/counts.h"
+#include "osc/monitor/counts.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>

@@ -5,7 +5,7 @@
 #define FS_OSC_PT2PT_LIST_CACHE_H
 
 #include "core/map.h"
-#include "osc/encoding.h"
+#include "osc/fragment/encoding.h"
 
 // A zeroed one is empty.
 typedef struct {

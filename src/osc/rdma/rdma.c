@@ -1,5 +1,5 @@
-// RDMA writes, reads and atomics through libibverbs. A ticket is the number of a work request on
-// the peer's connection; a write's completion means that the target's NIC has it.
+// RDMA writes, reads and atomics through libibverbs. A sequence number is the number of a work
+// request on the peer's connection; a write's completion means that the target's NIC has it.
 #include "osc/component.h"
 
 #include "core/memcheck.h"
@@ -127,7 +127,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
     return MPI_SUCCESS;
 }
 
-static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
+static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     fs_verbs_connection *connection = link->state;
     size_t bytes = sizeof(uint64_t);
     FS_WAIT_UNTIL(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
@@ -153,8 +153,8 @@ static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t add
                bytes, bytes);
 }
 
-static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
-                uintptr_t imported) {
+static void issue_small_put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                            uintptr_t imported) {
     fs_verbs_connection *connection = link->state;
     if (FS_UNLIKELY(bytes > connection->inline_bytes || !fs_verbs_can_extend_chain(connection))) {
         put_slowly(data, bytes, address, link, imported);
@@ -167,17 +167,17 @@ static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *
     fs_copy(room, data, bytes);
 }
 
-static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) { fs_verbs_post(link->state); }
+static void flush(fs_osc_link *link, FS_UNUSED uint64_t sequence) { fs_verbs_post(link->state); }
 
-static bool is_complete(fs_osc_link *link, uint64_t ticket) {
-    return ((const fs_verbs_connection *)link->state)->completed >= ticket;
+static bool is_complete(fs_osc_link *link, uint64_t sequence) {
+    return ((const fs_verbs_connection *)link->state)->completed >= sequence;
 }
 
 // A responder takes a connection's requests in order, but may answer a read or an atomic late.
-static bool leads(fs_osc_link *link, bool a_message) {
+static bool keeps_order(fs_osc_link *link, bool before_message) {
     const fs_verbs_connection *connection = link->state;
     return connection->completed >= connection->last_read &&
-           (!a_message || connection->carries_messages);
+           (!before_message || connection->carries_messages);
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
@@ -226,16 +226,21 @@ static void close_rdma(void) {
 
 const fs_osc_component fs_osc_rdma = {
     .base = {"rdma", "RDMA on InfiniBand or RoCE, through libibverbs", query},
+    // A NIC takes a work request for each block.
+    .capabilities = {.crosses_nodes = true,
+                     .uses_keys = true,
+                     .has_atomics = true,
+                     .least_block_bytes = 256},
     .expose = expose,
     .withdraw = withdraw,
     .pack_key = pack_key,
     .import = import,
-    .atomic = atomic,
+    .issue_atomic = issue_atomic,
     .issue = issue,
-    .put = put,
+    .issue_small_put = issue_small_put,
     .flush = flush,
     .is_complete = is_complete,
-    .leads = leads,
+    .keeps_order = keeps_order,
     .open = open_rdma,
     .close = close_rdma,
 };

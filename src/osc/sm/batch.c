@@ -4,28 +4,26 @@
 
 #include <limits.h>
 
-_Alignas(FS_CACHE_LINE) char fs_batch_staging[FS_BATCH_STEP_BYTES];
-
-static fs_osc_step *step_at(fs_batch *batch, size_t offset) {
-    return (fs_osc_step *)(batch->entries + offset);
+static fs_fragment *fragment_at(fs_batch *batch, size_t offset) {
+    return (fs_fragment *)(batch->entries + offset);
 }
 
 // A system call costs as much as hundreds of small copies, so a row of contiguous puts, or of
 // gets, shares one. Returns the offset after the row.
 static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
     struct iovec local[IOV_MAX], remote[IOV_MAX];
-    unsigned verb = step_at(batch, offset)->verb;
+    unsigned verb = fragment_at(batch, offset)->verb;
     size_t count = 0;
     while (offset < batch->used && count < IOV_MAX) {
-        fs_osc_step *step = step_at(batch, offset);
-        if (step->verb == FS_BATCH_PADDING) {
-            offset += step->bytes;
+        fs_fragment *fragment = fragment_at(batch, offset);
+        if (fragment->verb == FS_BATCH_PADDING) {
+            offset += fragment->bytes;
             continue;
         }
-        if (step->verb != verb || step->layout_bytes) break;
-        local[count] = (struct iovec){step + 1, step->bytes};
-        remote[count++] = (struct iovec){(void *)step->address, step->bytes};
-        offset += fs_batch_layout_at(step);
+        if (fragment->verb != verb || fragment->layout_bytes) break;
+        local[count] = (struct iovec){fragment + 1, fragment->bytes};
+        remote[count++] = (struct iovec){(void *)fragment->address, fragment->bytes};
+        offset += fs_batch_layout_at(fragment);
     }
     fs_cma_direction direction = verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
     fs_osc_require_attach(fs_cma_copy_vectors(owner, direction, local, count, remote, count));
@@ -33,74 +31,75 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
 }
 
 // A target that fails leaves the work, and the complaint, to the origin.
-static bool run_errand(const fs_batch_errand *errand, const fs_osc_reach *reach, int origin) {
-    const fs_osc_step *step = &errand->step;
+static bool run_copy(const fs_batch_copy *copy, const fs_reach *reach, int origin) {
+    const fs_fragment *fragment = &copy->fragment;
     bool is_origin = reach->by_cma;
-    void *mine = (void *)(is_origin ? errand->origin_address : step->address);
-    if (step->verb == FS_BATCH_RAISE) {
+    void *mine = (void *)(is_origin ? copy->origin_address : fragment->address);
+    if (fragment->verb == FS_BATCH_RAISE) {
         fs_osc_raise(mine, reach->owner);
         return true;
     }
     fs_cma_direction direction =
-        (step->verb == FS_BATCH_DIRECT_PUT) == is_origin ? FS_CMA_WRITE : FS_CMA_READ;
+        (fragment->verb == FS_BATCH_DIRECT_PUT) == is_origin ? FS_CMA_WRITE : FS_CMA_READ;
     if (!is_origin)
-        return fs_cma_allowed(origin) &&
-               fs_cma_copy(origin, direction, mine, errand->origin_address, step->bytes) ==
-                   MPI_SUCCESS;
-    fs_osc_require_attach(fs_cma_copy(reach->owner, direction, mine, step->address, step->bytes));
+        return fs_cma_allowed(origin) && fs_cma_copy(origin, direction, mine, copy->origin_address,
+                                                     fragment->bytes) == MPI_SUCCESS;
+    fs_osc_require_attach(
+        fs_cma_copy(reach->owner, direction, mine, fragment->address, fragment->bytes));
     return true;
 }
 
 // Returns the size of the entry, or 0 if it cannot be done now.
-static size_t apply_entry(fs_osc_step *step, const fs_osc_reach *reach) {
-    char *entry = (char *)step;
-    size_t entry_bytes = fs_batch_layout_at(step);
+static size_t apply_entry(fs_fragment *fragment, const fs_reach *reach) {
+    char *entry = (char *)fragment;
+    size_t entry_bytes = fs_batch_layout_at(fragment);
     fs_stretch blocks;
-    if (step->layout_bytes) {
+    if (fragment->layout_bytes) {
         const fs_encoded_layout *layout = (const fs_encoded_layout *)(entry + entry_bytes);
-        entry_bytes += step->layout_bytes;
+        entry_bytes += fragment->layout_bytes;
         const fs_encoded_list *list = (const fs_encoded_list *)(entry + entry_bytes);
-        fs_osc_step_decode(step, layout, list, &blocks);
+        fs_fragment_decode(fragment, layout, list, &blocks);
         if (!layout->length) entry_bytes += fs_encoded_list_bytes(list->count, list->length);
     }
-    char *inbound = entry + fs_batch_inbound_at(step);
-    bool is_staged =
-        step->layout_bytes && !reach->by_cma && fs_osc_step_inbound(step) >= FS_BATCH_BULK_BYTES;
-    if (!fs_osc_step_apply(step, &blocks, step + 1, is_staged ? fs_batch_staging : inbound, reach))
+    char *inbound = entry + fs_batch_inbound_at(fragment);
+    bool is_staged = fragment->layout_bytes && !reach->by_cma &&
+                     fs_fragment_inbound(fragment) >= FS_BATCH_BULK_BYTES;
+    if (!fs_fragment_apply(fragment, &blocks, fragment + 1, is_staged ? reach->scratch : inbound,
+                           reach))
         return 0;
-    if (is_staged) fs_copy(inbound, fs_batch_staging, step->bytes);
+    if (is_staged) fs_copy(inbound, reach->scratch, fragment->bytes);
     return entry_bytes;
 }
 
 // Taking a stripe waits for the stores before it, and so keeps the cache misses of a row of
 // accumulates from overlapping. A target that meets a long row takes all the stripes for its rest.
 // Returns the offset after the row, or of the entry that cannot be done now.
-static size_t apply_accumulates(fs_batch *batch, size_t offset, fs_osc_reach reach) {
+static size_t apply_accumulates(fs_batch *batch, size_t offset, fs_reach reach) {
     fs_stripes all = fs_stripes_all(&fs_node.mailboxes[reach.owner]);
     for (size_t count = 1, done = 1; offset < batch->used && done > 0; offset += done, count++) {
-        fs_osc_step *step = step_at(batch, offset);
-        if (step->verb >= FS_OSC_VERBS || !fs_osc_verb_is_atomic(step->verb)) break;
+        fs_fragment *fragment = fragment_at(batch, offset);
+        if (fragment->verb >= FS_OSC_VERBS || !fs_osc_verb_is_atomic(fragment->verb)) break;
         if (count == FS_NODE_STRIPES) reach.has_all_stripes = fs_stripes_try(all);
-        done = apply_entry(step, &reach);
+        done = apply_entry(fragment, &reach);
     }
     if (reach.has_all_stripes) fs_stripes_unlock(all);
     return offset;
 }
 
-bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin) {
+bool fs_batch_apply(fs_batch *batch, const fs_reach *reach, int origin) {
     size_t offset = batch->next, used = batch->used;
     for (size_t done = 1; offset < used && done > 0; offset += done) {
-        fs_osc_step *step = step_at(batch, offset);
-        if (step->verb == FS_BATCH_PADDING)
-            done = step->bytes;
-        else if (step->verb >= FS_OSC_VERBS)
-            done = run_errand((fs_batch_errand *)step, reach, origin) ? sizeof(fs_batch_errand) : 0;
-        else if (reach->by_cma && !step->layout_bytes && !fs_osc_verb_is_atomic(step->verb))
+        fs_fragment *fragment = fragment_at(batch, offset);
+        if (fragment->verb == FS_BATCH_PADDING)
+            done = fragment->bytes;
+        else if (fragment->verb >= FS_OSC_VERBS)
+            done = run_copy((fs_batch_copy *)fragment, reach, origin) ? sizeof(fs_batch_copy) : 0;
+        else if (reach->by_cma && !fragment->layout_bytes && !fs_osc_verb_is_atomic(fragment->verb))
             done = attach_row(batch, offset, reach->owner) - offset;
-        else if (!reach->by_cma && fs_osc_verb_is_atomic(step->verb))
+        else if (!reach->by_cma && fs_osc_verb_is_atomic(fragment->verb))
             done = apply_accumulates(batch, offset, *reach) - offset;
         else
-            done = apply_entry(step, reach);
+            done = apply_entry(fragment, reach);
     }
     batch->next = (uint16_t)offset;
     return offset == used;

@@ -1,9 +1,9 @@
-// A batch: steps for one target on this node, in the origin's shared memory. The target carries it
-// out if it takes the origin's offer, and otherwise the origin does, by cross-memory attach.
+// A batch: fragments for one target on this node, in the origin's shared memory. The target carries
+// it out if it takes the origin's offer, and otherwise the origin does, by cross-memory attach.
 #ifndef FS_OSC_SM_BATCH_H
 #define FS_OSC_SM_BATCH_H
 
-#include "osc/operation.h"
+#include "osc/fragment/operation.h"
 #include "osc/sm/hand_back.h"
 
 // The target's release of either of the last two pairs with the origin's acquire.
@@ -24,7 +24,7 @@ typedef struct {
     _Alignas(8) char entries[];
 } fs_batch;
 
-// A rank's batches lie in one block, its pool, behind a probe. A place is an offset there, in
+// A context's batches lie in one block, its pool, behind a probe. A place is an offset there, in
 // units.
 enum { FS_BATCH_UNIT = 1024, FS_BATCH_PLACES = 4096 };
 
@@ -32,38 +32,38 @@ static inline fs_batch *fs_batch_at(void *pool, unsigned place) {
     return (fs_batch *)((char *)pool + (size_t)place * FS_BATCH_UNIT);
 }
 
-// An entry is a step, its outbound data, room for its inbound data, its layout and that layout's
-// list, each padded to 8 bytes. These are the sizes of its parts, the step's own included.
-static inline size_t fs_batch_inbound_at(const fs_osc_step *step) {
-    return sizeof *step + fs_align_up(fs_osc_step_outbound(step), 8);
+// An entry is a fragment, its outbound data, room for its inbound data, its layout and that
+// layout's list, each padded to 8 bytes. These are the sizes of its parts, the fragment's own
+// included.
+static inline size_t fs_batch_inbound_at(const fs_fragment *fragment) {
+    return sizeof *fragment + fs_align_up(fs_fragment_outbound(fragment), 8);
 }
 
-static inline size_t fs_batch_layout_at(const fs_osc_step *step) {
-    return fs_batch_inbound_at(step) + fs_align_up(fs_osc_step_inbound(step), 8);
+static inline size_t fs_batch_layout_at(const fs_fragment *fragment) {
+    return fs_batch_inbound_at(fragment) + fs_align_up(fs_fragment_inbound(fragment), 8);
 }
 
 // The other rank last read a batch's lines, or will next. Writing one piecemeal first fetches it
 // from that rank's cache, which a long copy of whole lines avoids. So data from this size on starts
-// on a line, and is packed elsewhere first.
+// on a line, and is packed in the context's scratch space first.
 enum { FS_BATCH_BULK_BYTES = 2048 };
 // The most data in one entry, both directions together.
-enum { FS_BATCH_STEP_BYTES = 16 * 1024 };
-// Room to pack one entry's data. It is free again once the engine lock is.
-extern FS_INTERNAL char fs_batch_staging[FS_BATCH_STEP_BYTES];
+enum { FS_BATCH_FRAGMENT_BYTES = 16 * 1024 };
+_Static_assert((int)FS_BATCH_FRAGMENT_BYTES <= FS_CONTEXT_SCRATCH_BYTES, "it can be packed there");
 
-// An entry with one of these verbs carries no data, but an address in the origin's memory: of the
-// data, which is then one copy by the kernel for whichever side does it, or of a counter that both
-// have mapped.
+// A copy descriptor is an entry with one of these verbs. It carries no data, but an address in the
+// origin's memory: of the data, which is then one copy by the kernel for whichever side does it, or
+// of a counter that both have mapped.
 enum { FS_BATCH_DIRECT_PUT = FS_OSC_VERBS, FS_BATCH_DIRECT_GET, FS_BATCH_RAISE };
-// This one has only the first word of a step, whose `bytes` is the size of the entry.
+// This one has only the first word of a fragment, whose `bytes` is the size of the entry.
 enum { FS_BATCH_PADDING = FS_BATCH_RAISE + 1 };
 typedef struct {
-    fs_osc_step step;
+    fs_fragment fragment;
     uint64_t origin_address;
-} fs_batch_errand;
+} fs_batch_copy;
 
 // Carries out entries, and returns whether none is left. One cannot be done now if it finds the
 // accumulate lock taken, or if the target may not attach to `origin`, a node index.
-bool fs_batch_apply(fs_batch *batch, const fs_osc_reach *reach, int origin);
+bool fs_batch_apply(fs_batch *batch, const fs_reach *reach, int origin);
 
 #endif

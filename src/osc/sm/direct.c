@@ -1,7 +1,8 @@
 #include "osc/sm/direct.h"
 
 #include "core/cma.h"
-#include "core/loans.h"
+#include "core/in_flight.h"
+#include "core/progress.h"
 #include "datatype/walk.h"
 #include "osc/sm/queue.h"
 
@@ -36,7 +37,7 @@ size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, siz
     fs_batch_queue *queue = link->state;
     if (!fs_direct_may_share(link, operation)) return 0;
     fs_batch_queue_submit(queue); // the last share may be done
-    if (!fs_batch_queue_is_idle(queue) || !fs_batch_queue_make_room(queue, sizeof(fs_batch_errand)))
+    if (!fs_batch_queue_is_idle(queue) || !fs_batch_queue_make_room(queue, sizeof(fs_batch_copy)))
         return 0;
     uint32_t part =
         (uint32_t)FS_MIN(operation->bytes / parts, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
@@ -44,20 +45,17 @@ size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, siz
     uint8_t verb = operation->verb == FS_OSC_PUT ? FS_BATCH_DIRECT_PUT : FS_BATCH_DIRECT_GET;
     uintptr_t remote = (uintptr_t)fs_buffer_start(&operation->target) + kept;
     uintptr_t local = (uintptr_t)fs_buffer_start(local_side(operation)) + kept;
-    *(fs_batch_errand *)fs_batch_queue_add(queue, sizeof(fs_batch_errand)) =
-        (fs_batch_errand){{verb, .bytes = part, .address = remote}, local};
-    queue->filling->loans++;
-    fs_loans++;
+    *(fs_batch_copy *)fs_batch_queue_add(queue, sizeof(fs_batch_copy)) =
+        (fs_batch_copy){{verb, .bytes = part, .address = remote}, local};
+    queue->filling->buffers_in_flight++;
+    fs_in_flight_add(1);
     link->last = link->last_local = queue->opened;
     fs_batch_queue_submit(queue);
     return part;
 }
 
-int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
-    const fs_batch_queue *queue = link->state;
+static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t end) {
     fs_cma_direction direction = operation->verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
-    size_t end = operation->bytes;
-    if (end >= SHARED_BYTES) end -= fs_direct_share(link, operation, 2);
     for (size_t position = 0, bytes; position < end; position += bytes) {
         struct iovec local[IOV_MAX], remote[IOV_MAX];
         bytes = end - position;
@@ -65,8 +63,18 @@ int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
             fs_buffer_list_blocks(&operation->target, position, &bytes, remote, IOV_MAX);
         size_t local_count =
             fs_buffer_list_blocks(local_side(operation), position, &bytes, local, IOV_MAX);
-        FS_TRY(fs_cma_copy_vectors(queue->target, direction, local, local_count, remote,
-                                   remote_count));
+        FS_TRY(fs_cma_copy_vectors(target, direction, local, local_count, remote, remote_count));
     }
     return MPI_SUCCESS;
+}
+
+int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
+    const fs_batch_queue *queue = link->state;
+    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+    fs_in_flight_add(1);
+    fs_suspension lock = fs_context_suspend();
+    int status = copy_by_kernel(queue->target, operation, operation->bytes - shared);
+    fs_in_flight_remove(1);
+    fs_context_resume(lock);
+    return status;
 }

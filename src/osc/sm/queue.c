@@ -25,15 +25,13 @@ enum {
     MAX_LENGTH = 6, // so that one slow target leaves batches for the others
 };
 
-static fs_batch_queue **queues; // by node index
-static LIST_HEAD(, fs_batch_queue) busy;
+// What one context has, on cache lines of its own.
+typedef struct {
+    _Alignas(2 * FS_CACHE_LINE) fs_batch_pool pool;
+    fs_batch_queue **queues; // by node index; NULL until the context is first used
+} context_state;
 
-static bool poll_queues(void);
-
-// Nobody announces that patience has run out.
-static fs_rest arm_queues(void) { return poll_queues() ? FS_REST_NONE : FS_REST_NAP; }
-
-static fs_source source = {.poll = poll_queues, .arm = arm_queues}; // while any queue is busy
+static context_state contexts[FS_CONTEXTS];
 
 typedef struct {
     uint64_t overhead_ns, in_all_ns;
@@ -74,14 +72,16 @@ static void finish_oldest(fs_batch_queue *queue) {
     fs_batch_record *batch = oldest(queue);
     STAILQ_REMOVE_HEAD(&queue->submitted, link);
     queue->length--;
-    fs_batch_finish(batch, &queue->hand_back);
-    if (++queue->finished < queue->opened) return;
-    LIST_REMOVE(queue, link);
-    if (LIST_EMPTY(&busy)) fs_progress_remove(&source);
+    fs_batch_finish(queue->pool, batch, &queue->hand_back);
+    if (++queue->finished == queue->opened) fs_context_remove_source(queue->context, &queue->source);
+}
+
+static unsigned name_of_oldest(const fs_batch_queue *queue) {
+    return fs_offer_name(queue->context, oldest(queue)->place);
 }
 
 static bool attach_oldest(fs_batch_queue *queue) {
-    fs_osc_reach reach = {queue->target, .by_cma = true};
+    fs_reach reach = {queue->target, .by_cma = true, .scratch = queue->context->scratch};
     if (!fs_batch_apply(oldest(queue)->shared, &reach, fs_node.index)) return false;
     finish_oldest(queue);
     return true;
@@ -97,7 +97,7 @@ static void summon_if_due(fs_batch_queue *queue, uint64_t waited_ns) {
 
 static void begin_offer(fs_batch_queue *queue) {
     queue->phase = FS_QUEUE_OFFERING;
-    queue->offer = fs_offer_make(queue->target, oldest(queue)->place);
+    queue->offer = fs_offer_make(queue->target, name_of_oldest(queue));
     queue->offered_ns = fs_now_ns();
     queue->has_summoned = false;
     summon_if_due(queue, 0);
@@ -119,7 +119,7 @@ static bool collect(fs_batch_queue *queue) {
         }
         // It met a lock that is taken, or a copy that only this rank may make.
         atomic_store_explicit(&batch->state, FS_BATCH_PENDING, memory_order_relaxed);
-        if (queue->may_attach && oldest(queue)->loans) worked |= attach_oldest(queue);
+        if (queue->may_attach && oldest(queue)->buffers_in_flight) worked |= attach_oldest(queue);
     }
     return worked;
 }
@@ -146,17 +146,17 @@ static uint64_t patience_ns(const fs_batch_queue *queue) {
 
 // Looks after an offer that may not have been claimed. Returns whether a batch has finished.
 static bool press_offer(fs_batch_queue *queue) {
-    unsigned place = oldest(queue)->place;
-    if (!queue->offer) queue->offer = fs_offer_make(queue->target, place);
+    unsigned batch = name_of_oldest(queue);
+    if (!queue->offer) queue->offer = fs_offer_make(queue->target, batch);
     uint64_t waited_ns = fs_now_ns() - queue->offered_ns;
     if (waited_ns < PATIENCE_NS) return false;
-    if (queue->offer && !fs_offer_stands(queue->offer, place)) {
+    if (queue->offer && !fs_offer_stands(queue->offer, batch)) {
         queue->phase = FS_QUEUE_CLAIMED;
         return false;
     }
     summon_if_due(queue, waited_ns);
     if (!queue->may_attach || waited_ns < patience_ns(queue) ||
-        (queue->offer && !fs_offer_withdraw(queue->offer, place)))
+        (queue->offer && !fs_offer_withdraw(queue->offer, batch)))
         return false;
     queue->phase = FS_QUEUE_HELD;
     queue->offers_to_skip = queue->backoff = FS_MIN(2 * queue->backoff + 1, MAX_OFFERS_SKIPPED);
@@ -166,7 +166,7 @@ static bool press_offer(fs_batch_queue *queue) {
 static void close_filling(fs_batch_queue *queue) {
     fs_batch_record *batch = queue->filling;
     if (!batch) return;
-    fs_batch_seal(batch, &queue->hand_back);
+    fs_batch_seal(queue->pool, batch, &queue->hand_back);
     if (oldest(queue))
         atomic_store_explicit(&queue->newest->shared->successor, batch->place,
                               memory_order_release);
@@ -187,46 +187,56 @@ bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     bool has_filled_one = queue->filling;
     if (has_filled_one) {
         fs_batch_queue_submit(queue);
-        fs_offers_serve(); // or a rank that issues for long would seem to be computing
+        // Or a rank that issues for long would seem to be computing.
+        if (queue->context == FS_MAIN_CONTEXT) fs_offers_serve();
     }
     if (queue->length == MAX_LENGTH) return false;
-    queue->filling = fs_batch_take(entry_bytes, has_filled_one);
+    queue->filling = fs_batch_take(queue->pool, entry_bytes, has_filled_one);
     if (!queue->filling) return false;
-    if (LIST_EMPTY(&busy)) fs_progress_add(&source);
-    if (queue->opened++ == queue->finished) LIST_INSERT_HEAD(&busy, queue, link);
+    if (queue->opened++ == queue->finished) fs_context_add_source(queue->context, &queue->source);
     return true;
 }
 
-static bool poll_queues(void) {
-    bool worked = false;
-    for (fs_batch_queue *queue = LIST_FIRST(&busy), *next; queue; queue = next) {
-        next = LIST_NEXT(queue, link);
-        close_filling(queue);
-        worked |= dispatch(queue);
-        if (queue->phase == FS_QUEUE_OFFERING) worked |= press_offer(queue);
-    }
-    return worked;
+static bool poll_queue(fs_context_source *source) {
+    fs_batch_queue *queue = FS_CONTAINER(source, fs_batch_queue, source);
+    close_filling(queue);
+    bool worked = dispatch(queue);
+    return (queue->phase == FS_QUEUE_OFFERING && press_offer(queue)) || worked;
 }
 
-int fs_batch_queue_to(int target, fs_batch_queue **out) {
-    FS_TRY(fs_batch_pool_open());
-    if (!queues) queues = fs_allocate_zeroed((size_t)fs_node.size, sizeof(fs_batch_queue *));
-    if (!queues[target]) {
-        fs_batch_queue *made = queues[target] = FS_NEW(fs_batch_queue);
+int fs_batch_queue_to(fs_context *context, int target, fs_batch_queue **out) {
+    size_t index = fs_context_index(context);
+    context_state *own = &contexts[index];
+    if (!own->queues) {
+        FS_TRY(fs_batch_pool_open(&own->pool, &fs_node_own_mailbox()->batches[index]));
+        own->queues = fs_allocate_zeroed((size_t)fs_node.size, sizeof(fs_batch_queue *));
+        fs_context_open(context);
+    }
+    if (!own->queues[target]) {
+        fs_batch_queue *made = own->queues[target] = FS_NEW(fs_batch_queue);
+        made->context = context;
+        made->pool = &own->pool;
         made->target = target;
         made->may_attach = fs_cma_allowed(target);
+        made->source.poll = poll_queue;
         STAILQ_INIT(&made->submitted);
     }
-    *out = queues[target];
+    *out = own->queues[target];
     return MPI_SUCCESS;
 }
 
+static void destroy_queue(fs_batch_queue *queue) {
+    if (queue && !fs_batch_queue_is_idle(queue))
+        fs_context_remove_source(queue->context, &queue->source);
+    free(queue);
+}
+
 void fs_batch_queues_finalize(void) {
-    if (!queues) return;
-    if (!LIST_EMPTY(&busy)) fs_progress_remove(&source);
-    for (int target = 0; target < fs_node.size; target++) free(queues[target]);
-    free(queues);
-    queues = NULL;
-    LIST_INIT(&busy);
-    fs_batch_pool_close();
+    for (context_state *each = contexts; each < contexts + FS_CONTEXTS; each++) {
+        if (!each->queues) continue;
+        for (int target = 0; target < fs_node.size; target++) destroy_queue(each->queues[target]);
+        free(each->queues);
+        each->queues = NULL;
+        fs_batch_pool_close(&each->pool);
+    }
 }

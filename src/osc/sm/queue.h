@@ -1,5 +1,5 @@
-// This rank's batches for one target, in all windows. They are carried out in order, each by
-// whichever side does it more cheaply. A ticket is the number of a batch.
+// A context's batches for one target, in all windows. They are carried out in order, each by
+// whichever side does it more cheaply. A sequence number is the number of a batch.
 #ifndef FS_OSC_SM_QUEUE_H
 #define FS_OSC_SM_QUEUE_H
 
@@ -7,6 +7,8 @@
 #include "osc/sm/pool.h"
 
 typedef struct fs_batch_queue {
+    fs_context *context;
+    fs_batch_pool *pool;
     int target; // its node index
     bool may_attach;
     uint64_t opened, finished; // how many batches
@@ -14,7 +16,7 @@ typedef struct fs_batch_queue {
 
     // The last entry, if it is a contiguous put that the next could continue; otherwise `end` is 0.
     struct {
-        fs_osc_step *step;
+        fs_fragment *fragment;
         uintptr_t end;
         uint32_t bytes;
     } last_put;
@@ -33,10 +35,11 @@ typedef struct fs_batch_queue {
     uint64_t offered_ns;
     bool has_summoned;
     unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
-    LIST_ENTRY(fs_batch_queue) link;  // among the busy queues, while a batch is unfinished
+    fs_context_source source;             // while a batch is unfinished
 } fs_batch_queue;
 
-int fs_batch_queue_to(int target, fs_batch_queue **out);
+// Both under the engine lock.
+int fs_batch_queue_to(fs_context *context, int target, fs_batch_queue **out);
 void fs_batch_queues_finalize(void);
 
 static inline bool fs_batch_queue_has_room(const fs_batch_queue *queue, size_t entry_bytes) {

@@ -1,7 +1,5 @@
 // Memory on this node that is not mapped here, such as a window on malloc'd memory. Operations
 // become entries in batches, unless the kernel is quicker at copying them directly.
-#include "osc/sm/sm.h"
-
 #include "boot/boot.h"
 #include "core/agent.h"
 #include "core/wait.h"
@@ -30,31 +28,31 @@ FS_ALWAYS_INLINE size_t padding_for(size_t data_bytes) {
     return data_bytes >= FS_BATCH_BULK_BYTES ? FS_CACHE_LINE : 0;
 }
 
-// Pads the batch so that bulk data, behind the next entry's step, starts on a cache line.
+// Pads the batch so that bulk data, behind the next entry's fragment, starts on a cache line.
 FS_ALWAYS_INLINE void align_data(fs_batch_queue *queue, size_t data_bytes) {
     if (!padding_for(data_bytes)) return;
-    size_t data_at = sizeof(fs_batch) + queue->filling->used + sizeof(fs_osc_step);
+    size_t data_at = sizeof(fs_batch) + queue->filling->used + sizeof(fs_fragment);
     size_t padding = fs_align_up(data_at, FS_CACHE_LINE) - data_at;
     if (padding)
         memcpy(fs_batch_queue_add(queue, padding),
-               &(fs_osc_step){FS_BATCH_PADDING, .bytes = (uint32_t)padding},
-               offsetof(fs_osc_step, address));
+               &(fs_fragment){FS_BATCH_PADDING, .bytes = (uint32_t)padding},
+               offsetof(fs_fragment, address));
 }
 
 // Returns where the data goes. A put that continues the one before it becomes part of it.
 FS_ALWAYS_INLINE char *add_put(fs_osc_link *link, uintptr_t address, size_t bytes) {
     fs_batch_queue *queue = link->state;
-    size_t entry_bytes = sizeof(fs_osc_step) + fs_align_up(bytes, 8);
+    size_t entry_bytes = sizeof(fs_fragment) + fs_align_up(bytes, 8);
     fs_batch_record *batch = reserve(link, entry_bytes + padding_for(bytes));
     if (queue->last_put.end != address) {
         align_data(queue, bytes);
-        queue->last_put.step = fs_batch_queue_add(queue, sizeof(fs_osc_step));
-        *queue->last_put.step = (fs_osc_step){FS_OSC_PUT, FS_OP_REPLACE, .address = address};
+        queue->last_put.fragment = fs_batch_queue_add(queue, sizeof(fs_fragment));
+        *queue->last_put.fragment = (fs_fragment){FS_OSC_PUT, FS_OP_REPLACE, .address = address};
         queue->last_put.bytes = 0;
         batch->blocks++;
     }
-    char *data = (char *)(queue->last_put.step + 1) + queue->last_put.bytes;
-    queue->last_put.step->bytes = queue->last_put.bytes += (uint32_t)bytes;
+    char *data = (char *)(queue->last_put.fragment + 1) + queue->last_put.bytes;
+    queue->last_put.fragment->bytes = queue->last_put.bytes += (uint32_t)bytes;
     queue->last_put.end = address + bytes;
     batch->used = fs_align_up((size_t)(data + bytes - batch->shared->entries), 8);
     batch->bytes += bytes;
@@ -66,71 +64,78 @@ static size_t list_bytes(const fs_block_list *list) {
 }
 
 // Returns the entry, with everything but its outbound data.
-FS_ALWAYS_INLINE char *add_step(fs_osc_link *link, const fs_osc_step *step,
-                                const fs_stretch *blocks) {
+FS_ALWAYS_INLINE char *add_fragment(fs_osc_link *link, const fs_fragment *fragment,
+                                    const fs_stretch *blocks) {
     fs_batch_queue *queue = link->state;
-    size_t layout_at = fs_batch_layout_at(step), list_at = layout_at + step->layout_bytes;
-    size_t entry_bytes = list_at + (step->layout_bytes ? list_bytes(&blocks->layout.list) : 0);
-    fs_batch_record *batch = reserve(link, entry_bytes + padding_for(step->bytes));
-    align_data(queue, step->bytes);
+    size_t layout_at = fs_batch_layout_at(fragment), list_at = layout_at + fragment->layout_bytes;
+    size_t entry_bytes = list_at + (fragment->layout_bytes ? list_bytes(&blocks->layout.list) : 0);
+    fs_batch_record *batch = reserve(link, entry_bytes + padding_for(fragment->bytes));
+    align_data(queue, fragment->bytes);
     char *entry = fs_batch_queue_add(queue, entry_bytes);
-    *(fs_osc_step *)entry = *step;
-    if (step->layout_bytes) fs_encode_layout(blocks, (fs_encoded_layout *)(entry + layout_at));
+    *(fs_fragment *)entry = *fragment;
+    if (fragment->layout_bytes) fs_encode_layout(blocks, (fs_encoded_layout *)(entry + layout_at));
     if (entry_bytes > list_at)
         fs_encode_list(&blocks->layout.list, (fs_encoded_list *)(entry + list_at));
-    size_t passes = fs_osc_verb_is_atomic(step->verb) ? 2 : 1; // a read, and then a write
-    batch->blocks += passes * (step->layout_bytes ? fs_stretch_blocks(blocks) : 1);
-    batch->bytes += passes * step->bytes;
-    if (step->layout_bytes || step->verb != FS_OSC_GET) batch->calls += passes;
+    size_t passes = fs_osc_verb_is_atomic(fragment->verb) ? 2 : 1; // a read, and then a write
+    batch->blocks += passes * (fragment->layout_bytes ? fs_stretch_blocks(blocks) : 1);
+    batch->bytes += passes * fragment->bytes;
+    if (fragment->layout_bytes || fragment->verb != FS_OSC_GET) batch->calls += passes;
     return entry;
 }
 
-FS_ALWAYS_INLINE void expect_result(fs_osc_link *link, const fs_osc_step *step, char *entry,
+FS_ALWAYS_INLINE void expect_result(fs_osc_link *link, const fs_fragment *fragment, char *entry,
                                     size_t position, fs_buffer into) {
     fs_batch_result *result = fs_batch_add_result(((fs_batch_queue *)link->state)->filling);
-    *result = (fs_batch_result){entry + fs_batch_inbound_at(step), step->bytes, position, into};
-    if (!into.type->predefined) fs_datatype_retain(into.type);
+    *result =
+        (fs_batch_result){entry + fs_batch_inbound_at(fragment), fragment->bytes, position, into};
+    fs_datatype_retain(into.type);
     link->last_local = link->last;
 }
 
-static void pack(const fs_buffer *origin, size_t position, size_t bytes, char *data) {
+static void pack(const fs_osc_link *link, const fs_buffer *origin, size_t position, size_t bytes,
+                 char *data) {
     bool is_staged =
         bytes >= FS_BATCH_BULK_BYTES && fs_buffer_block_bytes(origin) < FS_BATCH_BULK_BYTES;
-    fs_buffer_pack(origin, position, bytes, is_staged ? fs_batch_staging : data);
-    if (is_staged) fs_copy(data, fs_batch_staging, bytes);
+    fs_buffer_pack(origin, position, bytes, is_staged ? link->context->scratch : data);
+    if (is_staged) fs_copy(data, link->context->scratch, bytes);
 }
 
-static size_t issue_step(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
-    size_t limit = operation->verb == FS_OSC_FETCH ? FS_BATCH_STEP_BYTES / 2 : FS_BATCH_STEP_BYTES;
+static size_t issue_fragment(fs_osc_link *link, const fs_osc_operation *operation,
+                             size_t position) {
+    size_t limit =
+        operation->verb == FS_OSC_FETCH ? FS_BATCH_FRAGMENT_BYTES / 2 : FS_BATCH_FRAGMENT_BYTES;
     fs_stretch blocks;
-    fs_osc_step step =
-        fs_osc_step_cut(operation, position, limit, fs_stretch_slice_tightly, &blocks);
-    if (step.verb == FS_OSC_PUT && !step.layout_bytes) {
-        pack(&operation->origin, position, step.bytes, add_put(link, step.address, step.bytes));
-        return step.bytes;
+    fs_fragment fragment =
+        fs_fragment_cut(operation, position, limit, fs_stretch_slice_tightly, &blocks);
+    if (fragment.verb == FS_OSC_PUT && !fragment.layout_bytes) {
+        pack(link, &operation->origin, position, fragment.bytes,
+             add_put(link, fragment.address, fragment.bytes));
+        return fragment.bytes;
     }
-    char *entry = add_step(link, &step, &blocks);
-    pack(&operation->origin, position, fs_osc_step_outbound(&step), entry + sizeof step);
-    if (fs_osc_fetches(step.verb)) expect_result(link, &step, entry, position, operation->result);
-    return step.bytes;
+    char *entry = add_fragment(link, &fragment, &blocks);
+    pack(link, &operation->origin, position, fs_fragment_outbound(&fragment),
+         entry + sizeof fragment);
+    if (fs_osc_fetches(fragment.verb))
+        expect_result(link, &fragment, entry, position, operation->result);
+    return fragment.bytes;
 }
 
-static int issue_steps(fs_osc_link *link, const fs_osc_operation *operation) {
+static int issue_fragments(fs_osc_link *link, const fs_osc_operation *operation) {
     for (size_t position = 0; position < operation->bytes;)
-        position += issue_step(link, operation, position);
+        position += issue_fragment(link, operation, position);
     return MPI_SUCCESS;
 }
 
 static void drain(fs_batch_queue *queue) {
-    uint64_t ticket = queue->opened;
+    uint64_t sequence = queue->opened;
     fs_batch_queue_submit(queue);
-    FS_WAIT_UNTIL(queue->finished >= ticket);
+    FS_WAIT_UNTIL(queue->finished >= sequence);
 }
 
 // Two copies through a batch keep both cores busy, and win if those share a cache. One copy by the
 // kernel wins if they are far apart, or if system calls are cheap.
 static int issue_by_faster_way(fs_osc_link *link, const fs_osc_operation *operation) {
-    static int (*const ways[])(fs_osc_link *, const fs_osc_operation *) = {issue_steps,
+    static int (*const ways[])(fs_osc_link *, const fs_osc_operation *) = {issue_fragments,
                                                                            fs_direct_issue};
     fs_batch_queue *queue = link->state;
     if (!fs_batch_queue_is_attended(queue)) return fs_direct_issue(link, operation);
@@ -146,56 +151,61 @@ static int issue_by_faster_way(fs_osc_link *link, const fs_osc_operation *operat
     return MPI_SUCCESS;
 }
 
-static int find_queue(fs_osc_link *link) {
-    if (FS_LIKELY(link->state)) return MPI_SUCCESS;
+static int open_link(fs_osc_link *link) {
     fs_batch_queue *queue;
-    FS_TRY(fs_batch_queue_to(fs_job_node_index_of(link->peer), &queue));
+    FS_TRY(fs_batch_queue_to(link->context, fs_job_node_index_of(link->peer), &queue));
     link->state = queue;
     return MPI_SUCCESS;
 }
 
-fs_choice *fs_osc_sm_sharing(fs_osc_link *link, const fs_osc_operation *operation, size_t least) {
-    if (find_queue(link) != MPI_SUCCESS || !fs_direct_suits(link, operation) ||
-        !fs_direct_may_share(link, operation))
-        return NULL;
+// A target that is waiting anyway may take the last quarter: it needs the kernel's slower copy.
+static void copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    return &queue->alone_or_shared[operation->verb == FS_OSC_GET]
-                                  [fs_choice_size(operation->bytes, least)];
-}
-
-size_t fs_osc_sm_share_mapped(fs_osc_link *link, const fs_osc_operation *operation) {
-    return fs_direct_share(link, operation, 4);
+    fs_choice *choice =
+        &queue->alone_or_shared[operation->verb == FS_OSC_GET]
+                               [fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES)];
+    bool may_share = fs_direct_suits(link, operation) && fs_direct_may_share(link, operation);
+    fs_turn turn = may_share ? fs_choice_next(choice) : (fs_turn){0};
+    uint64_t start_ns = turn.is_trial ? fs_now_ns() : 0;
+    size_t shared = turn.way ? fs_direct_share(link, operation, 4) : 0;
+    fs_suspension lock = fs_context_suspend();
+    fs_osc_copy_mapped(operation, shift, operation->bytes - shared);
+    fs_context_resume(lock);
+    if (shared) drain(queue);
+    if (turn.is_trial) fs_choice_report(choice, turn.way, fs_now_ns() - start_ns, operation->bytes);
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
-    FS_TRY(find_queue(link));
     return fs_direct_suits(link, operation) ? issue_by_faster_way(link, operation)
-                                            : issue_steps(link, operation);
+                                            : issue_fragments(link, operation);
 }
 
-static void put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
-                FS_UNUSED uintptr_t key) {
+static void issue_small_put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                            FS_UNUSED uintptr_t key) {
     fs_copy(add_put(link, address, bytes), data, bytes);
 }
 
-static void small_step(fs_osc_link *link, fs_osc_step step, const void *outbound, void *inbound) {
-    step.layout_bytes = 0;
-    char *entry = add_step(link, &step, NULL);
-    if (fs_osc_sends(step.verb, step.op)) fs_copy(entry + sizeof step, outbound, step.bytes);
-    if (inbound) expect_result(link, &step, entry, 0, fs_buffer_of_bytes(inbound, step.bytes));
+static void issue_small(fs_osc_link *link, fs_fragment fragment, const void *outbound,
+                        void *inbound) {
+    fragment.layout_bytes = 0;
+    char *entry = add_fragment(link, &fragment, NULL);
+    if (fs_osc_sends(fragment.verb, fragment.op))
+        fs_copy(entry + sizeof fragment, outbound, fragment.bytes);
+    if (inbound)
+        expect_result(link, &fragment, entry, 0, fs_buffer_of_bytes(inbound, fragment.bytes));
 }
 
-void fs_osc_sm_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address) {
-    reserve(link, sizeof(fs_batch_errand));
-    *(fs_batch_errand *)fs_batch_queue_add(link->state, sizeof(fs_batch_errand)) =
-        (fs_batch_errand){{FS_BATCH_RAISE, .address = owners_address}, (uintptr_t)counter};
+static void issue_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address) {
+    reserve(link, sizeof(fs_batch_copy));
+    *(fs_batch_copy *)fs_batch_queue_add(link->state, sizeof(fs_batch_copy)) =
+        (fs_batch_copy){{FS_BATCH_RAISE, .address = owners_address}, (uintptr_t)counter};
 }
 
-static bool is_complete(fs_osc_link *link, uint64_t ticket) {
-    return ((const fs_batch_queue *)link->state)->finished >= ticket;
+static bool is_complete(fs_osc_link *link, uint64_t sequence) {
+    return ((const fs_batch_queue *)link->state)->finished >= sequence;
 }
 
-static void flush(fs_osc_link *link, FS_UNUSED uint64_t ticket) {
+static void flush(fs_osc_link *link, FS_UNUSED uint64_t sequence) {
     fs_batch_queue_submit(link->state);
 }
 
@@ -209,12 +219,12 @@ static fs_rest arm_offers(void) { return fs_offers_are_waiting() ? FS_REST_NONE 
 static fs_source offers = {.poll = fs_offers_serve, .arm = arm_offers};
 static bool takes_offers;
 
-void fs_osc_sm_take_offers(void) {
+static void serve_neighbours(void) {
     if (!takes_offers) fs_progress_add(&offers);
     takes_offers = true;
 }
 
-int fs_osc_sm_take_offers_by_agent(void) { return fs_agent_put_on_call(fs_offers_serve); }
+static int serve_neighbours_by_agent(void) { return fs_agent_put_on_call(fs_offers_serve); }
 
 static void close_sm(void) {
     if (takes_offers) fs_progress_remove(&offers);
@@ -224,12 +234,22 @@ static void close_sm(void) {
     fs_batch_queues_finalize();
 }
 
-const fs_osc_component fs_osc_sm = {
-    .base = {"sm", "shared memory and cross-memory attach; always used within a node", query},
-    .issue = issue,
-    .put = put,
-    .step = small_step,
-    .flush = flush,
-    .is_complete = is_complete,
-    .close = close_sm,
+const fs_osc_node_component fs_osc_sm = {
+    .component =
+        {
+            .base = {"sm", "shared memory and cross-memory attach; always used within a node",
+                     query},
+            .capabilities = {.has_contexts = true},
+            .issue = issue,
+            .issue_small_put = issue_small_put,
+            .issue_small = issue_small,
+            .flush = flush,
+            .is_complete = is_complete,
+            .open_link = open_link,
+            .close = close_sm,
+        },
+    .serve_neighbours = serve_neighbours,
+    .serve_neighbours_by_agent = serve_neighbours_by_agent,
+    .issue_raise = issue_raise,
+    .copy_large = copy_large,
 };

@@ -1,8 +1,8 @@
-// Puts, gets and atomics through UCX. A ticket counts the link's operations. UCX completes them in
-// any order, and a put is complete at its target only after a flush of the endpoint.
+// Puts, gets and atomics through UCX. A sequence number counts the link's operations. UCX completes
+// them in any order, and a put is complete at its target only after a flush of the endpoint.
 #include "osc/component.h"
 
-#include "core/loans.h"
+#include "core/in_flight.h"
 #include "core/memcheck.h"
 #include "core/wait.h"
 #include "datatype/walk.h"
@@ -12,62 +12,62 @@
 #include <string.h>
 
 enum {
-    MAX_IN_FLIGHT = 256,
+    MAX_PENDING = 256,
     STAGING_BYTES = 64 * 1024,
     // UCX 1.13 counts some lengths in 32 bits.
     MAX_TRANSFER = 1 << 30,
 };
 
 // One call into UCX that has not finished.
-typedef struct flight {
+typedef struct pending_call {
     fs_osc_link *link;
-    uint64_t ticket;
+    uint64_t sequence;
     fs_buffer into; // if it has a type: gets the staged bytes at completion
     size_t position, bytes;
-    TAILQ_ENTRY(flight) in_link;
+    TAILQ_ENTRY(pending_call) in_link;
     _Alignas(8) char staged[];
-} flight;
+} pending_call;
 
 typedef struct {
     ucp_ep_h endpoint;
-    TAILQ_HEAD(, flight) flights;
-    size_t flight_count;
+    TAILQ_HEAD(, pending_call) pending;
+    size_t pending_count;
     uint64_t first_unflushed_put; // 0 if there is none
 } channel;
 
 static bool is_open;
 
-static void land(void *request, ucs_status_t status, void *record) {
-    flight *done = record;
+static void end_call(void *request, ucs_status_t status, void *record) {
+    pending_call *done = record;
     channel *state = done->link->state;
     if (status != UCS_OK) fs_lose_peer(done->link->peer, fs_ucp.ucs_status_string(status));
     if (done->into.type) {
         fs_buffer_unpack(&done->into, done->position, done->bytes, done->staged);
         fs_datatype_release(done->into.type);
     }
-    TAILQ_REMOVE(&state->flights, done, in_link);
-    state->flight_count--;
-    fs_loans--;
+    TAILQ_REMOVE(&state->pending, done, in_link);
+    state->pending_count--;
+    fs_in_flight_remove(1);
     free(done);
     if (request) fs_ucp.ucp_request_free(request);
 }
 
-static flight *take_off(fs_osc_link *link, uint64_t ticket, size_t staged_bytes,
-                        ucp_request_param_t *parameters) {
+static pending_call *begin_call(fs_osc_link *link, uint64_t sequence, size_t staged_bytes,
+                                ucp_request_param_t *parameters) {
     channel *state = link->state;
-    flight *made = fs_allocate(sizeof *made + staged_bytes);
-    *made = (flight){link, ticket};
-    TAILQ_INSERT_TAIL(&state->flights, made, in_link);
-    state->flight_count++;
-    fs_loans++;
+    pending_call *made = fs_allocate(sizeof *made + staged_bytes);
+    *made = (pending_call){link, sequence};
+    TAILQ_INSERT_TAIL(&state->pending, made, in_link);
+    state->pending_count++;
+    fs_in_flight_add(1);
     *parameters = (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
                                                         UCP_OP_ATTR_FIELD_USER_DATA,
-                                        .cb.send = land,
+                                        .cb.send = end_call,
                                         .user_data = made};
     return made;
 }
 
-static void deliver_to(flight *fetch, const fs_buffer *into, size_t position, size_t bytes) {
+static void deliver_to(pending_call *fetch, const fs_buffer *into, size_t position, size_t bytes) {
     fetch->into = *into;
     fetch->position = position;
     fetch->bytes = bytes;
@@ -75,9 +75,9 @@ static void deliver_to(flight *fetch, const fs_buffer *into, size_t position, si
 }
 
 // UCX makes no callback for a call that ends at once. Returns whether this one is still going.
-static bool track(flight *call, void *request) {
+static bool track(pending_call *call, void *request) {
     if (UCS_PTR_IS_PTR(request)) return true;
-    land(NULL, UCS_PTR_STATUS(request), call);
+    end_call(NULL, UCS_PTR_STATUS(request), call);
     return false;
 }
 
@@ -85,13 +85,13 @@ static bool track(flight *call, void *request) {
 static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *operation,
                    uintptr_t address, size_t position, size_t bytes) {
     channel *state = link->state;
-    FS_WAIT_UNTIL(state->flight_count < MAX_IN_FLIGHT);
+    FS_WAIT_UNTIL(state->pending_count < MAX_PENDING);
     bool is_put = operation->verb == FS_OSC_PUT;
     const fs_buffer *buffer = is_put ? &operation->origin : &operation->result;
     bool is_staged = !fs_buffer_is_contiguous(buffer) || fs_memcheck_is_on;
     bytes = FS_MIN(bytes, is_staged ? STAGING_BYTES : MAX_TRANSFER);
     ucp_request_param_t parameters;
-    flight *call = take_off(link, ++link->last, is_staged ? bytes : 0, &parameters);
+    pending_call *call = begin_call(link, ++link->last, is_staged ? bytes : 0, &parameters);
     char *local = is_staged ? call->staged : fs_buffer_start(buffer) + position;
     if (is_staged && is_put) fs_buffer_pack(buffer, position, bytes, local);
     fs_memcheck_define(local, bytes);
@@ -116,11 +116,11 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 }
 
 // Each atomic fetches, so that it has taken effect when it ends.
-static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
+static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     channel *state = link->state;
-    FS_WAIT_UNTIL(state->flight_count < MAX_IN_FLIGHT);
+    FS_WAIT_UNTIL(state->pending_count < MAX_PENDING);
     ucp_request_param_t parameters;
-    flight *call = take_off(link, ++link->last, 2 * sizeof(uint64_t), &parameters);
+    pending_call *call = begin_call(link, ++link->last, 2 * sizeof(uint64_t), &parameters);
     // In a compare-and-swap the operand is the comparand, and the reply starts as the new value.
     bool adds = word->kind == FS_OSC_WORD_ADD;
     uint64_t reply_and_operand[] = {word->operand, adds ? word->operand : word->comparand};
@@ -140,26 +140,26 @@ static int atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *wo
     return MPI_SUCCESS;
 }
 
-static bool needs_flush(const channel *state, uint64_t ticket) {
-    return state->first_unflushed_put && state->first_unflushed_put <= ticket;
+static bool needs_flush(const channel *state, uint64_t sequence) {
+    return state->first_unflushed_put && state->first_unflushed_put <= sequence;
 }
 
-// The flush flies under the first ticket that it completes.
-static void flush(fs_osc_link *link, uint64_t ticket) {
+// The flush is listed under the first sequence number that it completes.
+static void flush(fs_osc_link *link, uint64_t sequence) {
     channel *state = link->state;
-    if (!needs_flush(state, ticket)) return;
+    if (!needs_flush(state, sequence)) return;
     ucp_request_param_t parameters;
-    flight *call = take_off(link, state->first_unflushed_put, 0, &parameters);
+    pending_call *call = begin_call(link, state->first_unflushed_put, 0, &parameters);
     state->first_unflushed_put = 0;
     track(call, fs_ucp.ucp_ep_flush_nbx(state->endpoint, &parameters));
 }
 
-static bool is_complete(fs_osc_link *link, uint64_t ticket) {
+static bool is_complete(fs_osc_link *link, uint64_t sequence) {
     const channel *state = link->state;
-    const flight *each;
-    TAILQ_FOREACH (each, &state->flights, in_link)
-        if (each->ticket <= ticket) return false;
-    return !needs_flush(state, ticket);
+    const pending_call *each;
+    TAILQ_FOREACH (each, &state->pending, in_link)
+        if (each->sequence <= sequence) return false;
+    return !needs_flush(state, sequence);
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
@@ -206,7 +206,7 @@ static int import(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported)
     if (!link->state) {
         channel *state = link->state = FS_NEW(channel);
         state->endpoint = endpoint;
-        TAILQ_INIT(&state->flights);
+        TAILQ_INIT(&state->pending);
     }
     *imported = (uintptr_t)remote_key;
     return MPI_SUCCESS;
@@ -214,7 +214,7 @@ static int import(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported)
 
 static void forget(uintptr_t imported) { fs_ucp.ucp_rkey_destroy((ucp_rkey_h)imported); }
 
-static void unlink_channel(fs_osc_link *link) { free(link->state); }
+static void close_link(fs_osc_link *link) { free(link->state); }
 
 static int query(const void *subject) {
     return fs_osc_needs_network(subject, "ucx") ? fs_ucx_priority(subject) : FS_CANNOT_RUN;
@@ -236,17 +236,21 @@ static void close_ucx(void) {
 
 const fs_osc_component fs_osc_ucx = {
     .base = {"ucx", "RMA through UCX", query},
+    .capabilities = {.crosses_nodes = true,
+                     .uses_keys = true,
+                     .has_atomics = true,
+                     .least_block_bytes = 256},
     .expose = expose,
     .withdraw = withdraw,
     .pack_key = pack_key,
     .import = import,
     .forget = forget,
-    .atomic = atomic,
+    .issue_atomic = issue_atomic,
     .issue = issue,
     .flush = flush,
     .is_complete = is_complete,
     .open = open_ucx,
-    .unlink = unlink_channel,
+    .close_link = close_link,
     .settle = settle,
     .close = close_ucx,
 };

@@ -1,0 +1,172 @@
+// The synchronisation calls of windows.
+#include "mpi/rma/win.h"
+
+#include "mpi/comm/group.h"
+#include "mpi/rma/call.h"
+#include "osc/window/memcheck.h"
+
+// Ends a call after which other ranks' stores may be seen.
+static inline int synchronised(fs_win *win, int status) {
+    fs_win_tell_memcheck(win);
+    return status;
+}
+
+static int on_window(MPI_Win handle, int (*call)(fs_win *)) {
+    fs_win *win;
+    FS_TRY(fs_win_from(handle, &win));
+    return synchronised(win, call(win));
+}
+
+static int asserting(MPI_Win handle, int assertions, int (*call)(fs_win *, int)) {
+    fs_win *win;
+    FS_TRY(fs_win_from(handle, &win));
+    return synchronised(win, call(win, assertions));
+}
+
+static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
+                      int (*call)(fs_win *, fs_group *, int)) {
+    fs_win *win;
+    fs_group *group;
+    FS_TRY(fs_win_from(handle, &win));
+    FS_TRY(fs_group_from(group_handle, &group));
+    return synchronised(win, call(win, group, assertions));
+}
+
+FS_API(Win_fence, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_fence", FS_SYNC_FENCE, win,
+                       asserting(win, assertions, fs_win_fence));
+}
+
+FS_API(Win_post, MPI_Group group, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_post", FS_SYNC_POST, win,
+                       with_group(win, group, assertions, fs_win_post));
+}
+
+FS_API(Win_start, MPI_Group group, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_start", FS_SYNC_START, win,
+                       with_group(win, group, assertions, fs_win_start));
+}
+
+FS_API(Win_complete, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_complete", FS_SYNC_COMPLETE, win, on_window(win, fs_win_complete));
+}
+
+FS_API(Win_wait, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_wait", FS_SYNC_WAIT, win, on_window(win, fs_win_wait));
+}
+
+static int test(MPI_Win handle, int *flag) {
+    fs_win *win;
+    bool finished;
+    FS_TRY(fs_win_from(handle, &win));
+    FS_CHECK_POINTER(flag);
+    FS_TRY(fs_win_test(win, &finished));
+    *flag = finished;
+    return synchronised(win, MPI_SUCCESS);
+}
+
+FS_API(Win_test, MPI_Win win, int *flag) { return FS_CALL(win, test(win, flag)); }
+
+static int target_of(MPI_Win handle, int rank, fs_win **win) {
+    FS_TRY(fs_win_from(handle, win));
+    return fs_win_check_rank(*win, rank);
+}
+
+static int lock(int lock_type, int rank, int assertions, MPI_Win handle) {
+    fs_win *win;
+    FS_TRY(target_of(handle, rank, &win));
+    if (lock_type != MPI_LOCK_EXCLUSIVE && lock_type != MPI_LOCK_SHARED)
+        return fs_error(MPI_ERR_LOCKTYPE,
+                        "lock type %d is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED",
+                        lock_type);
+    if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
+    return synchronised(win, fs_win_lock(win, rank, lock_type == MPI_LOCK_EXCLUSIVE, assertions));
+}
+
+FS_API(Win_lock, int lock_type, int rank, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_lock", FS_SYNC_LOCK, win, lock(lock_type, rank, assertions, win));
+}
+
+static int unlock(int rank, MPI_Win handle) {
+    fs_win *win;
+    FS_TRY(target_of(handle, rank, &win));
+    return rank == MPI_PROC_NULL ? MPI_SUCCESS : fs_win_unlock(win, rank);
+}
+
+FS_API(Win_unlock, int rank, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_unlock", FS_SYNC_UNLOCK, win, unlock(rank, win));
+}
+
+FS_API(Win_lock_all, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_lock_all", FS_SYNC_LOCK, win,
+                       asserting(win, assertions, fs_win_lock_all));
+}
+
+FS_API(Win_unlock_all, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_unlock_all", FS_SYNC_UNLOCK, win,
+                       on_window(win, fs_win_unlock_all));
+}
+
+static int check_and_flush(int rank, MPI_Win handle, fs_completion_kind kind) {
+    fs_win *win;
+    FS_TRY(target_of(handle, rank, &win));
+    if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
+    FS_TRY(fs_win_check_locked(win, rank));
+    return fs_peer_flush(fs_peer_at(win, rank), kind);
+}
+
+// Operations in side contexts are completed without the engine lock.
+static FS_NOINLINE int flush_links(int rank, MPI_Win win, fs_completion_kind kind) {
+    const char *name = kind == FS_COMPLETE_LOCALLY ? "MPI_Win_flush_local" : "MPI_Win_flush";
+    fs_osc_target *target;
+    if (!fs_rma_find_target(win, rank, &target) ||
+        fs_osc_flush_state(target) != (FS_FLUSH_IS_LEGAL | FS_FLUSH_HAS_SIDES))
+        return FS_RMA_CALL(name, FS_SYNC_FLUSH, win, check_and_flush(rank, win, kind));
+    int status = fs_peer_flush(target->peer, kind);
+    return status == MPI_SUCCESS ? status : FS_CALL_AS(name, win, status);
+}
+
+FS_ALWAYS_INLINE int flush(int rank, MPI_Win win, fs_completion_kind kind) {
+    fs_osc_target *target;
+    if (FS_LIKELY(fs_rma_find_target(win, rank, &target) && fs_osc_try_flush(target)))
+        return MPI_SUCCESS;
+    return flush_links(rank, win, kind);
+}
+
+FS_API(Win_flush, int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_REMOTELY); }
+
+FS_API(Win_flush_local, int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_LOCALLY); }
+
+static int check_and_flush_all(MPI_Win handle, fs_completion_kind kind) {
+    fs_win *win;
+    FS_TRY(fs_win_from(handle, &win));
+    FS_TRY(fs_win_check_passive(win));
+    return fs_win_flush_all(win, kind);
+}
+
+static int flush_all(const char *name, MPI_Win handle, fs_completion_kind kind) {
+    fs_win *win = fs_handle_find(FS_KIND_WIN, handle);
+    if (!win || !fs_win_may_flush_unlocked(win))
+        return FS_RMA_CALL(name, FS_SYNC_FLUSH, handle, check_and_flush_all(handle, kind));
+    int status = fs_win_flush_all(win, kind);
+    return status == MPI_SUCCESS ? status : FS_CALL_AS(name, handle, status);
+}
+
+FS_API(Win_flush_all, MPI_Win win) {
+    return flush_all("MPI_Win_flush_all", win, FS_COMPLETE_REMOTELY);
+}
+
+FS_API(Win_flush_local_all, MPI_Win win) {
+    return flush_all("MPI_Win_flush_local_all", win, FS_COMPLETE_LOCALLY);
+}
+
+static int sync_memory(FS_UNUSED fs_win *win) {
+    fs_sync_memory();
+    return MPI_SUCCESS;
+}
+
+// Programs that use a window as plain shared memory call it outside any epoch, which is harmless.
+FS_API(Win_sync, MPI_Win win) {
+    if (FS_LIKELY(fs_handle_find(FS_KIND_WIN, win) && !fs_memcheck_is_on)) return sync_memory(NULL);
+    return FS_CALL(win, on_window(win, sync_memory));
+}

@@ -1,0 +1,96 @@
+// The fast paths, which need no engine lock from their caller. Each either does the whole operation
+// or does nothing, and then the slow path finds the route or the error.
+#ifndef FS_OSC_ACCESS_FAST_H
+#define FS_OSC_ACCESS_FAST_H
+
+#include "osc/access/mapped.h"
+#include "osc/endpoint/endpoint.h"
+
+// `win` may be NULL, and `rank` anything.
+FS_ALWAYS_INLINE bool fs_osc_find_target(fs_win *win, int rank, fs_osc_target **out) {
+    if (FS_UNLIKELY(!win) || FS_UNLIKELY((unsigned)rank >= (unsigned)win->size)) return false;
+    *out = &win->targets[(unsigned)rank];
+    __asm__("" : "+r"(*out)); // or the compiler works the address out again for each member
+    return true;
+}
+
+// The range check. Offsets count from the window's start, and `bytes` is at most PTRDIFF_MAX.
+FS_ALWAYS_INLINE bool fs_osc_fits(fs_span room, ptrdiff_t offset, size_t bytes) {
+    return FS_LIKELY(offset >= (ptrdiff_t)room.low) &&
+           FS_LIKELY((size_t)offset + bytes <= room.high);
+}
+
+// With a larger unit the mapped fast paths stay shut. No memory has 2^48 bytes, so their offsets
+// cannot overflow.
+enum { FS_OSC_FAST_UNIT_MAX = 1 << 15 };
+
+// Whether `bytes` that start `lead` bytes after a displacement lie in the mapped part of a target,
+// which ends at one of the target's two limits. *offset is then where they start.
+FS_ALWAYS_INLINE bool fs_osc_fits_mapped(const fs_osc_target *target, const _Atomic size_t *limit,
+                                         ptrdiff_t displacement, ptrdiff_t lead, size_t bytes,
+                                         size_t *offset) {
+    size_t end = atomic_load_explicit(limit, memory_order_acquire);
+    if (FS_UNLIKELY((size_t)displacement >= end)) return false;
+    *offset = (size_t)displacement * target->unit + (size_t)lead;
+    return fs_osc_fits((fs_span){target->lead, end}, (ptrdiff_t)*offset, bytes);
+}
+
+// Where contiguous bytes of an open target are mapped here.
+FS_ALWAYS_INLINE bool fs_osc_find_mapped(const fs_osc_target *target, ptrdiff_t displacement,
+                                         size_t bytes, char **memory) {
+    size_t offset;
+    if (!fs_osc_fits_mapped(target, &target->open_bytes, displacement, 0, bytes, &offset))
+        return false;
+    *memory = (char *)(target->base + offset);
+    return true;
+}
+
+// Issues a small contiguous operation as the resolver said for an earlier one nearby. The caller
+// has filled in all of the fragment but its address.
+FS_ALWAYS_INLINE bool fs_osc_try_shortcut(const fs_osc_target *target, ptrdiff_t displacement,
+                                          fs_fragment fragment, const void *outbound,
+                                          void *inbound) {
+    if (FS_UNLIKELY(!atomic_load_explicit(&target->takes_shortcuts, memory_order_acquire)))
+        return false;
+    fs_peer_endpoints *endpoints = &target->peer->endpoints;
+    fs_endpoint *endpoint = atomic_load_explicit(fs_osc_verb_is_atomic(fragment.verb)
+                                                     ? &endpoints->for_accumulates
+                                                     : &endpoints->recent[fs_context_thread.index],
+                                                 memory_order_acquire);
+    if (FS_UNLIKELY(!endpoint)) return false;
+    const fs_osc_shortcut *way = &endpoint->shortcut;
+    bool is_put = fragment.verb == FS_OSC_PUT;
+    ptrdiff_t offset;
+    fs_context *context = endpoint->context;
+    fs_context_enter(context);
+    bool fits = !__builtin_mul_overflow(displacement, way->unit, &offset) &&
+                fs_osc_fits(way->offsets, offset, fragment.bytes) && (is_put || way->issue_small);
+    if (FS_LIKELY(fits)) {
+        fragment.address = way->base + (size_t)offset;
+        is_put
+            ? way->issue_small_put(outbound, fragment.bytes, fragment.address, way->link, way->key)
+            : way->issue_small(way->link, fragment, outbound, inbound);
+        fs_endpoint_mark_dirty(endpoint);
+    }
+    fs_context_leave(context);
+    return fits;
+}
+
+// For derived types on mapped memory. The operation is valid, and smaller than FS_OSC_LARGE_BYTES.
+// An accumulate may wait for its lock.
+static inline bool fs_osc_try_mapped(const fs_osc_target *target, ptrdiff_t displacement,
+                                     fs_osc_operation *operation) {
+    const _Atomic size_t *limit =
+        fs_osc_verb_is_atomic(operation->verb) ? &target->accumulate_bytes : &target->open_bytes;
+    ptrdiff_t low, high;
+    size_t offset;
+    if (!fs_datatype_span(operation->target.type, operation->target.count, &low, &high) ||
+        !fs_osc_fits_mapped(target, limit, displacement, low, (size_t)(high - low), &offset))
+        return false;
+    const fs_region *whole = &target->peer->memory.whole;
+    operation->target.base = whole->extent.address + offset - (size_t)low;
+    fs_osc_apply_mapped(target->peer, whole->shift, operation);
+    return true;
+}
+
+#endif

@@ -1,0 +1,143 @@
+// Completing operations. Only dirty endpoints are visited, so a flush costs what was touched.
+#include "osc/endpoint/endpoint.h"
+
+#include "core/wait.h"
+
+static struct fs_dirty_list *dirty_list_of(const fs_endpoint *endpoint) {
+    return &endpoint->peer->win->endpoints.dirty[fs_context_index(endpoint->context)];
+}
+
+static void publish_dirtiness(fs_endpoint *endpoint, bool is_dirty) {
+    struct fs_dirty_list *list = dirty_list_of(endpoint);
+    atomic_store_explicit(&endpoint->is_dirty, is_dirty, memory_order_release);
+    atomic_store_explicit(&list->has_any, !LIST_EMPTY(&list->endpoints), memory_order_release);
+    if (endpoint->context == FS_MAIN_CONTEXT)
+        fs_peer_set_flush_state(endpoint->peer, FS_FLUSH_MAIN_DIRTY, is_dirty);
+}
+
+void fs_endpoint_list_as_dirty(fs_endpoint *endpoint) {
+    LIST_INSERT_HEAD(&dirty_list_of(endpoint)->endpoints, endpoint, in_dirty);
+    publish_dirtiness(endpoint, true);
+}
+
+static bool is_dirty(const fs_endpoint *endpoint) {
+    return atomic_load_explicit(&endpoint->is_dirty, memory_order_acquire);
+}
+
+static void unlist_if_idle(fs_endpoint *endpoint) {
+    if (!is_dirty(endpoint)) return;
+    for (fs_osc_link *link = endpoint->links; link < endpoint->links + FS_LINKS; link++)
+        if (!fs_link_has_reached(link, link->last)) return;
+    LIST_REMOVE(endpoint, in_dirty);
+    publish_dirtiness(endpoint, false);
+}
+
+static uint64_t start_link(fs_osc_link *link, fs_completion_kind kind) {
+    uint64_t sequence = kind == FS_COMPLETE_REMOTELY ? link->last : link->last_local;
+    if (fs_link_has_reached(link, sequence)) return 0;
+    link->component->flush(link, sequence);
+    return sequence;
+}
+
+void fs_endpoint_start_completion(fs_endpoint *endpoint, fs_completion_kind kind,
+                                  uint64_t goals[FS_LINKS]) {
+    for (size_t i = 0; i < FS_LINKS; i++) {
+        uint64_t sequence = start_link(&endpoint->links[i], kind);
+        goals[i] = FS_MAX(goals[i], sequence);
+    }
+}
+
+bool fs_endpoint_has_reached(fs_endpoint *endpoint, const uint64_t goals[FS_LINKS]) {
+    for (size_t i = 0; i < FS_LINKS; i++)
+        if (!fs_link_has_reached(&endpoint->links[i], goals[i])) return false;
+    return true;
+}
+
+static int failure_of(const fs_osc_link *link) {
+    if (FS_LIKELY(link->failure == MPI_SUCCESS)) return MPI_SUCCESS;
+    return fs_error(link->failure, "rank %d %s", link->target, link->failure_cause);
+}
+
+int fs_endpoint_take_failure(fs_endpoint *endpoint) {
+    for (fs_osc_link *link = endpoint->links; link < endpoint->links + FS_LINKS; link++) {
+        int status = failure_of(link);
+        if (FS_LIKELY(status == MPI_SUCCESS)) continue;
+        link->failure = MPI_SUCCESS;
+        return status;
+    }
+    return MPI_SUCCESS;
+}
+
+int fs_link_complete(fs_osc_link *link) {
+    fs_context_enter(link->context);
+    uint64_t sequence = start_link(link, FS_COMPLETE_REMOTELY);
+    FS_WAIT_UNTIL(fs_link_has_reached(link, sequence));
+    int status = failure_of(link);
+    fs_context_leave(link->context);
+    return status;
+}
+
+static int complete_endpoint(fs_endpoint *endpoint, fs_completion_kind kind) {
+    if (!is_dirty(endpoint)) return MPI_SUCCESS;
+    uint64_t goals[FS_LINKS] = {0};
+    fs_context_enter(endpoint->context);
+    fs_endpoint_start_completion(endpoint, kind, goals);
+    FS_WAIT_UNTIL(fs_endpoint_has_reached(endpoint, goals));
+    unlist_if_idle(endpoint);
+    int status = fs_endpoint_take_failure(endpoint);
+    fs_context_leave(endpoint->context);
+    return status;
+}
+
+// The caller's own context goes first: the other threads may see to theirs meanwhile.
+int fs_peer_complete_sides(fs_osc_peer *peer, fs_completion_kind kind) {
+    int status = MPI_SUCCESS;
+    fs_endpoint *first = atomic_load_explicit(&peer->endpoints.sides, memory_order_acquire);
+    for (int own = true; first && own >= false; own--)
+        for (fs_endpoint *side = first; side; side = side->next_side)
+            if ((fs_context_index(side->context) == fs_context_thread.index) == own)
+                status = fs_first_failure(status, complete_endpoint(side, kind));
+    return status;
+}
+
+int fs_peer_complete(fs_osc_peer *peer, fs_completion_kind kind) {
+    int status = complete_endpoint(&peer->endpoints.main, kind);
+    return fs_first_failure(status, fs_peer_complete_sides(peer, kind));
+}
+
+// The goals are kept in the endpoints, since the list can change whenever the wait gives up the
+// lock.
+static bool have_all_reached(struct fs_dirty_list *list, int *status) {
+    for (fs_endpoint *endpoint = LIST_FIRST(&list->endpoints), *next; endpoint; endpoint = next) {
+        next = LIST_NEXT(endpoint, in_dirty);
+        if (!fs_endpoint_has_reached(endpoint, endpoint->awaited)) return false;
+        if (*status == MPI_SUCCESS) *status = fs_endpoint_take_failure(endpoint);
+        unlist_if_idle(endpoint);
+    }
+    return true;
+}
+
+static int complete_context(fs_win *win, size_t index, fs_completion_kind kind) {
+    if (!fs_win_context_is_dirty(win, index)) return MPI_SUCCESS;
+    struct fs_dirty_list *list = &win->endpoints.dirty[index];
+    int status = MPI_SUCCESS;
+    fs_endpoint *endpoint;
+    fs_context_enter(&fs_contexts[index]);
+    LIST_FOREACH (endpoint, &list->endpoints, in_dirty)
+        fs_endpoint_start_completion(endpoint, kind, endpoint->awaited);
+    FS_WAIT_UNTIL(have_all_reached(list, &status));
+    fs_context_leave(&fs_contexts[index]);
+    return status;
+}
+
+int fs_win_complete_operations(fs_win *win, fs_completion_kind kind) {
+    unsigned sides = atomic_load_explicit(&win->endpoints.contexts, memory_order_relaxed);
+    if (FS_LIKELY(!sides)) return complete_context(win, 0, kind);
+    int status = MPI_SUCCESS;
+    for (size_t turn = 0; turn < FS_CONTEXTS; turn++) {
+        size_t index = (fs_context_thread.index + turn) % FS_CONTEXTS; // the caller's first
+        if (index == 0 || sides & 1U << index)
+            status = fs_first_failure(status, complete_context(win, index, kind));
+    }
+    return status;
+}

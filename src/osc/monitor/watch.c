@@ -1,0 +1,77 @@
+// Charges each wait to the call that its thread is in, and notices a call that has waited too long.
+#include "osc/monitor/watch.h"
+
+#include "core/wait.h"
+#include "osc/monitor/stall.h"
+#include "osc/sync/epoch.h"
+#include "osc/window/window.h"
+
+static unsigned counting_holds;
+static uint64_t stall_ns; // 0 for no limit
+
+// One call can be many waits: a lock through the NIC is one for each attempt.
+static _Thread_local struct call {
+    const char *name;
+    fs_sync kind;
+    uint64_t window;        // by name, since the call may free it; 0 for none
+    uint64_t waited_ns;     // in the waits that are over
+    uint64_t wait_began_ns; // 0 between waits
+    bool is_explained;
+} call;
+
+void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
+    call = (struct call){name, win ? kind : FS_SYNC_OTHER, win ? win->name : 0};
+    if (counting_holds == 0 || !win || kind == FS_SYNC_OTHER) return;
+    fs_osc_totals.calls[kind]++;
+    if (win->record) win->record->counts.calls[kind]++;
+}
+
+static void on_step(void) {
+    if (call.wait_began_ns == 0) call.wait_began_ns = fs_now_ns();
+    if (stall_ns == 0 || call.is_explained || !call.name ||
+        call.waited_ns + (fs_now_ns() - call.wait_began_ns) < stall_ns)
+        return;
+    call.is_explained = true;
+    fs_osc_explain_stall(call.name, call.kind, fs_win_named(call.window));
+}
+
+// A call that began before the watching did has no name, and is charged nothing.
+static void on_end(void) {
+    if (call.wait_began_ns == 0) return;
+    uint64_t waited_ns = fs_now_ns() - call.wait_began_ns;
+    call.wait_began_ns = 0;
+    call.waited_ns += waited_ns;
+    if (counting_holds == 0 || !call.name) return;
+    const fs_win *win = fs_win_named(call.window);
+    fs_osc_totals.waited_ns[call.kind] += waited_ns;
+    if (win && win->record) win->record->counts.waited_ns[call.kind] += waited_ns;
+}
+
+static void watch_if_needed(void) {
+    static const fs_observer observer = {on_step, on_end};
+    fs_wait_observer = stall_ns || counting_holds ? &observer : NULL;
+    fs_osc_on_operation = counting_holds ? fs_osc_count : NULL;
+}
+
+void fs_osc_watch_init(void) {
+    stall_ns = (uint64_t)fs_setting_number(FS_SETTING_STALL_SECONDS) * UINT64_C(1000000000);
+    watch_if_needed();
+}
+
+static void shut_fast_paths(fs_win *win) {
+    fs_osc_peer *peer;
+    LIST_FOREACH (peer, &win->peers, in_all) fs_peer_shut_fast_paths(peer);
+    fs_win_publish_passivity(win);
+}
+
+void fs_osc_hold_counting(void) {
+    counting_holds++;
+    watch_if_needed();
+    if (counting_holds == 1) fs_win_for_each(shut_fast_paths);
+}
+
+// The fast paths open again with the next epoch.
+void fs_osc_release_counting(void) {
+    counting_holds--;
+    watch_if_needed();
+}

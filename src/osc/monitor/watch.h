@@ -1,0 +1,12 @@
+// Watching the program's calls, to count them or to explain a stall. Calls are watched while
+// fs_wait_observer is set. Engine lock.
+#ifndef FS_OSC_MONITOR_WATCH_H
+#define FS_OSC_MONITOR_WATCH_H
+
+#include "osc/monitor/ledger.h"
+
+void fs_osc_watch_init(void);
+// This thread begins a call. `name` is static, and is only ever printed. `win` may be NULL.
+void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win);
+
+#endif

@@ -1,0 +1,191 @@
+// MPI_Win_lock. An exclusive lock passes the window's gate, and then takes its target's lock.
+#include "osc/sync/lock.h"
+
+#include "core/wait.h"
+#include "osc/access/mapped.h"
+#include "osc/sync/epoch.h"
+#include "osc/sync/gate.h"
+#include "osc/sync/hold_back.h"
+#include "osc/sync/lock_protocol.h"
+#include "osc/sync/sync.h"
+#include "osc/window/window.h"
+
+// This thread's last lock, if it may not be granted yet. Its address also names the thread.
+static _Thread_local struct {
+    uint64_t window; // by name, since another thread may free it; 0 for none
+    int rank;
+    uint64_t sequence; // of the request
+} earlier;
+
+static fs_osc_link *link_of_earlier_lock(void) {
+    fs_win *win = fs_win_named(earlier.window);
+    fs_osc_link *link = win ? fs_peer_link(fs_peer_at(win, earlier.rank), FS_ROUTE_MESSAGES) : NULL;
+    return link && !fs_link_has_reached(link, earlier.sequence) ? link : NULL;
+}
+
+void fs_await_earlier_lock(void) {
+    if (!earlier.window) return;
+    fs_osc_link *link = link_of_earlier_lock();
+    if (link) link->component->flush(link, earlier.sequence);
+    FS_WAIT_UNTIL(!link_of_earlier_lock());
+    earlier.window = 0;
+}
+
+// Such a thread is inside the gate already. It must not be held back there, and cannot step aside.
+static bool holds_exclusive_lock(const fs_win *win) {
+    const fs_osc_peer *peer;
+    LIST_FOREACH (peer, &win->peers, in_all)
+        if (peer->sync.hold == FS_HOLD_EXCLUSIVE && peer->sync.holder == &earlier) return true;
+    return false;
+}
+
+static void enter_gate(fs_win *win) {
+    if (fs_gate_try_enter(win, FS_GATE_EXCLUSIVE)) return;
+    if (win->sync.gate.holders > 0 && holds_exclusive_lock(win))
+        fs_gate_announce(win, FS_GATE_EXCLUSIVE);
+    else
+        fs_gate_enter(win, FS_GATE_EXCLUSIVE);
+}
+
+// A writer that waits for its target holds nothing yet, and must not keep MPI_Win_lock_all out for
+// ever: the target's readers may be waiting for that. So it steps out of the gate when its patience
+// ends. If the gate has closed by the time it gets the lock, it starts again with twice the
+// patience.
+static void acquire_behind_strict_gate(fs_osc_peer *peer) {
+    fs_win *win = peer->win;
+    for (uint64_t patience_ns = FS_FIRST_HOLD_BACK_NS;; patience_ns *= 2) {
+        enter_gate(win);
+        fs_rwlock_attempt attempt = fs_lock_begin_by_cpu(peer->sync.cpu_lock, true);
+        if (fs_lock_await_by_cpu(&attempt, fs_now_ns() + patience_ns)) return;
+        bool steps_aside = !holds_exclusive_lock(win);
+        if (steps_aside) fs_gate_leave(win);
+        fs_lock_await_by_cpu(&attempt, UINT64_MAX);
+        if (!steps_aside || fs_gate_try_enter(win, FS_GATE_EXCLUSIVE)) return;
+        fs_rwlock_leave(peer->sync.cpu_lock, true);
+    }
+}
+
+static int acquire(fs_osc_peer *peer, bool is_exclusive) {
+    if (!is_exclusive) return peer->sync.protocol->acquire(peer, false);
+    if (fs_gate_is_strict(peer->win)) {
+        acquire_behind_strict_gate(peer);
+        return MPI_SUCCESS;
+    }
+    enter_gate(peer->win);
+    int status = peer->sync.protocol->acquire(peer, true);
+    if (status != MPI_SUCCESS) fs_gate_leave(peer->win);
+    return status;
+}
+
+// The lock's atomic serves as the gate's fence too.
+FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool is_exclusive) {
+    fs_rwlock *lock = peer->sync.cpu_lock;
+    if (!is_exclusive) return fs_rwlock_enter_if_free(lock, false);
+    fs_gate_announce(peer->win, FS_GATE_EXCLUSIVE);
+    if (fs_rwlock_enter_if_free(lock, true)) {
+        fs_fence_after_atomic();
+        if (fs_gate_is_open(peer->win, FS_GATE_EXCLUSIVE)) return true;
+        fs_rwlock_leave(lock, true);
+    }
+    fs_gate_leave(peer->win);
+    return false;
+}
+
+FS_ALWAYS_INLINE void note_hold(fs_osc_peer *peer, bool is_exclusive) {
+    peer->sync.hold = is_exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
+    peer->sync.holder = &earlier;
+    if (is_exclusive && peer->sync.cpu_lock) fs_lock_sign(peer->control, peer->win->rank);
+}
+
+FS_ALWAYS_INLINE void set_locked(fs_osc_peer *peer, bool is_locked) {
+    peer->sync.is_locked = is_locked;
+    is_locked ? peer->win->sync.locked_peers++ : peer->win->sync.locked_peers--;
+    fs_win_publish_passivity(peer->win);
+}
+
+static int take_lock(fs_osc_peer *peer, bool is_exclusive) {
+    if (!peer->sync.protocol) fs_peer_choose_lock_protocol(peer);
+    fs_await_earlier_lock();
+    FS_TRY(acquire(peer, is_exclusive));
+    note_hold(peer, is_exclusive);
+    if (peer->sync.protocol->is_granted_later) {
+        earlier.window = peer->win->name;
+        earlier.rank = peer->rank;
+        earlier.sequence = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
+    }
+    return MPI_SUCCESS;
+}
+
+static FS_NOINLINE int lock_slowly(fs_win *win, int rank, bool is_exclusive, int assertions) {
+    FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
+    fs_osc_peer *peer = fs_peer_at(win, rank);
+    if (peer->sync.is_locked)
+        return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is already locked", rank);
+    FS_TRY(fs_win_begin_access(win, true));
+    set_locked(peer, true); // before any wait, against other threads
+    int status = fs_peer_learn(peer);
+    if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK))
+        status = take_lock(peer, is_exclusive);
+    status == MPI_SUCCESS ? fs_peer_mark_open(peer) : set_locked(peer, false);
+    return status;
+}
+
+// Whether a lock has nothing to refuse, learn or wait for, should it find the target free.
+FS_ALWAYS_INLINE bool is_plain_lock(const fs_win *win, const fs_osc_peer *peer) {
+    return peer && peer->sync.cpu_lock && !peer->sync.is_locked &&
+           win->sync.fence == FS_FENCE_NONE && !fs_win_access_epoch(win, false) && !earlier.window;
+}
+
+int fs_win_lock(fs_win *win, int rank, bool is_exclusive, int assertions) {
+    fs_osc_peer *peer = win->targets[rank].peer;
+    if (FS_UNLIKELY(assertions || !is_plain_lock(win, peer) ||
+                    !acquire_if_free(peer, is_exclusive)))
+        return lock_slowly(win, rank, is_exclusive, assertions);
+    note_hold(peer, is_exclusive);
+    set_locked(peer, true);
+    fs_peer_mark_open(peer);
+    return MPI_SUCCESS;
+}
+
+void fs_peer_release_in_line(fs_osc_peer *peer) {
+    const fs_lock_protocol *protocol = peer->sync.protocol;
+    if (peer->sync.hold != FS_HOLD_NONE && protocol->release_in_line &&
+        protocol->release_in_line(peer, peer->sync.hold == FS_HOLD_EXCLUSIVE))
+        peer->sync.hold = FS_HOLD_NONE;
+}
+
+int fs_peer_release(fs_osc_peer *peer) {
+    if (peer->sync.hold == FS_HOLD_NONE) return MPI_SUCCESS;
+    bool is_exclusive = peer->sync.hold == FS_HOLD_EXCLUSIVE;
+    peer->sync.hold = FS_HOLD_NONE;
+    return peer->sync.protocol->release(peer, is_exclusive);
+}
+
+// The program's own stores to the window go before the release too, so the fence is unconditional.
+static FS_NOINLINE int complete_and_release(fs_osc_peer *peer) {
+    fs_peer_release_in_line(peer);
+    int status = fs_peer_complete(peer, FS_COMPLETE_REMOTELY);
+    fs_fence();
+    return fs_first_failure(status, fs_peer_release(peer));
+}
+
+int fs_win_unlock(fs_win *win, int rank) {
+    fs_osc_peer *peer = win->targets[rank].peer;
+    if (FS_UNLIKELY(!peer || !peer->sync.is_locked))
+        return fs_error(MPI_ERR_RMA_SYNC, "target rank %d was not locked by MPI_Win_lock", rank);
+    fs_peer_close(peer);
+    bool is_exclusive = peer->sync.hold == FS_HOLD_EXCLUSIVE;
+    int status = MPI_SUCCESS;
+    if (FS_LIKELY(peer->sync.cpu_lock && peer->sync.hold != FS_HOLD_NONE &&
+                  fs_peer_is_idle(peer))) {
+        peer->sync.hold = FS_HOLD_NONE;
+        fs_rwlock_leave(peer->sync.cpu_lock, is_exclusive);
+        fs_fence_after_atomic();
+    } else {
+        status = complete_and_release(peer);
+    }
+    fs_osc_thread.has_stored = false;
+    if (is_exclusive) fs_gate_leave(win);
+    set_locked(peer, false);
+    return status;
+}

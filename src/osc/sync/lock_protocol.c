@@ -1,0 +1,159 @@
+#include "osc/sync/lock_protocol.h"
+
+#include "core/fence.h"
+#include "core/wait.h"
+#include "osc/endpoint/message.h"
+#include "osc/window/window.h"
+
+// A waiter rests for longer the longer it has waited. It starts afresh each time that it has come
+// half of the way to the front of the queue, so that it is wide awake when its turn comes.
+static bool has_come_closer(const fs_rwlock_attempt *attempt, uint32_t was_ahead) {
+    return attempt->ahead != was_ahead && (was_ahead == 0 || attempt->ahead <= was_ahead / 2);
+}
+
+// ---- By this CPU
+
+fs_rwlock_attempt fs_lock_begin_by_cpu(fs_rwlock *lock, bool is_exclusive) {
+    return (fs_rwlock_attempt){fs_rwlock_fetch_add_by_cpu, lock, is_exclusive};
+}
+
+bool fs_lock_await_by_cpu(fs_rwlock_attempt *attempt, uint64_t deadline_ns) {
+    bool holds = false;
+    for (uint64_t now_ns = 0; !holds && now_ns < deadline_ns;) {
+        uint32_t was_ahead = attempt->ahead;
+        FS_POLL_UNTIL((holds = fs_rwlock_try(attempt, now_ns = fs_now_ns())) ||
+                      now_ns >= deadline_ns || has_come_closer(attempt, was_ahead));
+    }
+    return holds;
+}
+
+static int acquire_by_cpu(fs_osc_peer *peer, bool is_exclusive) {
+    if (fs_rwlock_enter_if_free(peer->sync.cpu_lock, is_exclusive)) return MPI_SUCCESS;
+    fs_rwlock_attempt attempt = fs_lock_begin_by_cpu(peer->sync.cpu_lock, is_exclusive);
+    fs_lock_await_by_cpu(&attempt, UINT64_MAX);
+    return MPI_SUCCESS;
+}
+
+static int release_by_cpu(fs_osc_peer *peer, bool is_exclusive) {
+    fs_rwlock_leave(peer->sync.cpu_lock, is_exclusive);
+    return MPI_SUCCESS;
+}
+
+// ---- By the NIC
+
+typedef struct {
+    fs_rwlock_attempt attempt;
+    fs_osc_peer *peer;
+    int status;
+} nic_attempt;
+
+static uintptr_t address_of(const fs_osc_peer *peer, fs_rwlock_word word) {
+    return peer->memory.descriptor.control_address + offsetof(fs_control_block, sync.lock) +
+           word * sizeof(uint64_t);
+}
+
+// Waiting costs reads, which a NIC serves far more cheaply than atomics.
+static int issue_fetch_add(fs_osc_peer *peer, fs_rwlock_word word, uint64_t amount, uint64_t *old) {
+    fs_osc_link *link = fs_peer_link(peer, FS_ROUTE_NETWORK);
+    uintptr_t key = peer->memory.lock_key, address = address_of(peer, word);
+    fs_osc_operation read = {FS_OSC_GET, FS_OP_REPLACE, sizeof *old,
+                             .result = fs_buffer_of_bytes(old, sizeof *old),
+                             .target = fs_buffer_of_bytes((void *)address, sizeof *old)};
+    fs_osc_atomic addition = {FS_OSC_WORD_ADD, address, amount, .result = old};
+    FS_TRY(amount ? link->component->issue_atomic(link, key, &addition)
+                  : link->component->issue(link, key, &read));
+    fs_endpoint_mark_dirty(&peer->endpoints.main);
+    link->component->flush(link, link->last);
+    return MPI_SUCCESS;
+}
+
+// After a failure every word reads as 0, which ends the attempt.
+static uint64_t fetch_add_by_nic(fs_rwlock_attempt *attempt, fs_rwlock_word word, uint64_t amount) {
+    nic_attempt *self = FS_CONTAINER(attempt, nic_attempt, attempt);
+    uint64_t old = 0;
+    if (self->status == MPI_SUCCESS) self->status = issue_fetch_add(self->peer, word, amount, &old);
+    if (self->status == MPI_SUCCESS)
+        self->status = fs_link_complete(fs_peer_link(self->peer, FS_ROUTE_NETWORK));
+    return self->status == MPI_SUCCESS ? old : 0;
+}
+
+// Each try waits for the NIC, so it cannot be the condition of a wait.
+static int acquire_by_nic(fs_osc_peer *peer, bool is_exclusive) {
+    enum { LONGEST_PAUSE_NS = 1000000 };
+    FS_TRY(fs_peer_learn_keys(peer));
+    nic_attempt self = {{fetch_add_by_nic, .is_writer = is_exclusive}, peer};
+    uint32_t was_ahead = 0;
+    for (uint64_t since_ns = fs_now_ns();
+         !fs_rwlock_try(&self.attempt, fs_now_ns()) && self.status == MPI_SUCCESS;) {
+        uint64_t now_ns = fs_now_ns();
+        if (has_come_closer(&self.attempt, was_ahead)) {
+            was_ahead = self.attempt.ahead;
+            since_ns = now_ns;
+        }
+        uint64_t resume_ns = now_ns + FS_MIN((now_ns - since_ns) / 4, LONGEST_PAUSE_NS);
+        FS_POLL_UNTIL(fs_now_ns() >= resume_ns);
+    }
+    return self.status;
+}
+
+static int release_by_nic(fs_osc_peer *peer, bool is_exclusive) {
+    return issue_fetch_add(peer, FS_RWLOCK_STATE, -fs_rwlock_unit(is_exclusive), NULL);
+}
+
+// ---- By message
+
+static int request_lock(fs_osc_peer *peer, bool is_exclusive) {
+    fs_peer_request(peer, FS_MESSAGE_LOCK, is_exclusive, FS_OSC_MAY_BE_HELD);
+    return MPI_SUCCESS;
+}
+
+static int request_lock_and_wait(fs_osc_peer *peer, bool is_exclusive) {
+    request_lock(peer, is_exclusive);
+    return fs_link_complete(fs_peer_link(peer, FS_ROUTE_MESSAGES));
+}
+
+static int request_unlock(fs_osc_peer *peer, bool is_exclusive) {
+    fs_peer_request(peer, FS_MESSAGE_UNLOCK, is_exclusive, FS_OSC_AT_ONCE);
+    return MPI_SUCCESS;
+}
+
+// A reply that is streamed from the window must leave before the lock does.
+static bool request_unlock_in_line(fs_osc_peer *peer, bool is_exclusive) {
+    if (fs_peer_is_idle(peer) || !fs_peer_precedes_message(peer, FS_ROUTE_MESSAGES)) return false;
+    fs_peer_request(peer, FS_MESSAGE_UNLOCK, is_exclusive, 0);
+    return true;
+}
+
+bool fs_lock_serve(fs_osc_peer *origin, fs_osc_message message) {
+    fs_control_block *control = origin->win->control;
+    fs_rwlock_attempt *request = &origin->sync.request;
+    bool is_exclusive = message.argument;
+    if (message.kind == FS_MESSAGE_UNLOCK) {
+        fs_rwlock_leave(&control->sync.lock, is_exclusive);
+        return true;
+    }
+    if (!request->lock) *request = fs_lock_begin_by_cpu(&control->sync.lock, is_exclusive);
+    if (!fs_rwlock_try(request, fs_now_ns())) return false;
+    *request = (fs_rwlock_attempt){0};
+    if (is_exclusive) fs_lock_sign(control, origin->rank);
+    return true;
+}
+
+// ---- The choice
+
+static const fs_lock_protocol by_cpu = {acquire_by_cpu, release_by_cpu};
+static const fs_lock_protocol by_nic = {acquire_by_nic, release_by_nic};
+// If anything can reach the target's memory ahead of the messages, the grant must come first.
+static const fs_lock_protocol by_message = {request_lock_and_wait, request_unlock};
+static const fs_lock_protocol in_line = {request_lock, request_unlock, request_unlock_in_line,
+                                         true};
+
+// NIC and CPU atomics on one word lose updates, so where the NIC works a lock, it does so for all.
+void fs_peer_choose_lock_protocol(fs_osc_peer *peer) {
+    const fs_osc_capabilities *network = &peer->win->endpoints.capabilities;
+    peer->sync.protocol = network->has_atomics                          ? &by_nic
+                          : peer->is_local                              ? &by_cpu
+                          : network->uses_keys || peer->sync.is_queried ? &by_message
+                                                                        : &in_line;
+    if (peer->sync.protocol == &by_cpu) peer->sync.cpu_lock = &peer->control->sync.lock;
+}

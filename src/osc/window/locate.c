@@ -1,0 +1,93 @@
+// The regions of a peer's dynamic window, as an origin comes to know them.
+#include "osc/window/dynamic.h"
+
+#include "datatype/walk.h"
+#include "osc/endpoint/message.h"
+#include "osc/window/region.h"
+
+#include <stdlib.h>
+
+static bool holds(const fs_region *region, fs_span span) {
+    return span.low < span.high && fs_span_holds(fs_region_span(region), span);
+}
+
+static int remember(fs_osc_peer *peer, const fs_description *location) {
+    fs_region *region = FS_NEW(fs_region);
+    region->extent = location->descriptor.memory;
+    int status = peer->is_local ? fs_region_map(peer, region)
+                                : fs_region_import(peer, region, &location->key);
+    if (status == MPI_SUCCESS)
+        fs_region_insert(&peer->memory.regions, region);
+    else
+        free(region);
+    return status;
+}
+
+static int not_attached(const fs_osc_peer *peer, uintptr_t address) {
+    return fs_error(MPI_ERR_RMA_RANGE, "target rank %d has no memory attached at %p", peer->rank,
+                    (void *)address);
+}
+
+static int region_at(fs_osc_peer *peer, uintptr_t address, fs_region **out) {
+    fs_peer_memory *known = &peer->memory;
+    *out = known->recent;
+    if (*out && holds(*out, (fs_span){address, address + 1})) return MPI_SUCCESS;
+    if (peer->rank == peer->win->rank) {
+        *out = fs_win_attached_at(peer->win, address);
+        return *out ? MPI_SUCCESS : not_attached(peer, address);
+    }
+    while (!(*out = fs_region_find(&known->regions, address, 1))) {
+        unsigned revocations = known->revocations;
+        fs_description answer = {0};
+        FS_TRY(fs_peer_ask(peer, FS_MESSAGE_LOCATE, address, &answer, sizeof answer));
+        if (answer.descriptor.memory.bytes == 0) return not_attached(peer, address);
+        // During the wait it may have been revoked, or another thread may have learnt of it.
+        if (revocations == known->revocations && !fs_region_find(&known->regions, address, 1))
+            FS_TRY(remember(peer, &answer));
+    }
+    known->recent = *out;
+    return MPI_SUCCESS;
+}
+
+static int check_block(fs_osc_peer *peer, uintptr_t address, size_t bytes) {
+    if (address + bytes < address) return not_attached(peer, address);
+    for (uintptr_t end = address + bytes; address < end;) {
+        fs_region *region;
+        FS_TRY(region_at(peer, address, &region));
+        address = fs_region_span(region).high;
+    }
+    return MPI_SUCCESS;
+}
+
+static int check_blocks(fs_osc_peer *peer, const fs_buffer *target) {
+    for (fs_block_walk walk = {target, fs_buffer_bytes(target)}; fs_block_walk_next(&walk);)
+        FS_TRY(check_block(peer, walk.address, walk.length));
+    return MPI_SUCCESS;
+}
+
+int fs_peer_locate(fs_osc_peer *peer, const fs_buffer *target, fs_span touched, fs_region **out) {
+    if (FS_UNLIKELY(touched.high < touched.low)) return not_attached(peer, touched.low);
+    fs_region *region;
+    FS_TRY(region_at(peer, touched.low, &region));
+    *out = holds(region, touched) ? region : NULL;
+    return *out ? MPI_SUCCESS : check_blocks(peer, target);
+}
+
+static void forget(fs_osc_peer *peer, fs_region *region) {
+    fs_peer_drop_shortcuts(peer);
+    fs_region_remove(&peer->memory.regions, region);
+    fs_region_close(peer, region);
+    free(region);
+    peer->memory.recent = NULL;
+}
+
+void fs_peer_revoke(fs_osc_peer *peer, uintptr_t address) {
+    fs_region *region = fs_region_find(&peer->memory.regions, address, 1);
+    if (region) forget(peer, region);
+    peer->memory.revocations++;
+    fs_peer_signal(peer, FS_MESSAGE_REVOKED, 0);
+}
+
+void fs_peer_forget_regions(fs_osc_peer *peer) {
+    while (peer->memory.regions) forget(peer, fs_region_any(peer->memory.regions));
+}

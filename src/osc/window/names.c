@@ -1,0 +1,24 @@
+#include "osc/window/window.h"
+
+#include "core/map.h"
+
+#include <stdlib.h>
+
+static fs_map windows;
+
+void fs_win_register(fs_win *win) { fs_map_set(&windows, win->name, win); }
+
+void fs_win_unregister(const fs_win *win) { fs_map_remove(&windows, win->name); }
+
+void fs_win_unregister_all(void (*dispose)(void *win)) { fs_map_clear(&windows, dispose); }
+
+fs_win *fs_win_named(uint64_t name) { return fs_map_find(&windows, name); }
+
+void fs_win_for_each(void (*visit)(fs_win *win)) {
+    for (size_t i = 0; i < windows.capacity; i++)
+        if (windows.entries[i].value) visit(windows.entries[i].value);
+}
+
+void fs_win_release(fs_win *win) {
+    if (--win->references == 0) free(win);
+}
