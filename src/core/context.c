@@ -99,7 +99,8 @@ void fs_context_add_source(fs_context *context, fs_context_source *source) {
 
 void fs_context_remove_source(fs_context *context, fs_context_source *source) {
     LIST_REMOVE(source, link);
-    atomic_store_explicit(&context->has_sources, !LIST_EMPTY(&context->sources), memory_order_relaxed);
+    atomic_store_explicit(&context->has_sources, !LIST_EMPTY(&context->sources),
+                          memory_order_relaxed);
 }
 
 bool fs_context_poll(fs_context *context) {

@@ -22,7 +22,7 @@ typedef struct fs_context_source {
 
 typedef struct {
     _Alignas(2 * FS_CACHE_LINE) atomic_bool is_locked; // of a side context
-    atomic_bool has_sources;                             // a hint for those without the lock
+    atomic_bool has_sources;                           // a hint for those without the lock
     atomic_uint threads;                               // how many use it
     LIST_HEAD(, fs_context_source) sources;
     _Alignas(FS_CACHE_LINE) char scratch[FS_CONTEXT_SCRATCH_BYTES]; // not kept across a wait
@@ -56,8 +56,8 @@ FS_ALWAYS_INLINE void fs_context_enter(fs_context *context) {
     FS_LIKELY(context == FS_MAIN_CONTEXT) ? fs_engine_enter() : fs_context_enter_side(context);
 }
 
-FS_ALWAYS_INLINE void fs_context_leave(fs_context *context) {
-    FS_LIKELY(context == FS_MAIN_CONTEXT) ? fs_engine_leave() : fs_context_leave_side();
+FS_ALWAYS_INLINE void fs_context_leave(void) {
+    FS_LIKELY(!fs_context_thread.side) ? fs_engine_leave() : fs_context_leave_side();
 }
 
 // For a holder of the engine lock that must keep it: adds the context's lock for a moment, in which

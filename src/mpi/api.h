@@ -2,7 +2,14 @@
 // function that validates them, converts handles and calls down, and FS_CALL does the rest.
 //
 //     static int fence(int assertion, MPI_Win handle) { ... FS_TRY(...); ... }
-//     FS_API(Win_fence, int assertion, MPI_Win win) { return FS_CALL(win, fence(assertion, win)); }
+//
+//     FS_PROFILED(MPI_Win_fence);
+<<<<<<< Updated upstream
+//     int PMPI_Win_fence(int assertion, MPI_Win win) { return FS_CALL(win, fence(assertion, win)); }
+=======
+//     int PMPI_Win_fence(int assertion, MPI_Win win) { return FS_CALL(win, fence(assertion, win));
+//     }
+>>>>>>> Stashed changes
 #ifndef FS_MPI_API_H
 #define FS_MPI_API_H
 
@@ -21,7 +28,6 @@
     __attribute__((visibility("default"), weak, alias("P" #symbol))) result symbol(__VA_ARGS__);   \
     __attribute__((visibility("default"))) result P##symbol(__VA_ARGS__)
 #define FS_API_RETURNING(result, name, ...) FS_EXPORT(result, MPI_##name, __VA_ARGS__)
-#define FS_EXTENSION(name, ...) FS_EXPORT(int, MPIX_##name, __VA_ARGS__)
 #define FS_API(name, ...) FS_API_RETURNING(int, name, __VA_ARGS__)
 
 // Evaluates `work` under the engine lock, and raises its failure on the error handler of `owner`:

@@ -199,7 +199,8 @@ static int set_destructor(int number, void (*destructor)(void *extra_state)) {
     return MPI_SUCCESS;
 }
 
-FS_EXTENSION(Keyval_set_destructor, int key, void (*destructor)(void *extra_state)) {
+FS_PROFILED(MPIX_Keyval_set_destructor);
+int PMPIX_Keyval_set_destructor(int key, void (*destructor)(void *extra_state)) {
     return FS_CALL(FS_NO_OWNER, set_destructor(key, destructor));
 }
 

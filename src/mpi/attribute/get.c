@@ -38,19 +38,23 @@ static int get_attribute(fs_kind kind, const void *handle, int number, void **va
     return fs_attribute_get(kind, attributes, number, value, flag);
 }
 
-FS_API(Comm_get_attr, MPI_Comm comm, int key, void *value, int *flag) {
+FS_PROFILED(MPI_Comm_get_attr);
+int PMPI_Comm_get_attr(MPI_Comm comm, int key, void *value, int *flag) {
     return FS_CALL(comm, get_attribute(FS_KIND_COMM, comm, key, value, flag));
 }
 
-FS_API(Type_get_attr, MPI_Datatype type, int key, void *value, int *flag) {
+FS_PROFILED(MPI_Type_get_attr);
+int PMPI_Type_get_attr(MPI_Datatype type, int key, void *value, int *flag) {
     return FS_CALL(type, get_attribute(FS_KIND_DATATYPE, type, key, value, flag));
 }
 
-FS_API(Win_get_attr, MPI_Win win, int key, void *value, int *flag) {
+FS_PROFILED(MPI_Win_get_attr);
+int PMPI_Win_get_attr(MPI_Win win, int key, void *value, int *flag) {
     return FS_CALL(win, get_attribute(FS_KIND_WIN, win, key, value, flag));
 }
 
 // The name from MPI-1.
-FS_API(Attr_get, MPI_Comm comm, int key, void *value, int *flag) {
+FS_PROFILED(MPI_Attr_get);
+int PMPI_Attr_get(MPI_Comm comm, int key, void *value, int *flag) {
     return FS_CALL(comm, get_attribute(FS_KIND_COMM, comm, key, value, flag));
 }

@@ -13,13 +13,16 @@ static int barrier(MPI_Comm handle) {
 
 static const fs_collective_arguments barrier_arguments = {.kind = FS_BARRIER};
 
-FS_API(Barrier, MPI_Comm comm) { return FS_CALL(comm, barrier(comm)); }
+FS_PROFILED(MPI_Barrier);
+int PMPI_Barrier(MPI_Comm comm) { return FS_CALL(comm, barrier(comm)); }
 
-FS_API(Ibarrier, MPI_Comm comm, MPI_Request *request) {
+FS_PROFILED(MPI_Ibarrier);
+int PMPI_Ibarrier(MPI_Comm comm, MPI_Request *request) {
     return FS_CALL(comm, fs_collective_start(&barrier_arguments, comm, request));
 }
 
-FS_API(Barrier_init, MPI_Comm comm, MPI_Info info, MPI_Request *request) {
+FS_PROFILED(MPI_Barrier_init);
+int PMPI_Barrier_init(MPI_Comm comm, MPI_Info info, MPI_Request *request) {
     return FS_CALL(comm, fs_collective_init(&barrier_arguments, comm, info, request));
 }
 

@@ -83,26 +83,36 @@ static int reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_
     return MPI_SUCCESS;
 }
 
-FS_API(Op_create, MPI_User_function *user_fn, int commute, MPI_Op *op) {
+FS_PROFILED(MPI_Op_create);
+int PMPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op) {
     return FS_CALL(FS_NO_OWNER, create((fs_reducer){.user = user_fn, .commutative = commute}, op));
 }
 
-FS_API(Op_create_c, MPI_User_function_c *user_fn, int commute, MPI_Op *op) {
+FS_PROFILED(MPI_Op_create_c);
+int PMPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op) {
     return FS_CALL(FS_NO_OWNER,
                    create((fs_reducer){.user_large = user_fn, .commutative = commute}, op));
 }
 
-FS_API(Op_free, MPI_Op *op) { return FS_CALL(FS_NO_OWNER, free_op(op)); }
+FS_PROFILED(MPI_Op_free);
+int PMPI_Op_free(MPI_Op *op) { return FS_CALL(FS_NO_OWNER, free_op(op)); }
 
-FS_API(Op_commutative, MPI_Op op, int *commute) {
+FS_PROFILED(MPI_Op_commutative);
+int PMPI_Op_commutative(MPI_Op op, int *commute) {
     return FS_CALL(FS_NO_OWNER, commutative(op, commute));
 }
 
-FS_API(Reduce_local, const void *inbuf, void *inoutbuf, int count, MPI_Datatype type, MPI_Op op) {
+FS_PROFILED(MPI_Reduce_local);
+int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype type, MPI_Op op) {
     return FS_CALL(FS_NO_OWNER, reduce_local(inbuf, inoutbuf, count, type, op));
 }
 
-FS_API(Reduce_local_c, const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype type,
-       MPI_Op op) {
+FS_PROFILED(MPI_Reduce_local_c);
+<<<<<<< Updated upstream
+int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype type, MPI_Op op) {
+=======
+int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype type,
+                        MPI_Op op) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, reduce_local(inbuf, inoutbuf, count, type, op));
 }

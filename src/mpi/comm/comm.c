@@ -43,12 +43,14 @@ static int disconnect(MPI_Comm *handle) {
     return fs_comm_handle_free(handle);
 }
 
-FS_API(Comm_free, MPI_Comm *comm) {
+FS_PROFILED(MPI_Comm_free);
+int PMPI_Comm_free(MPI_Comm *comm) {
     MPI_Comm owner = comm ? *comm : FS_NO_OWNER;
     return FS_CALL(owner, fs_comm_handle_free(comm));
 }
 
-FS_API(Comm_disconnect, MPI_Comm *comm) {
+FS_PROFILED(MPI_Comm_disconnect);
+int PMPI_Comm_disconnect(MPI_Comm *comm) {
     MPI_Comm owner = comm ? *comm : FS_NO_OWNER;
     return FS_CALL(owner, disconnect(comm));
 }
@@ -87,27 +89,34 @@ static int compare(MPI_Comm comm1, MPI_Comm comm2, int *result) {
     return MPI_SUCCESS;
 }
 
-FS_API(Comm_rank, MPI_Comm comm, int *rank) { return FS_CALL(comm, answer(RANK, comm, rank)); }
+FS_PROFILED(MPI_Comm_rank);
+int PMPI_Comm_rank(MPI_Comm comm, int *rank) { return FS_CALL(comm, answer(RANK, comm, rank)); }
 
-FS_API(Comm_size, MPI_Comm comm, int *size) { return FS_CALL(comm, answer(SIZE, comm, size)); }
+FS_PROFILED(MPI_Comm_size);
+int PMPI_Comm_size(MPI_Comm comm, int *size) { return FS_CALL(comm, answer(SIZE, comm, size)); }
 
-FS_API(Comm_remote_size, MPI_Comm comm, int *size) {
+FS_PROFILED(MPI_Comm_remote_size);
+int PMPI_Comm_remote_size(MPI_Comm comm, int *size) {
     return FS_CALL(comm, answer(REMOTE_SIZE, comm, size));
 }
 
-FS_API(Comm_test_inter, MPI_Comm comm, int *flag) {
+FS_PROFILED(MPI_Comm_test_inter);
+int PMPI_Comm_test_inter(MPI_Comm comm, int *flag) {
     return FS_CALL(comm, answer(IS_INTER, comm, flag));
 }
 
-FS_API(Comm_group, MPI_Comm comm, MPI_Group *group) {
+FS_PROFILED(MPI_Comm_group);
+int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
     return FS_CALL(comm, get_group(comm, false, group));
 }
 
-FS_API(Comm_remote_group, MPI_Comm comm, MPI_Group *group) {
+FS_PROFILED(MPI_Comm_remote_group);
+int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group) {
     return FS_CALL(comm, get_group(comm, true, group));
 }
 
-FS_API(Comm_compare, MPI_Comm comm1, MPI_Comm comm2, int *result) {
+FS_PROFILED(MPI_Comm_compare);
+int PMPI_Comm_compare(MPI_Comm comm1, MPI_Comm comm2, int *result) {
     return FS_CALL(comm1, compare(comm1, comm2, result));
 }
 
@@ -152,8 +161,10 @@ static int get_info(MPI_Comm handle, MPI_Info *info_used) {
     return MPI_SUCCESS;
 }
 
-FS_API(Comm_set_info, MPI_Comm comm, MPI_Info info) { return FS_CALL(comm, set_info(comm, info)); }
+FS_PROFILED(MPI_Comm_set_info);
+int PMPI_Comm_set_info(MPI_Comm comm, MPI_Info info) { return FS_CALL(comm, set_info(comm, info)); }
 
-FS_API(Comm_get_info, MPI_Comm comm, MPI_Info *info_used) {
+FS_PROFILED(MPI_Comm_get_info);
+int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used) {
     return FS_CALL(comm, get_info(comm, info_used));
 }

@@ -65,19 +65,28 @@ static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm,
     return status;
 }
 
-FS_API(Comm_dup, MPI_Comm comm, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_dup);
+int PMPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
     return FS_CALL(comm, duplicate(comm, MPI_INFO_NULL, newcomm));
 }
 
-FS_API(Comm_dup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_dup_with_info);
+int PMPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm) {
     return FS_CALL(comm, duplicate(comm, info, newcomm));
 }
 
-FS_API(Comm_idup, MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
+FS_PROFILED(MPI_Comm_idup);
+int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
     return FS_CALL(comm, start_duplicate(comm, MPI_INFO_NULL, newcomm, request));
 }
 
-FS_API(Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) {
+FS_PROFILED(MPI_Comm_idup_with_info);
+<<<<<<< Updated upstream
+int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) {
+=======
+int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm,
+                             MPI_Request *request) {
+>>>>>>> Stashed changes
     return FS_CALL(comm, start_duplicate(comm, info, newcomm, request));
 }
 
@@ -125,15 +134,18 @@ static int create_group(MPI_Comm handle, MPI_Group members, int tag, MPI_Comm *n
     return MPI_SUCCESS;
 }
 
-FS_API(Comm_split, MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_split);
+int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
     return FS_CALL(comm, split(comm, color, key, newcomm));
 }
 
-FS_API(Comm_create, MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_create);
+int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
     return FS_CALL(comm, create(comm, group, newcomm));
 }
 
-FS_API(Comm_create_group, MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_create_group);
+int PMPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm) {
     return FS_CALL(comm, create_group(comm, group, tag, newcomm));
 }
 
@@ -164,13 +176,19 @@ static int merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm) {
     return MPI_SUCCESS;
 }
 
-FS_API(Intercomm_create, MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm,
-       int remote_leader, int tag, MPI_Comm *newintercomm) {
+FS_PROFILED(MPI_Intercomm_create);
+<<<<<<< Updated upstream
+int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newintercomm) {
+=======
+int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm,
+                          int remote_leader, int tag, MPI_Comm *newintercomm) {
+>>>>>>> Stashed changes
     return FS_CALL(local_comm, join_groups(local_comm, local_leader, peer_comm, remote_leader, tag,
                                            newintercomm));
 }
 
-FS_API(Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm *newintracomm) {
+FS_PROFILED(MPI_Intercomm_merge);
+int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm) {
     return FS_CALL(intercomm, merge(intercomm, high, newintracomm));
 }
 
@@ -226,15 +244,26 @@ static int from_groups(MPI_Group local_group, int local_leader, MPI_Group remote
     return found(local, remote, terms, newcomm);
 }
 
-FS_API(Comm_create_from_group, MPI_Group group, const char *stringtag, MPI_Info info,
-       MPI_Errhandler errhandler, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_create_from_group);
+<<<<<<< Updated upstream
+int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm) {
+=======
+int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info,
+                                MPI_Errhandler errhandler, MPI_Comm *newcomm) {
+>>>>>>> Stashed changes
     creation_arguments terms = {stringtag, info, errhandler};
     return FS_CALL(errhandler, from_group(group, &terms, newcomm));
 }
 
-FS_API(Intercomm_create_from_groups, MPI_Group local_group, int local_leader,
-       MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info,
-       MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
+FS_PROFILED(MPI_Intercomm_create_from_groups);
+<<<<<<< Updated upstream
+int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
+=======
+int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader,
+                                      MPI_Group remote_group, int remote_leader,
+                                      const char *stringtag, MPI_Info info,
+                                      MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
+>>>>>>> Stashed changes
     creation_arguments terms = {stringtag, info, errhandler};
     return FS_CALL(errhandler, from_groups(local_group, local_leader, remote_group, remote_leader,
                                            &terms, newintercomm));

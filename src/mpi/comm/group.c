@@ -30,7 +30,8 @@ static int free_group(MPI_Group *group) {
     return MPI_SUCCESS;
 }
 
-FS_API(Group_free, MPI_Group *group) { return FS_CALL(FS_NO_OWNER, free_group(group)); }
+FS_PROFILED(MPI_Group_free);
+int PMPI_Group_free(MPI_Group *group) { return FS_CALL(FS_NO_OWNER, free_group(group)); }
 
 // ---- Questions
 
@@ -77,20 +78,28 @@ static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group grou
     return MPI_SUCCESS;
 }
 
-FS_API(Group_size, MPI_Group group, int *size) {
+FS_PROFILED(MPI_Group_size);
+int PMPI_Group_size(MPI_Group group, int *size) {
     return FS_CALL(FS_NO_OWNER, describe(group, true, size));
 }
 
-FS_API(Group_rank, MPI_Group group, int *rank) {
+FS_PROFILED(MPI_Group_rank);
+int PMPI_Group_rank(MPI_Group group, int *rank) {
     return FS_CALL(FS_NO_OWNER, describe(group, false, rank));
 }
 
-FS_API(Group_compare, MPI_Group group1, MPI_Group group2, int *result) {
+FS_PROFILED(MPI_Group_compare);
+int PMPI_Group_compare(MPI_Group group1, MPI_Group group2, int *result) {
     return FS_CALL(FS_NO_OWNER, compare(group1, group2, result));
 }
 
-FS_API(Group_translate_ranks, MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
-       int ranks2[]) {
+FS_PROFILED(MPI_Group_translate_ranks);
+<<<<<<< Updated upstream
+int PMPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[]) {
+=======
+int PMPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
+                               int ranks2[]) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, translate(group1, n, ranks1, group2, ranks2));
 }
 
@@ -106,15 +115,18 @@ static int combine(fs_group *operation(fs_group *, fs_group *), MPI_Group group1
     return MPI_SUCCESS;
 }
 
-FS_API(Group_union, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_union);
+int PMPI_Group_union(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, combine(fs_group_union, group1, group2, newgroup));
 }
 
-FS_API(Group_intersection, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_intersection);
+int PMPI_Group_intersection(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, combine(fs_group_intersection, group1, group2, newgroup));
 }
 
-FS_API(Group_difference, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_difference);
+int PMPI_Group_difference(MPI_Group group1, MPI_Group group2, MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, combine(fs_group_difference, group1, group2, newgroup));
 }
 
@@ -186,18 +198,22 @@ static int select_ranges(selector *select, MPI_Group handle, int n, int ranges[]
     return status;
 }
 
-FS_API(Group_incl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_incl);
+int PMPI_Group_incl(MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, select_ranks(fs_group_include, group, n, ranks, newgroup));
 }
 
-FS_API(Group_excl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_excl);
+int PMPI_Group_excl(MPI_Group group, int n, const int ranks[], MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, select_ranks(fs_group_exclude, group, n, ranks, newgroup));
 }
 
-FS_API(Group_range_incl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_range_incl);
+int PMPI_Group_range_incl(MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, select_ranges(fs_group_include, group, n, ranges, newgroup));
 }
 
-FS_API(Group_range_excl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_range_excl);
+int PMPI_Group_range_excl(MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup) {
     return FS_CALL(FS_NO_OWNER, select_ranges(fs_group_exclude, group, n, ranges, newgroup));
 }

@@ -32,7 +32,8 @@ static int get_info(MPI_Info *info) {
     return MPI_SUCCESS;
 }
 
-FS_API(Abi_get_info, MPI_Info *info) { return FS_CALL(FS_NO_OWNER, get_info(info)); }
+FS_PROFILED(MPI_Abi_get_info);
+int PMPI_Abi_get_info(MPI_Info *info) { return FS_CALL(FS_NO_OWNER, get_info(info)); }
 
 // ---- The Fortran compiler's properties. Each can be set once.
 
@@ -58,7 +59,14 @@ static int set_fortran_info(MPI_Info handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(Abi_set_fortran_info, MPI_Info info) { return FS_CALL(FS_NO_OWNER, set_fortran_info(info)); }
+FS_PROFILED(MPI_Abi_set_fortran_info);
+<<<<<<< Updated upstream
+int PMPI_Abi_set_fortran_info(MPI_Info info) { return FS_CALL(FS_NO_OWNER, set_fortran_info(info)); }
+=======
+int PMPI_Abi_set_fortran_info(MPI_Info info) {
+    return FS_CALL(FS_NO_OWNER, set_fortran_info(info));
+}
+>>>>>>> Stashed changes
 
 static int get_fortran_info(MPI_Info *info) {
     FS_CHECK_POINTER(info);
@@ -66,7 +74,8 @@ static int get_fortran_info(MPI_Info *info) {
     return MPI_SUCCESS;
 }
 
-FS_API(Abi_get_fortran_info, MPI_Info *info) {
+FS_PROFILED(MPI_Abi_get_fortran_info);
+int PMPI_Abi_get_fortran_info(MPI_Info *info) {
     return FS_CALL(FS_NO_OWNER, get_fortran_info(info));
 }
 
@@ -99,7 +108,8 @@ static int set_booleans(int size, const void *logical_true, const void *logical_
     return MPI_SUCCESS;
 }
 
-FS_API(Abi_set_fortran_booleans, int size, void *logical_true, void *logical_false) {
+FS_PROFILED(MPI_Abi_set_fortran_booleans);
+int PMPI_Abi_set_fortran_booleans(int size, void *logical_true, void *logical_false) {
     return FS_CALL(FS_NO_OWNER, set_booleans(size, logical_true, logical_false));
 }
 
@@ -114,6 +124,7 @@ static int get_booleans(int size, void *logical_true, void *logical_false, int *
     return MPI_SUCCESS;
 }
 
-FS_API(Abi_get_fortran_booleans, int size, void *logical_true, void *logical_false, int *is_set) {
+FS_PROFILED(MPI_Abi_get_fortran_booleans);
+int PMPI_Abi_get_fortran_booleans(int size, void *logical_true, void *logical_false, int *is_set) {
     return FS_CALL(FS_NO_OWNER, get_booleans(size, logical_true, logical_false, is_set));
 }

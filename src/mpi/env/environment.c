@@ -60,7 +60,8 @@ static int processor_name(char *name, int *resultlen) {
     return fs_string_return(system.nodename, name, MPI_MAX_PROCESSOR_NAME, resultlen);
 }
 
-FS_API(Get_processor_name, char *name, int *resultlen) {
+FS_PROFILED(MPI_Get_processor_name);
+int PMPI_Get_processor_name(char *name, int *resultlen) {
     return FS_CALL(FS_NO_OWNER, processor_name(name, resultlen));
 }
 
@@ -78,17 +79,20 @@ static int store_version(int major, int minor, int *version, int *subversion) {
     return MPI_SUCCESS;
 }
 
-FS_API(Get_version, int *version, int *subversion) {
+FS_PROFILED(MPI_Get_version);
+int PMPI_Get_version(int *version, int *subversion) {
     return report("MPI_Get_version",
                   store_version(MPI_VERSION, MPI_SUBVERSION, version, subversion));
 }
 
-FS_API(Abi_get_version, int *version, int *subversion) {
+FS_PROFILED(MPI_Abi_get_version);
+int PMPI_Abi_get_version(int *version, int *subversion) {
     return report("MPI_Abi_get_version",
                   store_version(MPI_ABI_VERSION, MPI_ABI_SUBVERSION, version, subversion));
 }
 
-FS_API(Get_library_version, char *version, int *resultlen) {
+FS_PROFILED(MPI_Get_library_version);
+int PMPI_Get_library_version(char *version, int *resultlen) {
     return report("MPI_Get_library_version",
                   fs_string_return("Farside " FS_VERSION ", MPI 5.0 standard ABI", version,
                                    MPI_MAX_LIBRARY_VERSION_STRING, resultlen));
@@ -100,17 +104,20 @@ static double seconds(struct timespec time) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-FS_API_RETURNING(double, Wtime, void) {
+FS_PROFILED(MPI_Wtime);
+double PMPI_Wtime(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return seconds(now);
 }
 
-FS_API_RETURNING(double, Wtick, void) {
+FS_PROFILED(MPI_Wtick);
+double PMPI_Wtick(void) {
     struct timespec resolution;
     clock_getres(CLOCK_MONOTONIC, &resolution);
     return seconds(resolution);
 }
 
 // Only a profiling library gives it a meaning.
-FS_API(Pcontrol, FS_UNUSED const int level, ...) { return MPI_SUCCESS; }
+FS_PROFILED(MPI_Pcontrol);
+int PMPI_Pcontrol(FS_UNUSED const int level, ...) { return MPI_SUCCESS; }

@@ -35,11 +35,13 @@ static int init(int required, int *provided) {
     return MPI_SUCCESS;
 }
 
-FS_API(Init, FS_UNUSED int *argc, FS_UNUSED char ***argv) {
+FS_PROFILED(MPI_Init);
+int PMPI_Init(FS_UNUSED int *argc, FS_UNUSED char ***argv) {
     return FS_CALL(FS_NO_OWNER, init(MPI_THREAD_SINGLE, &(int){0}));
 }
 
-FS_API(Init_thread, FS_UNUSED int *argc, FS_UNUSED char ***argv, int required, int *provided) {
+FS_PROFILED(MPI_Init_thread);
+int PMPI_Init_thread(FS_UNUSED int *argc, FS_UNUSED char ***argv, int required, int *provided) {
     return FS_CALL(FS_NO_OWNER, init(required, provided));
 }
 
@@ -56,16 +58,19 @@ static int finalize(void) {
     return MPI_SUCCESS;
 }
 
-FS_API(Finalize, void) { return FS_CALL(FS_NO_OWNER, finalize()); }
+FS_PROFILED(MPI_Finalize);
+int PMPI_Finalize(void) { return FS_CALL(FS_NO_OWNER, finalize()); }
 
 // These two stay outside the engine unless they fail: another thread may be in MPI_Init.
-FS_API(Initialized, int *flag) {
+FS_PROFILED(MPI_Initialized);
+int PMPI_Initialized(int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
     *flag = fs_world_current_phase() != FS_WORLD_NOT_STARTED;
     return MPI_SUCCESS;
 }
 
-FS_API(Finalized, int *flag) {
+FS_PROFILED(MPI_Finalized);
+int PMPI_Finalized(int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
     *flag = fs_world_current_phase() == FS_WORLD_FINISHED;
     return MPI_SUCCESS;
@@ -78,10 +83,12 @@ static int query_thread(int *provided) {
     return MPI_SUCCESS;
 }
 
-FS_API(Query_thread, int *provided) { return FS_CALL(FS_NO_OWNER, query_thread(provided)); }
+FS_PROFILED(MPI_Query_thread);
+int PMPI_Query_thread(int *provided) { return FS_CALL(FS_NO_OWNER, query_thread(provided)); }
 
 // Any thread may ask, at any thread level, so this too stays outside the engine.
-FS_API(Is_thread_main, int *flag) {
+FS_PROFILED(MPI_Is_thread_main);
+int PMPI_Is_thread_main(int *flag) {
     if (!flag) return FS_CALL(FS_NO_OWNER, fs_check_pointer(flag, "flag"));
     if (fs_world_current_phase() != FS_WORLD_STARTED) return FS_CALL(FS_NO_OWNER, fs_world_check());
     *flag = pthread_equal(pthread_self(), main_thread) != 0;
@@ -89,7 +96,8 @@ FS_API(Is_thread_main, int *flag) {
 }
 
 // The whole job ends, whatever the communicator.
-FS_API(Abort, FS_UNUSED MPI_Comm comm, int errorcode) {
+FS_PROFILED(MPI_Abort);
+int PMPI_Abort(FS_UNUSED MPI_Comm comm, int errorcode) {
     fs_log("MPI_Abort", "called with error code %d", errorcode);
     fs_abort_job(errorcode);
 }

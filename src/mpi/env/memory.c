@@ -28,7 +28,8 @@ static int allocate(MPI_Aint size, MPI_Info info_handle, void *baseptr) {
     return MPI_SUCCESS;
 }
 
-FS_API(Alloc_mem, MPI_Aint size, MPI_Info info, void *baseptr) {
+FS_PROFILED(MPI_Alloc_mem);
+int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr) {
     return FS_CALL(FS_NO_OWNER, allocate(size, info, baseptr));
 }
 
@@ -42,4 +43,5 @@ static int release(void *base) {
     return MPI_SUCCESS;
 }
 
-FS_API(Free_mem, void *base) { return FS_CALL(FS_NO_OWNER, release(base)); }
+FS_PROFILED(MPI_Free_mem);
+int PMPI_Free_mem(void *base) { return FS_CALL(FS_NO_OWNER, release(base)); }

@@ -51,7 +51,8 @@ static int init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) 
     return MPI_SUCCESS;
 }
 
-FS_API(Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
+FS_PROFILED(MPI_Session_init);
+int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
     return FS_CALL(errhandler, init(info, errhandler, session));
 }
 
@@ -67,7 +68,8 @@ static int finalize(MPI_Session *session) {
     return MPI_SUCCESS;
 }
 
-FS_API(Session_finalize, MPI_Session *session) {
+FS_PROFILED(MPI_Session_finalize);
+int PMPI_Session_finalize(MPI_Session *session) {
     MPI_Session owner = session ? *session : MPI_SESSION_NULL;
     return FS_CALL(owner, finalize(session));
 }
@@ -79,7 +81,8 @@ static int get_info(MPI_Session session, MPI_Info *info_used) {
     return MPI_SUCCESS;
 }
 
-FS_API(Session_get_info, MPI_Session session, MPI_Info *info_used) {
+FS_PROFILED(MPI_Session_get_info);
+int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used) {
     return FS_CALL(session, get_info(session, info_used));
 }
 
@@ -94,7 +97,8 @@ static int count_psets(MPI_Session session, MPI_Info info, int *npset_names) {
     return MPI_SUCCESS;
 }
 
-FS_API(Session_get_num_psets, MPI_Session session, MPI_Info info, int *npset_names) {
+FS_PROFILED(MPI_Session_get_num_psets);
+int PMPI_Session_get_num_psets(MPI_Session session, MPI_Info info, int *npset_names) {
     return FS_CALL(session, count_psets(session, info, npset_names));
 }
 
@@ -109,8 +113,13 @@ static int name_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, c
     return MPI_SUCCESS;
 }
 
-FS_API(Session_get_nth_pset, MPI_Session session, MPI_Info info, int n, int *pset_len,
-       char *pset_name) {
+FS_PROFILED(MPI_Session_get_nth_pset);
+<<<<<<< Updated upstream
+int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name) {
+=======
+int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len,
+                              char *pset_name) {
+>>>>>>> Stashed changes
     return FS_CALL(session, name_pset(session, info, n, pset_len, pset_name));
 }
 
@@ -139,7 +148,8 @@ static int describe_pset(MPI_Session session, const char *pset_name, MPI_Info *i
     return MPI_SUCCESS;
 }
 
-FS_API(Session_get_pset_info, MPI_Session session, const char *pset_name, MPI_Info *info) {
+FS_PROFILED(MPI_Session_get_pset_info);
+int PMPI_Session_get_pset_info(MPI_Session session, const char *pset_name, MPI_Info *info) {
     return FS_CALL(session, describe_pset(session, pset_name, info));
 }
 
@@ -153,6 +163,7 @@ static int group_of_pset(MPI_Session session, const char *pset_name, MPI_Group *
     return MPI_SUCCESS;
 }
 
-FS_API(Group_from_session_pset, MPI_Session session, const char *pset_name, MPI_Group *newgroup) {
+FS_PROFILED(MPI_Group_from_session_pset);
+int PMPI_Group_from_session_pset(MPI_Session session, const char *pset_name, MPI_Group *newgroup) {
     return FS_CALL(session, group_of_pset(session, pset_name, newgroup));
 }

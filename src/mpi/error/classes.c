@@ -16,7 +16,8 @@ static int class_of(int code, int *errorclass) {
     return MPI_SUCCESS;
 }
 
-FS_API(Error_class, int code, int *errorclass) {
+FS_PROFILED(MPI_Error_class);
+int PMPI_Error_class(int code, int *errorclass) {
     return FS_CALL(FS_NO_OWNER, class_of(code, errorclass));
 }
 
@@ -30,7 +31,8 @@ static int error_string(int code, char *string, int *resultlen) {
     return fs_string_return(text, string, MPI_MAX_ERROR_STRING, resultlen);
 }
 
-FS_API(Error_string, int code, char *string, int *resultlen) {
+FS_PROFILED(MPI_Error_string);
+int PMPI_Error_string(int code, char *string, int *resultlen) {
     return FS_CALL(FS_NO_OWNER, error_string(code, string, resultlen));
 }
 
@@ -42,7 +44,8 @@ static int append_code(int error_class, int *code) {
     return MPI_SUCCESS;
 }
 
-FS_API(Add_error_class, int *errorclass) {
+FS_PROFILED(MPI_Add_error_class);
+int PMPI_Add_error_class(int *errorclass) {
     return FS_CALL(FS_NO_OWNER, append_code(fs_last_used_code + 1, errorclass));
 }
 
@@ -54,7 +57,8 @@ static int add_code(int error_class, int *code) {
     return append_code(error_class, code);
 }
 
-FS_API(Add_error_code, int errorclass, int *errorcode) {
+FS_PROFILED(MPI_Add_error_code);
+int PMPI_Add_error_code(int errorclass, int *errorcode) {
     return FS_CALL(FS_NO_OWNER, add_code(errorclass, errorcode));
 }
 
@@ -75,7 +79,8 @@ static int add_string(int code, const char *string) {
     return MPI_SUCCESS;
 }
 
-FS_API(Add_error_string, int errorcode, const char *string) {
+FS_PROFILED(MPI_Add_error_string);
+int PMPI_Add_error_string(int errorcode, const char *string) {
     return FS_CALL(FS_NO_OWNER, add_string(errorcode, string));
 }
 
@@ -88,7 +93,8 @@ static int remove_string(int code) {
     return MPI_SUCCESS;
 }
 
-FS_API(Remove_error_string, int errorcode) {
+FS_PROFILED(MPI_Remove_error_string);
+int PMPI_Remove_error_string(int errorcode) {
     return FS_CALL(FS_NO_OWNER, remove_string(errorcode));
 }
 
@@ -107,10 +113,12 @@ static int remove_code(int code, bool is_class) {
     return MPI_SUCCESS;
 }
 
-FS_API(Remove_error_code, int errorcode) {
+FS_PROFILED(MPI_Remove_error_code);
+int PMPI_Remove_error_code(int errorcode) {
     return FS_CALL(FS_NO_OWNER, remove_code(errorcode, false));
 }
 
-FS_API(Remove_error_class, int errorclass) {
+FS_PROFILED(MPI_Remove_error_class);
+int PMPI_Remove_error_class(int errorclass) {
     return FS_CALL(FS_NO_OWNER, remove_code(errorclass, true));
 }

@@ -220,6 +220,7 @@ static int free_copy(MPI_Errhandler *errhandler) {
     return MPI_SUCCESS;
 }
 
-FS_API(Errhandler_free, MPI_Errhandler *errhandler) {
+FS_PROFILED(MPI_Errhandler_free);
+int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
     return FS_CALL(FS_NO_OWNER, free_copy(errhandler));
 }

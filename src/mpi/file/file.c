@@ -30,7 +30,8 @@ static int open_file(MPI_Comm handle, const char *filename, int amode, MPI_Info 
     return MPI_SUCCESS;
 }
 
-FS_API(File_open, MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh) {
+FS_PROFILED(MPI_File_open);
+int PMPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh) {
     return FS_CALL(MPI_FILE_NULL, open_file(comm, filename, amode, info, fh));
 }
 
@@ -44,7 +45,8 @@ static int close_file(fs_file *file, MPI_File *fh) {
     return fs_blame(MPI_FILE_NULL, fs_file_close(file));
 }
 
-FS_API(File_close, MPI_File *fh) {
+FS_PROFILED(MPI_File_close);
+int PMPI_File_close(MPI_File *fh) {
     MPI_File handle = fh ? *fh : MPI_FILE_NULL;
     return FS_FILE_CALL(handle, close_file(file, fh));
 }
@@ -57,17 +59,21 @@ static int delete_file(const char *filename, MPI_Info info) {
     return fs_file_delete(path);
 }
 
-FS_API(File_delete, const char *filename, MPI_Info info) {
+FS_PROFILED(MPI_File_delete);
+int PMPI_File_delete(const char *filename, MPI_Info info) {
     return FS_CALL(MPI_FILE_NULL, delete_file(filename, info));
 }
 
-FS_API(File_sync, MPI_File fh) { return FS_FILE_CALL(fh, fs_file_sync(file)); }
+FS_PROFILED(MPI_File_sync);
+int PMPI_File_sync(MPI_File fh) { return FS_FILE_CALL(fh, fs_file_sync(file)); }
 
-FS_API(File_set_size, MPI_File fh, MPI_Offset size) {
+FS_PROFILED(MPI_File_set_size);
+int PMPI_File_set_size(MPI_File fh, MPI_Offset size) {
     return FS_FILE_CALL(fh, fs_file_resize(file, size, false));
 }
 
-FS_API(File_preallocate, MPI_File fh, MPI_Offset size) {
+FS_PROFILED(MPI_File_preallocate);
+int PMPI_File_preallocate(MPI_File fh, MPI_Offset size) {
     return FS_FILE_CALL(fh, fs_file_resize(file, size, true));
 }
 
@@ -76,7 +82,8 @@ static int get_size(const fs_file *file, MPI_Offset *size) {
     return fs_fbtl_size(&file->bytes, size);
 }
 
-FS_API(File_get_size, MPI_File fh, MPI_Offset *size) {
+FS_PROFILED(MPI_File_get_size);
+int PMPI_File_get_size(MPI_File fh, MPI_Offset *size) {
     return FS_FILE_CALL(fh, get_size(file, size));
 }
 
@@ -86,7 +93,8 @@ static int get_group(const fs_file *file, MPI_Group *group) {
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_group, MPI_File fh, MPI_Group *group) {
+FS_PROFILED(MPI_File_get_group);
+int PMPI_File_get_group(MPI_File fh, MPI_Group *group) {
     return FS_FILE_CALL(fh, get_group(file, group));
 }
 
@@ -96,15 +104,18 @@ static int give(int value, int *out, const char *name) {
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_amode, MPI_File fh, int *amode) {
+FS_PROFILED(MPI_File_get_amode);
+int PMPI_File_get_amode(MPI_File fh, int *amode) {
     return FS_FILE_CALL(fh, give(file->mode, amode, "amode"));
 }
 
-FS_API(File_get_atomicity, MPI_File fh, int *flag) {
+FS_PROFILED(MPI_File_get_atomicity);
+int PMPI_File_get_atomicity(MPI_File fh, int *flag) {
     return FS_FILE_CALL(fh, give(file->is_atomic, flag, "flag"));
 }
 
-FS_API(File_set_atomicity, MPI_File fh, int flag) {
+FS_PROFILED(MPI_File_set_atomicity);
+int PMPI_File_set_atomicity(MPI_File fh, int flag) {
     return FS_FILE_CALL(fh, fs_file_set_atomicity(file, flag != 0));
 }
 
@@ -115,7 +126,14 @@ static int set_info(fs_file *file, MPI_Info info) {
     return status;
 }
 
-FS_API(File_set_info, MPI_File fh, MPI_Info info) { return FS_FILE_CALL(fh, set_info(file, info)); }
+FS_PROFILED(MPI_File_set_info);
+<<<<<<< Updated upstream
+int PMPI_File_set_info(MPI_File fh, MPI_Info info) { return FS_FILE_CALL(fh, set_info(file, info)); }
+=======
+int PMPI_File_set_info(MPI_File fh, MPI_Info info) {
+    return FS_FILE_CALL(fh, set_info(file, info));
+}
+>>>>>>> Stashed changes
 
 static int get_info(const fs_file *file, MPI_Info *info_used) {
     FS_CHECK_POINTER(info_used);
@@ -123,6 +141,7 @@ static int get_info(const fs_file *file, MPI_Info *info_used) {
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_info, MPI_File fh, MPI_Info *info_used) {
+FS_PROFILED(MPI_File_get_info);
+int PMPI_File_get_info(MPI_File fh, MPI_Info *info_used) {
     return FS_FILE_CALL(fh, get_info(file, info_used));
 }

@@ -30,8 +30,13 @@ static int set_view(fs_file *file, MPI_Offset disp, MPI_Datatype etype, MPI_Data
     return fs_file_set_hints(file, hints);
 }
 
-FS_API(File_set_view, MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
-       const char *datarep, MPI_Info info) {
+FS_PROFILED(MPI_File_set_view);
+<<<<<<< Updated upstream
+int PMPI_File_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype, const char *datarep, MPI_Info info) {
+=======
+int PMPI_File_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
+                       const char *datarep, MPI_Info info) {
+>>>>>>> Stashed changes
     return FS_FILE_CALL(fh, set_view(file, disp, etype, filetype, datarep, info));
 }
 
@@ -48,8 +53,13 @@ static int get_view(const fs_view *view, MPI_Offset *disp, MPI_Datatype *etype,
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_view, MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype,
-       char *datarep) {
+FS_PROFILED(MPI_File_get_view);
+<<<<<<< Updated upstream
+int PMPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype, char *datarep) {
+=======
+int PMPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype,
+                       char *datarep) {
+>>>>>>> Stashed changes
     return FS_FILE_CALL(fh, get_view(&file->view, disp, etype, filetype, datarep));
 }
 
@@ -63,11 +73,13 @@ static int get_type_extent(const fs_view *view, MPI_Datatype datatype, int64_t *
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_type_extent, MPI_File fh, MPI_Datatype datatype, MPI_Aint *extent) {
+FS_PROFILED(MPI_File_get_type_extent);
+int PMPI_File_get_type_extent(MPI_File fh, MPI_Datatype datatype, MPI_Aint *extent) {
     return FS_FILE_CALL(fh, get_type_extent(&file->view, datatype, extent));
 }
 
-FS_API(File_get_type_extent_c, MPI_File fh, MPI_Datatype datatype, MPI_Count *extent) {
+FS_PROFILED(MPI_File_get_type_extent_c);
+int PMPI_File_get_type_extent_c(MPI_File fh, MPI_Datatype datatype, MPI_Count *extent) {
     return FS_FILE_CALL(fh, get_type_extent(&file->view, datatype, extent));
 }
 
@@ -76,15 +88,18 @@ static int get_byte_offset(const fs_view *view, MPI_Offset offset, MPI_Offset *d
     return fs_view_byte_offset(view, offset, disp);
 }
 
-FS_API(File_get_byte_offset, MPI_File fh, MPI_Offset offset, MPI_Offset *disp) {
+FS_PROFILED(MPI_File_get_byte_offset);
+int PMPI_File_get_byte_offset(MPI_File fh, MPI_Offset offset, MPI_Offset *disp) {
     return FS_FILE_CALL(fh, get_byte_offset(&file->view, offset, disp));
 }
 
-FS_API(File_seek, MPI_File fh, MPI_Offset offset, int whence) {
+FS_PROFILED(MPI_File_seek);
+int PMPI_File_seek(MPI_File fh, MPI_Offset offset, int whence) {
     return FS_FILE_CALL(fh, fs_file_seek(file, offset, whence));
 }
 
-FS_API(File_seek_shared, MPI_File fh, MPI_Offset offset, int whence) {
+FS_PROFILED(MPI_File_seek_shared);
+int PMPI_File_seek_shared(MPI_File fh, MPI_Offset offset, int whence) {
     return FS_FILE_CALL(fh, fs_file_seek_shared(file, offset, whence));
 }
 
@@ -96,10 +111,12 @@ static int get_position(fs_file *file, bool shared, MPI_Offset *offset) {
     return MPI_SUCCESS;
 }
 
-FS_API(File_get_position, MPI_File fh, MPI_Offset *offset) {
+FS_PROFILED(MPI_File_get_position);
+int PMPI_File_get_position(MPI_File fh, MPI_Offset *offset) {
     return FS_FILE_CALL(fh, get_position(file, false, offset));
 }
 
-FS_API(File_get_position_shared, MPI_File fh, MPI_Offset *offset) {
+FS_PROFILED(MPI_File_get_position_shared);
+int PMPI_File_get_position_shared(MPI_File fh, MPI_Offset *offset) {
     return FS_FILE_CALL(fh, get_position(file, true, offset));
 }

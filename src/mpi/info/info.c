@@ -43,7 +43,8 @@ static int create(MPI_Info *info) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_create, MPI_Info *info) { return FS_CALL(FS_NO_OWNER, create(info)); }
+FS_PROFILED(MPI_Info_create);
+int PMPI_Info_create(MPI_Info *info) { return FS_CALL(FS_NO_OWNER, create(info)); }
 
 static int create_env(int argc, char *argv[], MPI_Info *info) {
     FS_CHECK_POINTER(info);
@@ -51,7 +52,8 @@ static int create_env(int argc, char *argv[], MPI_Info *info) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_create_env, int argc, char *argv[], MPI_Info *info) {
+FS_PROFILED(MPI_Info_create_env);
+int PMPI_Info_create_env(int argc, char *argv[], MPI_Info *info) {
     return FS_CALL(FS_NO_OWNER, create_env(argc, argv, info));
 }
 
@@ -63,7 +65,8 @@ static int duplicate(MPI_Info handle, MPI_Info *newinfo) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_dup, MPI_Info info, MPI_Info *newinfo) {
+FS_PROFILED(MPI_Info_dup);
+int PMPI_Info_dup(MPI_Info info, MPI_Info *newinfo) {
     return FS_CALL(FS_NO_OWNER, duplicate(info, newinfo));
 }
 
@@ -77,7 +80,8 @@ static int destroy(MPI_Info *handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_free, MPI_Info *info) { return FS_CALL(FS_NO_OWNER, destroy(info)); }
+FS_PROFILED(MPI_Info_free);
+int PMPI_Info_free(MPI_Info *info) { return FS_CALL(FS_NO_OWNER, destroy(info)); }
 
 static int set(MPI_Info handle, const char *key, const char *value) {
     fs_info *info;
@@ -91,7 +95,8 @@ static int set(MPI_Info handle, const char *key, const char *value) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_set, MPI_Info info, const char *key, const char *value) {
+FS_PROFILED(MPI_Info_set);
+int PMPI_Info_set(MPI_Info info, const char *key, const char *value) {
     return FS_CALL(FS_NO_OWNER, set(info, key, value));
 }
 
@@ -103,7 +108,8 @@ static int remove_key(MPI_Info handle, const char *key) {
     return fs_error(MPI_ERR_INFO_NOKEY, "the info object has no key \"%s\"", key);
 }
 
-FS_API(Info_delete, MPI_Info info, const char *key) {
+FS_PROFILED(MPI_Info_delete);
+int PMPI_Info_delete(MPI_Info info, const char *key) {
     return FS_CALL(FS_NO_OWNER, remove_key(info, key));
 }
 
@@ -130,7 +136,8 @@ static int get(MPI_Info info, const char *key, int valuelen, char *value, int *f
     return MPI_SUCCESS;
 }
 
-FS_API(Info_get, MPI_Info info, const char *key, int valuelen, char *value, int *flag) {
+FS_PROFILED(MPI_Info_get);
+int PMPI_Info_get(MPI_Info info, const char *key, int valuelen, char *value, int *flag) {
     return FS_CALL(FS_NO_OWNER, get(info, key, valuelen, value, flag));
 }
 
@@ -144,7 +151,8 @@ static int get_string(MPI_Info info, const char *key, int *buflen, char *value, 
     return MPI_SUCCESS;
 }
 
-FS_API(Info_get_string, MPI_Info info, const char *key, int *buflen, char *value, int *flag) {
+FS_PROFILED(MPI_Info_get_string);
+int PMPI_Info_get_string(MPI_Info info, const char *key, int *buflen, char *value, int *flag) {
     return FS_CALL(FS_NO_OWNER, get_string(info, key, buflen, value, flag));
 }
 
@@ -156,7 +164,8 @@ static int get_length(MPI_Info info, const char *key, int *valuelen, int *flag) 
     return MPI_SUCCESS;
 }
 
-FS_API(Info_get_valuelen, MPI_Info info, const char *key, int *valuelen, int *flag) {
+FS_PROFILED(MPI_Info_get_valuelen);
+int PMPI_Info_get_valuelen(MPI_Info info, const char *key, int *valuelen, int *flag) {
     return FS_CALL(FS_NO_OWNER, get_length(info, key, valuelen, flag));
 }
 
@@ -168,7 +177,8 @@ static int count_keys(MPI_Info handle, int *nkeys) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_get_nkeys, MPI_Info info, int *nkeys) {
+FS_PROFILED(MPI_Info_get_nkeys);
+int PMPI_Info_get_nkeys(MPI_Info info, int *nkeys) {
     return FS_CALL(FS_NO_OWNER, count_keys(info, nkeys));
 }
 
@@ -182,6 +192,7 @@ static int get_key(MPI_Info handle, int n, char *key) {
     return MPI_SUCCESS;
 }
 
-FS_API(Info_get_nthkey, MPI_Info info, int n, char *key) {
+FS_PROFILED(MPI_Info_get_nthkey);
+int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key) {
     return FS_CALL(FS_NO_OWNER, get_key(info, n, key));
 }

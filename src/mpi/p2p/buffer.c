@@ -61,25 +61,31 @@ static int iflush(holder owner, MPI_Request *request) {
     return MPI_SUCCESS;
 }
 
-FS_API(Buffer_attach, void *buffer, int size) {
+FS_PROFILED(MPI_Buffer_attach);
+int PMPI_Buffer_attach(void *buffer, int size) {
     return FS_CALL(FS_NO_OWNER, attach(PROCESS, buffer, size));
 }
 
-FS_API(Buffer_attach_c, void *buffer, MPI_Count size) {
+FS_PROFILED(MPI_Buffer_attach_c);
+int PMPI_Buffer_attach_c(void *buffer, MPI_Count size) {
     return FS_CALL(FS_NO_OWNER, attach(PROCESS, buffer, size));
 }
 
-FS_API(Buffer_detach, void *buffer_addr, int *size) {
+FS_PROFILED(MPI_Buffer_detach);
+int PMPI_Buffer_detach(void *buffer_addr, int *size) {
     return FS_CALL(FS_NO_OWNER, detach(PROCESS, buffer_addr, size));
 }
 
-FS_API(Buffer_detach_c, void *buffer_addr, MPI_Count *size) {
+FS_PROFILED(MPI_Buffer_detach_c);
+int PMPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size) {
     return FS_CALL(FS_NO_OWNER, detach_large(PROCESS, buffer_addr, size));
 }
 
-FS_API(Buffer_flush, void) { return FS_CALL(FS_NO_OWNER, flush(PROCESS)); }
+FS_PROFILED(MPI_Buffer_flush);
+int PMPI_Buffer_flush(void) { return FS_CALL(FS_NO_OWNER, flush(PROCESS)); }
 
-FS_API(Buffer_iflush, MPI_Request *request) {
+FS_PROFILED(MPI_Buffer_iflush);
+int PMPI_Buffer_iflush(MPI_Request *request) {
     return FS_CALL(FS_NO_OWNER, iflush(PROCESS, request));
 }
 

@@ -67,18 +67,22 @@ static int arrived(MPI_Request handle, int partition, int *flag) {
     return MPI_SUCCESS;
 }
 
-FS_API(Pready, int partition, MPI_Request request) {
+FS_PROFILED(MPI_Pready);
+int PMPI_Pready(int partition, MPI_Request request) {
     return FS_CALL(FS_NO_OWNER, ready_range(partition, partition, request));
 }
 
-FS_API(Pready_range, int partition_low, int partition_high, MPI_Request request) {
+FS_PROFILED(MPI_Pready_range);
+int PMPI_Pready_range(int partition_low, int partition_high, MPI_Request request) {
     return FS_CALL(FS_NO_OWNER, ready_range(partition_low, partition_high, request));
 }
 
-FS_API(Pready_list, int length, const int partitions[], MPI_Request request) {
+FS_PROFILED(MPI_Pready_list);
+int PMPI_Pready_list(int length, const int partitions[], MPI_Request request) {
     return FS_CALL(FS_NO_OWNER, ready_list(length, partitions, request));
 }
 
-FS_API(Parrived, MPI_Request request, int partition, int *flag) {
+FS_PROFILED(MPI_Parrived);
+int PMPI_Parrived(MPI_Request request, int partition, int *flag) {
     return FS_CALL(FS_NO_OWNER, arrived(request, partition, flag));
 }

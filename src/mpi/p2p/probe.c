@@ -51,20 +51,28 @@ static int improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *m
     return mprobe(source, tag, comm, flag, message, status);
 }
 
-FS_API(Probe, int source, int tag, MPI_Comm comm, MPI_Status *status) {
+FS_PROFILED(MPI_Probe);
+int PMPI_Probe(int source, int tag, MPI_Comm comm, MPI_Status *status) {
     return FS_CALL(comm, probe(source, tag, comm, NULL, NULL, status));
 }
 
-FS_API(Iprobe, int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) {
+FS_PROFILED(MPI_Iprobe);
+int PMPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status) {
     return FS_CALL(comm, iprobe(source, tag, comm, flag, status));
 }
 
-FS_API(Mprobe, int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status) {
+FS_PROFILED(MPI_Mprobe);
+int PMPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status) {
     return FS_CALL(comm, mprobe(source, tag, comm, NULL, message, status));
 }
 
-FS_API(Improbe, int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
-       MPI_Status *status) {
+FS_PROFILED(MPI_Improbe);
+<<<<<<< Updated upstream
+int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status) {
+=======
+int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
+                 MPI_Status *status) {
+>>>>>>> Stashed changes
     return FS_CALL(comm, improbe(source, tag, comm, flag, message, status));
 }
 
@@ -106,21 +114,37 @@ static int imrecv(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *me
     return MPI_SUCCESS;
 }
 
-FS_API(Mrecv, void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status) {
+FS_PROFILED(MPI_Mrecv);
+int PMPI_Mrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, mrecv(buf, count, type, message, status));
 }
 
-FS_API(Mrecv_c, void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
-       MPI_Status *status) {
+FS_PROFILED(MPI_Mrecv_c);
+<<<<<<< Updated upstream
+int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message, MPI_Status *status) {
+=======
+int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
+                 MPI_Status *status) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, mrecv(buf, count, type, message, status));
 }
 
-FS_API(Imrecv, void *buf, int count, MPI_Datatype type, MPI_Message *message,
-       MPI_Request *request) {
+FS_PROFILED(MPI_Imrecv);
+<<<<<<< Updated upstream
+int PMPI_Imrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Request *request) {
+=======
+int PMPI_Imrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message,
+                MPI_Request *request) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, imrecv(buf, count, type, message, request));
 }
 
-FS_API(Imrecv_c, void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
-       MPI_Request *request) {
+FS_PROFILED(MPI_Imrecv_c);
+<<<<<<< Updated upstream
+int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message, MPI_Request *request) {
+=======
+int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
+                  MPI_Request *request) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, imrecv(buf, count, type, message, request));
 }

@@ -39,15 +39,19 @@ static int free_request(MPI_Request *request) {
     return fs_request_free(found);
 }
 
-FS_API(Start, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, start_all(1, request)); }
+FS_PROFILED(MPI_Start);
+int PMPI_Start(MPI_Request *request) { return FS_CALL(FS_NO_OWNER, start_all(1, request)); }
 
-FS_API(Startall, int count, MPI_Request requests[]) {
+FS_PROFILED(MPI_Startall);
+int PMPI_Startall(int count, MPI_Request requests[]) {
     return FS_CALL(FS_NO_OWNER, start_all(count, requests));
 }
 
-FS_API(Cancel, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, cancel(request)); }
+FS_PROFILED(MPI_Cancel);
+int PMPI_Cancel(MPI_Request *request) { return FS_CALL(FS_NO_OWNER, cancel(request)); }
 
-FS_API(Request_free, MPI_Request *request) { return FS_CALL(FS_NO_OWNER, free_request(request)); }
+FS_PROFILED(MPI_Request_free);
+int PMPI_Request_free(MPI_Request *request) { return FS_CALL(FS_NO_OWNER, free_request(request)); }
 
 // ---- Generalised requests
 
@@ -123,13 +127,20 @@ static int complete_generalised(MPI_Request handle) {
     return fs_request_complete(request);
 }
 
-FS_API(Grequest_start, MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
-       MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
+FS_PROFILED(MPI_Grequest_start);
+<<<<<<< Updated upstream
+int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
+=======
+int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
+                        MPI_Grequest_cancel_function *cancel_fn, void *extra_state,
+                        MPI_Request *request) {
+>>>>>>> Stashed changes
     generalised callbacks = {
         .query = query_fn, .free = free_fn, .cancel = cancel_fn, .state = extra_state};
     return FS_CALL(FS_NO_OWNER, start_generalised(callbacks, request));
 }
 
-FS_API(Grequest_complete, MPI_Request request) {
+FS_PROFILED(MPI_Grequest_complete);
+int PMPI_Grequest_complete(MPI_Request request) {
     return FS_CALL(FS_NO_OWNER, complete_generalised(request));
 }

@@ -42,35 +42,43 @@ static int set_elements(MPI_Status *status, MPI_Datatype handle, MPI_Count count
     return MPI_SUCCESS;
 }
 
-FS_API(Get_count, const MPI_Status *status, MPI_Datatype type, int *count) {
+FS_PROFILED(MPI_Get_count);
+int PMPI_Get_count(const MPI_Status *status, MPI_Datatype type, int *count) {
     return FS_CALL(FS_NO_OWNER, count_small(WHOLE_TYPES, status, type, count));
 }
 
-FS_API(Get_count_c, const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
+FS_PROFILED(MPI_Get_count_c);
+int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
     return FS_CALL(FS_NO_OWNER, count_large(WHOLE_TYPES, status, type, count));
 }
 
-FS_API(Get_elements, const MPI_Status *status, MPI_Datatype type, int *count) {
+FS_PROFILED(MPI_Get_elements);
+int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype type, int *count) {
     return FS_CALL(FS_NO_OWNER, count_small(BASIC_ELEMENTS, status, type, count));
 }
 
-FS_API(Get_elements_c, const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
+FS_PROFILED(MPI_Get_elements_c);
+int PMPI_Get_elements_c(const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
     return FS_CALL(FS_NO_OWNER, count_large(BASIC_ELEMENTS, status, type, count));
 }
 
-FS_API(Get_elements_x, const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
+FS_PROFILED(MPI_Get_elements_x);
+int PMPI_Get_elements_x(const MPI_Status *status, MPI_Datatype type, MPI_Count *count) {
     return FS_CALL(FS_NO_OWNER, count_large(BASIC_ELEMENTS, status, type, count));
 }
 
-FS_API(Status_set_elements, MPI_Status *status, MPI_Datatype type, int count) {
+FS_PROFILED(MPI_Status_set_elements);
+int PMPI_Status_set_elements(MPI_Status *status, MPI_Datatype type, int count) {
     return FS_CALL(FS_NO_OWNER, set_elements(status, type, count));
 }
 
-FS_API(Status_set_elements_c, MPI_Status *status, MPI_Datatype type, MPI_Count count) {
+FS_PROFILED(MPI_Status_set_elements_c);
+int PMPI_Status_set_elements_c(MPI_Status *status, MPI_Datatype type, MPI_Count count) {
     return FS_CALL(FS_NO_OWNER, set_elements(status, type, count));
 }
 
-FS_API(Status_set_elements_x, MPI_Status *status, MPI_Datatype type, MPI_Count count) {
+FS_PROFILED(MPI_Status_set_elements_x);
+int PMPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype type, MPI_Count count) {
     return FS_CALL(FS_NO_OWNER, set_elements(status, type, count));
 }
 

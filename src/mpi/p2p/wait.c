@@ -158,58 +158,90 @@ static request_list listed(completion_mode how, int count, const MPI_Request *ha
     return (request_list){count, (MPI_Request *)handles, how};
 }
 
-FS_API(Wait, MPI_Request *request, MPI_Status *status) {
+FS_PROFILED(MPI_Wait);
+int PMPI_Wait(MPI_Request *request, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, complete_one(listed(WAIT, 1, request), NULL, status));
 }
 
-FS_API(Test, MPI_Request *request, int *flag, MPI_Status *status) {
+FS_PROFILED(MPI_Test);
+int PMPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, complete_one(listed(TEST, 1, request), flag, status));
 }
 
-FS_API(Request_get_status, MPI_Request request, int *flag, MPI_Status *status) {
+FS_PROFILED(MPI_Request_get_status);
+int PMPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, complete_one(listed(ASK, 1, &request), flag, status));
 }
 
-FS_API(Waitall, int count, MPI_Request requests[], MPI_Status *statuses) {
+FS_PROFILED(MPI_Waitall);
+int PMPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses) {
     return FS_CALL(FS_NO_OWNER, complete_all(listed(WAIT, count, requests), NULL, statuses));
 }
 
-FS_API(Testall, int count, MPI_Request requests[], int *flag, MPI_Status *statuses) {
+FS_PROFILED(MPI_Testall);
+int PMPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status *statuses) {
     return FS_CALL(FS_NO_OWNER, complete_all(listed(TEST, count, requests), flag, statuses));
 }
 
-FS_API(Request_get_status_all, int count, const MPI_Request requests[], int *flag,
-       MPI_Status *statuses) {
+FS_PROFILED(MPI_Request_get_status_all);
+<<<<<<< Updated upstream
+int PMPI_Request_get_status_all(int count, const MPI_Request requests[], int *flag, MPI_Status *statuses) {
+=======
+int PMPI_Request_get_status_all(int count, const MPI_Request requests[], int *flag,
+                                MPI_Status *statuses) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, complete_all(listed(ASK, count, requests), flag, statuses));
 }
 
-FS_API(Waitany, int count, MPI_Request requests[], int *index, MPI_Status *status) {
+FS_PROFILED(MPI_Waitany);
+int PMPI_Waitany(int count, MPI_Request requests[], int *index, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, complete_any(listed(WAIT, count, requests), index, NULL, status));
 }
 
-FS_API(Testany, int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status) {
+FS_PROFILED(MPI_Testany);
+int PMPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status) {
     return FS_CALL(FS_NO_OWNER, complete_any(listed(TEST, count, requests), index, flag, status));
 }
 
-FS_API(Request_get_status_any, int count, const MPI_Request requests[], int *index, int *flag,
-       MPI_Status *status) {
+FS_PROFILED(MPI_Request_get_status_any);
+<<<<<<< Updated upstream
+int PMPI_Request_get_status_any(int count, const MPI_Request requests[], int *index, int *flag, MPI_Status *status) {
+=======
+int PMPI_Request_get_status_any(int count, const MPI_Request requests[], int *index, int *flag,
+                                MPI_Status *status) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, complete_any(listed(ASK, count, requests), index, flag, status));
 }
 
-FS_API(Waitsome, int count, MPI_Request requests[], int *outcount, int indices[],
-       MPI_Status *statuses) {
+FS_PROFILED(MPI_Waitsome);
+<<<<<<< Updated upstream
+int PMPI_Waitsome(int count, MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
+=======
+int PMPI_Waitsome(int count, MPI_Request requests[], int *outcount, int indices[],
+                  MPI_Status *statuses) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(WAIT, count, requests), outcount, indices, statuses));
 }
 
-FS_API(Testsome, int count, MPI_Request requests[], int *outcount, int indices[],
-       MPI_Status *statuses) {
+FS_PROFILED(MPI_Testsome);
+<<<<<<< Updated upstream
+int PMPI_Testsome(int count, MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
+=======
+int PMPI_Testsome(int count, MPI_Request requests[], int *outcount, int indices[],
+                  MPI_Status *statuses) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(TEST, count, requests), outcount, indices, statuses));
 }
 
-FS_API(Request_get_status_some, int count, const MPI_Request requests[], int *outcount,
-       int indices[], MPI_Status *statuses) {
+FS_PROFILED(MPI_Request_get_status_some);
+<<<<<<< Updated upstream
+int PMPI_Request_get_status_some(int count, const MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
+=======
+int PMPI_Request_get_status_some(int count, const MPI_Request requests[], int *outcount,
+                                 int indices[], MPI_Status *statuses) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(ASK, count, requests), outcount, indices, statuses));
 }

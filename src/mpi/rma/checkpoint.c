@@ -14,10 +14,12 @@ static int checkpoint(int (*work)(fs_win *, int, const char *), MPI_Win handle, 
     return work(win, status, path);
 }
 
-FS_EXTENSION(Win_save, MPI_Win win, const char *path) {
+FS_PROFILED(MPIX_Win_save);
+int PMPIX_Win_save(MPI_Win win, const char *path) {
     return FS_CALL(win, checkpoint(fs_checkpoint_save, win, path));
 }
 
-FS_EXTENSION(Win_load, MPI_Win win, const char *path) {
+FS_PROFILED(MPIX_Win_load);
+int PMPIX_Win_load(MPI_Win win, const char *path) {
     return FS_CALL(win, checkpoint(fs_checkpoint_load, win, path));
 }

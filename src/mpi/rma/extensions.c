@@ -17,9 +17,14 @@ static int notifying(const char *name, fs_osc_verb verb, fs_rma_buffer origin, i
 }
 
 // A target's peer, and the members of it that are read here, are set before its fast path opens.
-FS_EXTENSION(Put_notify, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
-             int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,
-             int counter, MPI_Win win) {
+FS_PROFILED(MPIX_Put_notify);
+<<<<<<< Updated upstream
+int PMPIX_Put_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, int counter, MPI_Win win) {
+=======
+int PMPIX_Put_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                     int target_rank, MPI_Aint target_disp, int target_count,
+                     MPI_Datatype target_datatype, int counter, MPI_Win win) {
+>>>>>>> Stashed changes
     fs_osc_target *target;
     size_t bytes;
     char *memory;
@@ -36,18 +41,28 @@ FS_EXTENSION(Put_notify, const void *origin_addr, int origin_count, MPI_Datatype
     return MPI_SUCCESS;
 }
 
-FS_EXTENSION(Get_notify, void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
-             int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,
-             int counter, MPI_Win win) {
+FS_PROFILED(MPIX_Get_notify);
+<<<<<<< Updated upstream
+int PMPIX_Get_notify(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, int counter, MPI_Win win) {
+=======
+int PMPIX_Get_notify(void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                     int target_rank, MPI_Aint target_disp, int target_count,
+                     MPI_Datatype target_datatype, int counter, MPI_Win win) {
+>>>>>>> Stashed changes
     return notifying("MPIX_Get_notify", FS_OSC_GET,
                      (fs_rma_buffer){origin_addr, origin_count, origin_datatype}, target_rank,
                      target_disp, (fs_rma_buffer){NULL, target_count, target_datatype}, MPI_REPLACE,
                      counter, win);
 }
 
-FS_EXTENSION(Accumulate_notify, const void *origin_addr, int origin_count,
-             MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count,
-             MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win) {
+FS_PROFILED(MPIX_Accumulate_notify);
+<<<<<<< Updated upstream
+int PMPIX_Accumulate_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win) {
+=======
+int PMPIX_Accumulate_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                            int target_rank, MPI_Aint target_disp, int target_count,
+                            MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win) {
+>>>>>>> Stashed changes
     return notifying("MPIX_Accumulate_notify", FS_OSC_ACCUMULATE,
                      (fs_rma_buffer){origin_addr, origin_count, origin_datatype}, target_rank,
                      target_disp, (fs_rma_buffer){NULL, target_count, target_datatype}, op, counter,
@@ -68,7 +83,8 @@ static int await_notices(MPI_Win handle, int counter, int count) {
     return MPI_SUCCESS;
 }
 
-FS_EXTENSION(Win_notify_wait, int counter, int count, MPI_Win win) {
+FS_PROFILED(MPIX_Win_notify_wait);
+int PMPIX_Win_notify_wait(int counter, int count, MPI_Win win) {
     return FS_RMA_CALL("MPIX_Win_notify_wait", FS_SYNC_NOTIFY_WAIT, win,
                        await_notices(win, counter, count));
 }
@@ -82,7 +98,8 @@ static int test_notices(MPI_Win handle, int counter, int count, int *flag) {
     return MPI_SUCCESS;
 }
 
-FS_EXTENSION(Win_notify_test, int counter, int count, MPI_Win win, int *flag) {
+FS_PROFILED(MPIX_Win_notify_test);
+int PMPIX_Win_notify_test(int counter, int count, MPI_Win win, int *flag) {
     return FS_CALL(win, test_notices(win, counter, count, flag));
 }
 
@@ -93,10 +110,17 @@ static int order(int rank, MPI_Win handle) {
     return rank == MPI_PROC_NULL ? MPI_SUCCESS : fs_peer_order(fs_peer_at(win, rank));
 }
 
-FS_EXTENSION(Win_order, int rank, MPI_Win win) { return FS_CALL(win, order(rank, win)); }
+FS_PROFILED(MPIX_Win_order);
+int PMPIX_Win_order(int rank, MPI_Win win) { return FS_CALL(win, order(rank, win)); }
 
-FS_EXTENSION(Rfetch_and_op, const void *origin_addr, void *result_addr, MPI_Datatype datatype,
-             int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win, MPI_Request *request) {
+FS_PROFILED(MPIX_Rfetch_and_op);
+<<<<<<< Updated upstream
+int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win, MPI_Request *request) {
+=======
+int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                        int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win,
+                        MPI_Request *request) {
+>>>>>>> Stashed changes
     return fs_rma(&(fs_rma_call){"MPIX_Rfetch_and_op",
                                  FS_OSC_FETCH,
                                  {origin_addr, 1, datatype},
@@ -111,9 +135,14 @@ FS_EXTENSION(Rfetch_and_op, const void *origin_addr, void *result_addr, MPI_Data
                                  .is_single = true});
 }
 
-FS_EXTENSION(Rcompare_and_swap, const void *origin_addr, const void *compare_addr,
-             void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp,
-             MPI_Win win, MPI_Request *request) {
+FS_PROFILED(MPIX_Rcompare_and_swap);
+<<<<<<< Updated upstream
+int PMPIX_Rcompare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win, MPI_Request *request) {
+=======
+int PMPIX_Rcompare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
+                            MPI_Datatype datatype, int target_rank, MPI_Aint target_disp,
+                            MPI_Win win, MPI_Request *request) {
+>>>>>>> Stashed changes
     return fs_rma(&(fs_rma_call){"MPIX_Rcompare_and_swap",
                                  FS_OSC_COMPARE_SWAP,
                                  {origin_addr, 1, datatype},

@@ -32,26 +32,31 @@ static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
     return synchronised(win, call(win, group, assertions));
 }
 
-FS_API(Win_fence, int assertions, MPI_Win win) {
+FS_PROFILED(MPI_Win_fence);
+int PMPI_Win_fence(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_fence", FS_SYNC_FENCE, win,
                        asserting(win, assertions, fs_win_fence));
 }
 
-FS_API(Win_post, MPI_Group group, int assertions, MPI_Win win) {
+FS_PROFILED(MPI_Win_post);
+int PMPI_Win_post(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_post", FS_SYNC_POST, win,
                        with_group(win, group, assertions, fs_win_post));
 }
 
-FS_API(Win_start, MPI_Group group, int assertions, MPI_Win win) {
+FS_PROFILED(MPI_Win_start);
+int PMPI_Win_start(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_start", FS_SYNC_START, win,
                        with_group(win, group, assertions, fs_win_start));
 }
 
-FS_API(Win_complete, MPI_Win win) {
+FS_PROFILED(MPI_Win_complete);
+int PMPI_Win_complete(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_complete", FS_SYNC_COMPLETE, win, on_window(win, fs_win_complete));
 }
 
-FS_API(Win_wait, MPI_Win win) {
+FS_PROFILED(MPI_Win_wait);
+int PMPI_Win_wait(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_wait", FS_SYNC_WAIT, win, on_window(win, fs_win_wait));
 }
 
@@ -65,7 +70,8 @@ static int test(MPI_Win handle, int *flag) {
     return synchronised(win, MPI_SUCCESS);
 }
 
-FS_API(Win_test, MPI_Win win, int *flag) { return FS_CALL(win, test(win, flag)); }
+FS_PROFILED(MPI_Win_test);
+int PMPI_Win_test(MPI_Win win, int *flag) { return FS_CALL(win, test(win, flag)); }
 
 static int target_of(MPI_Win handle, int rank, fs_win **win) {
     FS_TRY(fs_win_from(handle, win));
@@ -83,7 +89,8 @@ static int lock(int lock_type, int rank, int assertions, MPI_Win handle) {
     return synchronised(win, fs_win_lock(win, rank, lock_type == MPI_LOCK_EXCLUSIVE, assertions));
 }
 
-FS_API(Win_lock, int lock_type, int rank, int assertions, MPI_Win win) {
+FS_PROFILED(MPI_Win_lock);
+int PMPI_Win_lock(int lock_type, int rank, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_lock", FS_SYNC_LOCK, win, lock(lock_type, rank, assertions, win));
 }
 
@@ -93,16 +100,19 @@ static int unlock(int rank, MPI_Win handle) {
     return rank == MPI_PROC_NULL ? MPI_SUCCESS : fs_win_unlock(win, rank);
 }
 
-FS_API(Win_unlock, int rank, MPI_Win win) {
+FS_PROFILED(MPI_Win_unlock);
+int PMPI_Win_unlock(int rank, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_unlock", FS_SYNC_UNLOCK, win, unlock(rank, win));
 }
 
-FS_API(Win_lock_all, int assertions, MPI_Win win) {
+FS_PROFILED(MPI_Win_lock_all);
+int PMPI_Win_lock_all(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_lock_all", FS_SYNC_LOCK, win,
                        asserting(win, assertions, fs_win_lock_all));
 }
 
-FS_API(Win_unlock_all, MPI_Win win) {
+FS_PROFILED(MPI_Win_unlock_all);
+int PMPI_Win_unlock_all(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_unlock_all", FS_SYNC_UNLOCK, win,
                        on_window(win, fs_win_unlock_all));
 }
@@ -133,9 +143,11 @@ FS_ALWAYS_INLINE int flush(int rank, MPI_Win win, fs_completion_kind kind) {
     return flush_links(rank, win, kind);
 }
 
-FS_API(Win_flush, int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_REMOTELY); }
+FS_PROFILED(MPI_Win_flush);
+int PMPI_Win_flush(int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_REMOTELY); }
 
-FS_API(Win_flush_local, int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_LOCALLY); }
+FS_PROFILED(MPI_Win_flush_local);
+int PMPI_Win_flush_local(int rank, MPI_Win win) { return flush(rank, win, FS_COMPLETE_LOCALLY); }
 
 static int check_and_flush_all(MPI_Win handle, fs_completion_kind kind) {
     fs_win *win;
@@ -152,11 +164,13 @@ static int flush_all(const char *name, MPI_Win handle, fs_completion_kind kind) 
     return status == MPI_SUCCESS ? status : FS_CALL_AS(name, handle, status);
 }
 
-FS_API(Win_flush_all, MPI_Win win) {
+FS_PROFILED(MPI_Win_flush_all);
+int PMPI_Win_flush_all(MPI_Win win) {
     return flush_all("MPI_Win_flush_all", win, FS_COMPLETE_REMOTELY);
 }
 
-FS_API(Win_flush_local_all, MPI_Win win) {
+FS_PROFILED(MPI_Win_flush_local_all);
+int PMPI_Win_flush_local_all(MPI_Win win) {
     return flush_all("MPI_Win_flush_local_all", win, FS_COMPLETE_LOCALLY);
 }
 
@@ -166,7 +180,8 @@ static int sync_memory(FS_UNUSED fs_win *win) {
 }
 
 // Programs that use a window as plain shared memory call it outside any epoch, which is harmless.
-FS_API(Win_sync, MPI_Win win) {
+FS_PROFILED(MPI_Win_sync);
+int PMPI_Win_sync(MPI_Win win) {
     if (FS_LIKELY(fs_handle_find(FS_KIND_WIN, win) && !fs_memcheck_is_on)) return sync_memory(NULL);
     return FS_CALL(win, on_window(win, sync_memory));
 }

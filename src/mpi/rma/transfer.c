@@ -29,11 +29,10 @@ FS_ALWAYS_INLINE int transfer_checked(entry_point entry, fs_rma_buffer origin, i
 
 // ---- Plain data, which can be taken as bytes
 
-static FS_NOINLINE int transfer_bytes(const void *origin, size_t bytes, const fs_osc_target *target,
-                                      const fs_win *win, MPI_Aint displacement, entry_point entry) {
+static FS_NOINLINE int transfer_bytes(const void *origin, size_t bytes, entry_point entry, int rank,
+                                      MPI_Aint displacement, MPI_Win win) {
     fs_rma_buffer both = {origin, (MPI_Count)bytes, MPI_BYTE};
-    return transfer_checked(entry, both, (int)(target - win->targets), displacement, both,
-                            win->handle);
+    return transfer_checked(entry, both, rank, displacement, both, win);
 }
 
 FS_ALWAYS_INLINE int copy_mapped(entry_point entry, const void *origin, char *memory,
@@ -51,35 +50,45 @@ static FS_NOINLINE int get_mapped(const void *origin, size_t bytes, char *memory
     return copy_mapped(GET, origin, memory, bytes);
 }
 
-static FS_NOINLINE int put_small(const void *origin, size_t bytes, const fs_osc_target *target,
-                                 const fs_win *win, MPI_Aint displacement, entry_point entry) {
-    fs_fragment fragment = {FS_OSC_PUT, FS_OP_REPLACE, .bytes = (uint32_t)bytes};
-    if (FS_LIKELY(fs_osc_try_shortcut(target, displacement, fragment, origin, NULL)))
-        return MPI_SUCCESS;
-    return transfer_bytes(origin, bytes, target, win, displacement, entry);
-}
-
-static FS_NOINLINE int get_small(const void *origin, size_t bytes, const fs_osc_target *target,
-                                 const fs_win *win, MPI_Aint displacement, entry_point entry) {
-    fs_fragment fragment = {FS_OSC_GET, FS_OP_REPLACE, .bytes = (uint32_t)bytes};
-    if (FS_LIKELY(fs_osc_try_shortcut(target, displacement, fragment, NULL, (void *)origin)))
-        return MPI_SUCCESS;
-    return transfer_bytes(origin, bytes, target, win, displacement, entry);
-}
-
-FS_ALWAYS_INLINE int transfer_plain(entry_point entry, const void *origin, size_t bytes,
-                                    const fs_osc_target *target, const fs_win *win,
+FS_ALWAYS_INLINE int transfer_small(fs_osc_verb verb, const void *origin, size_t bytes,
+                                    fs_endpoint *endpoint, entry_point entry,
                                     MPI_Aint displacement) {
+    fs_fragment fragment = {(uint8_t)verb, FS_OP_REPLACE, .bytes = (uint32_t)bytes};
+    if (FS_LIKELY(fs_osc_try_shortcut(endpoint, displacement, fragment,
+                                      verb == FS_OSC_PUT ? origin : NULL,
+                                      verb == FS_OSC_PUT ? NULL : (void *)origin)))
+        return MPI_SUCCESS;
+    const fs_osc_peer *peer = endpoint->peer;
+    return transfer_bytes(origin, bytes, entry, peer->rank, displacement, peer->win->handle);
+}
+
+static FS_NOINLINE int put_small(const void *origin, size_t bytes, fs_endpoint *endpoint,
+                                 entry_point entry, MPI_Aint displacement) {
+    return transfer_small(FS_OSC_PUT, origin, bytes, endpoint, entry, displacement);
+}
+
+static FS_NOINLINE int get_small(const void *origin, size_t bytes, fs_endpoint *endpoint,
+                                 entry_point entry, MPI_Aint displacement) {
+    return transfer_small(FS_OSC_GET, origin, bytes, endpoint, entry, displacement);
+}
+
+FS_ALWAYS_INLINE int transfer_plain(entry_point entry, const void *origin, size_t bytes, int rank,
+                                    MPI_Aint displacement, MPI_Win win) {
+    fs_osc_target *target;
+    fs_endpoint *endpoint;
     char *memory;
+    if (!fs_rma_find_target(win, rank, &target))
+        return transfer_bytes(origin, bytes, entry, rank, displacement, win);
     if (fs_osc_find_mapped(target, displacement, bytes, &memory)) {
         if (FS_LIKELY(bytes == 8)) return copy_mapped(entry, origin, memory, 8);
         if (bytes < FS_OSC_LARGE_BYTES)
             return (is_put(entry) ? put_mapped : get_mapped)(origin, bytes, memory);
-    } else if (FS_LIKELY(bytes <= FS_OSC_SMALL_BYTES)) {
-        return (is_put(entry) ? put_small : get_small)(origin, bytes, target, win, displacement,
-                                                       entry);
+    } else if (fs_osc_find_shortcut(target, is_put(entry) ? FS_OSC_PUT : FS_OSC_GET, bytes,
+                                    &endpoint)) {
+        return (is_put(entry) ? put_small : get_small)(origin, bytes, endpoint, entry,
+                                                       displacement);
     }
-    return transfer_bytes(origin, bytes, target, win, displacement, entry);
+    return transfer_bytes(origin, bytes, entry, rank, displacement, win);
 }
 
 // ---- The calls
@@ -95,13 +104,10 @@ FS_PROFILED(MPI_Put);
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
              int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,
              MPI_Win win) {
-    fs_win *window = fs_handle_find(FS_KIND_WIN, win);
-    fs_osc_target *target;
     size_t bytes;
-    if (fs_osc_find_target(window, target_rank, &target) &&
-        fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
+    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
                            target_datatype, &bytes))
-        return transfer_plain(PUT, origin_addr, bytes, target, window, target_disp);
+        return transfer_plain(PUT, origin_addr, bytes, target_rank, target_disp, win);
     return put_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                        target_count, target_datatype, win);
 }
@@ -117,13 +123,10 @@ FS_PROFILED(MPI_Put_c);
 int PMPI_Put_c(const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                int target_rank, MPI_Aint target_disp, MPI_Count target_count,
                MPI_Datatype target_datatype, MPI_Win win) {
-    fs_win *window = fs_handle_find(FS_KIND_WIN, win);
-    fs_osc_target *target;
     size_t bytes;
-    if (fs_osc_find_target(window, target_rank, &target) &&
-        fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
+    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
                            target_datatype, &bytes))
-        return transfer_plain(PUT_C, origin_addr, bytes, target, window, target_disp);
+        return transfer_plain(PUT_C, origin_addr, bytes, target_rank, target_disp, win);
     return put_c_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                          target_count, target_datatype, win);
 }
@@ -138,13 +141,10 @@ static FS_NOINLINE int get_checked(void *origin, int count, MPI_Datatype type, i
 FS_PROFILED(MPI_Get);
 int PMPI_Get(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
              MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-    fs_win *window = fs_handle_find(FS_KIND_WIN, win);
-    fs_osc_target *target;
     size_t bytes;
-    if (fs_osc_find_target(window, target_rank, &target) &&
-        fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
+    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
                            target_datatype, &bytes))
-        return transfer_plain(GET, origin_addr, bytes, target, window, target_disp);
+        return transfer_plain(GET, origin_addr, bytes, target_rank, target_disp, win);
     return get_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                        target_count, target_datatype, win);
 }
@@ -160,13 +160,10 @@ FS_PROFILED(MPI_Get_c);
 int PMPI_Get_c(void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
                int target_rank, MPI_Aint target_disp, MPI_Count target_count,
                MPI_Datatype target_datatype, MPI_Win win) {
-    fs_win *window = fs_handle_find(FS_KIND_WIN, win);
-    fs_osc_target *target;
     size_t bytes;
-    if (fs_osc_find_target(window, target_rank, &target) &&
-        fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
+    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
                            target_datatype, &bytes))
-        return transfer_plain(GET_C, origin_addr, bytes, target, window, target_disp);
+        return transfer_plain(GET_C, origin_addr, bytes, target_rank, target_disp, win);
     return get_c_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                          target_count, target_datatype, win);
 }

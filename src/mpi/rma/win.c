@@ -65,37 +65,68 @@ static int create(MPI_Comm handle, request asked) {
 #define CREATE(flavor, base, base_out)                                                             \
     FS_CALL(comm, create(comm, (request){flavor, base, size, disp_unit, info, base_out, win}))
 
-FS_API(Win_create, void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
-       MPI_Win *win) {
+FS_PROFILED(MPI_Win_create);
+<<<<<<< Updated upstream
+int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+=======
+int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
+                    MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_CREATE, base, NULL);
 }
 
-FS_API(Win_create_c, void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
-       MPI_Win *win) {
+FS_PROFILED(MPI_Win_create_c);
+<<<<<<< Updated upstream
+int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+=======
+int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
+                      MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_CREATE, base, NULL);
 }
 
-FS_API(Win_allocate, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
-       MPI_Win *win) {
+FS_PROFILED(MPI_Win_allocate);
+<<<<<<< Updated upstream
+int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+=======
+int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                      MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_ALLOCATE, NULL, baseptr);
 }
 
-FS_API(Win_allocate_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
-       void *baseptr, MPI_Win *win) {
+FS_PROFILED(MPI_Win_allocate_c);
+<<<<<<< Updated upstream
+int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+=======
+int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
+                        void *baseptr, MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_ALLOCATE, NULL, baseptr);
 }
 
-FS_API(Win_allocate_shared, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
-       void *baseptr, MPI_Win *win) {
+FS_PROFILED(MPI_Win_allocate_shared);
+<<<<<<< Updated upstream
+int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+=======
+int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
+                             void *baseptr, MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_SHARED, NULL, baseptr);
 }
 
-FS_API(Win_allocate_shared_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
-       void *baseptr, MPI_Win *win) {
+FS_PROFILED(MPI_Win_allocate_shared_c);
+<<<<<<< Updated upstream
+int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
+=======
+int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
+                               void *baseptr, MPI_Win *win) {
+>>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_SHARED, NULL, baseptr);
 }
 
-FS_API(Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
+FS_PROFILED(MPI_Win_create_dynamic);
+int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win) {
     return FS_CALL(
         comm, create(comm, (request){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, NULL, win}));
 }
@@ -114,7 +145,8 @@ static int free_window(MPI_Win *handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(Win_free, MPI_Win *win) {
+FS_PROFILED(MPI_Win_free);
+int PMPI_Win_free(MPI_Win *win) {
     MPI_Win owner = win ? *win : MPI_WIN_NULL;
     return FS_RMA_CALL("MPI_Win_free", FS_SYNC_FREE, owner, free_window(win));
 }
@@ -126,7 +158,8 @@ static int attach(MPI_Win handle, void *base, MPI_Aint size) {
     return fs_win_attach(win, base, (size_t)size);
 }
 
-FS_API(Win_attach, MPI_Win win, void *base, MPI_Aint size) {
+FS_PROFILED(MPI_Win_attach);
+int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size) {
     return FS_CALL(win, attach(win, base, size));
 }
 
@@ -136,7 +169,8 @@ static int detach(MPI_Win handle, const void *base) {
     return fs_win_detach(win, base);
 }
 
-FS_API(Win_detach, MPI_Win win, const void *base) { return FS_CALL(win, detach(win, base)); }
+FS_PROFILED(MPI_Win_detach);
+int PMPI_Win_detach(MPI_Win win, const void *base) { return FS_CALL(win, detach(win, base)); }
 
 // The unit goes to whichever of the two pointers the caller has.
 static int shared_query(MPI_Win handle, int rank, MPI_Aint *size, int *unit, MPI_Aint *large_unit,
@@ -157,12 +191,18 @@ static int shared_query(MPI_Win handle, int rank, MPI_Aint *size, int *unit, MPI
     return MPI_SUCCESS;
 }
 
-FS_API(Win_shared_query, MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr) {
+FS_PROFILED(MPI_Win_shared_query);
+int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr) {
     return FS_CALL(win, shared_query(win, rank, size, disp_unit, NULL, baseptr));
 }
 
-FS_API(Win_shared_query_c, MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit,
-       void *baseptr) {
+FS_PROFILED(MPI_Win_shared_query_c);
+<<<<<<< Updated upstream
+int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr) {
+=======
+int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit,
+                            void *baseptr) {
+>>>>>>> Stashed changes
     return FS_CALL(win, shared_query(win, rank, size, NULL, disp_unit, baseptr));
 }
 
@@ -174,7 +214,14 @@ static int get_group(MPI_Win handle, MPI_Group *group) {
     return MPI_SUCCESS;
 }
 
-FS_API(Win_get_group, MPI_Win win, MPI_Group *group) { return FS_CALL(win, get_group(win, group)); }
+FS_PROFILED(MPI_Win_get_group);
+<<<<<<< Updated upstream
+int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) { return FS_CALL(win, get_group(win, group)); }
+=======
+int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) {
+    return FS_CALL(win, get_group(win, group));
+}
+>>>>>>> Stashed changes
 
 static int set_info(MPI_Win handle, MPI_Info info_handle) {
     fs_win *win;
@@ -185,7 +232,8 @@ static int set_info(MPI_Win handle, MPI_Info info_handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(Win_set_info, MPI_Win win, MPI_Info info) { return FS_CALL(win, set_info(win, info)); }
+FS_PROFILED(MPI_Win_set_info);
+int PMPI_Win_set_info(MPI_Win win, MPI_Info info) { return FS_CALL(win, set_info(win, info)); }
 
 static int get_info(MPI_Win handle, MPI_Info *info_used) {
     fs_win *win;
@@ -195,7 +243,8 @@ static int get_info(MPI_Win handle, MPI_Info *info_used) {
     return MPI_SUCCESS;
 }
 
-FS_API(Win_get_info, MPI_Win win, MPI_Info *info_used) {
+FS_PROFILED(MPI_Win_get_info);
+int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used) {
     return FS_CALL(win, get_info(win, info_used));
 }
 

@@ -41,9 +41,11 @@ static int check_index(int index) {
                                                             : MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_cvar_get_num, int *count) { return fs_tool_count(FS_SETTINGS, count); }
+FS_PROFILED(MPI_T_cvar_get_num);
+int PMPI_T_cvar_get_num(int *count) { return fs_tool_count(FS_SETTINGS, count); }
 
-FS_API(T_cvar_get_index, const char *name, int *index) {
+FS_PROFILED(MPI_T_cvar_get_index);
+int PMPI_T_cvar_get_index(const char *name, int *index) {
     FS_TRY(fs_tool_check(name));
     for (int id = 0; id < FS_SETTINGS; id++)
         if (strcmp(fs_settings[id].name, name) == 0) return fs_tool_count(id, index);
@@ -51,9 +53,14 @@ FS_API(T_cvar_get_index, const char *name, int *index) {
 }
 
 // Any output may be a null pointer.
-FS_API(T_cvar_get_info, int index, char *name, int *name_len, int *verbosity,
-       MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind,
-       int *scope) {
+FS_PROFILED(MPI_T_cvar_get_info);
+<<<<<<< Updated upstream
+int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
+=======
+int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity,
+                         MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len,
+                         int *bind, int *scope) {
+>>>>>>> Stashed changes
     FS_TRY(check_index(index));
     const fs_setting *setting = &fs_settings[index];
     fs_string_offer(setting->name, name, name_len);
@@ -77,8 +84,13 @@ static int allocate_handle(int index, MPI_T_cvar_handle *handle, int *count) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_cvar_handle_alloc, int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle,
-       int *count) {
+FS_PROFILED(MPI_T_cvar_handle_alloc);
+<<<<<<< Updated upstream
+int PMPI_T_cvar_handle_alloc(int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle, int *count) {
+=======
+int PMPI_T_cvar_handle_alloc(int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle,
+                             int *count) {
+>>>>>>> Stashed changes
     return FS_TOOL_CALL(allocate_handle(index, handle, count));
 }
 
@@ -96,7 +108,8 @@ static int free_handle(MPI_T_cvar_handle *handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_cvar_handle_free, MPI_T_cvar_handle *handle) { return FS_TOOL_CALL(free_handle(handle)); }
+FS_PROFILED(MPI_T_cvar_handle_free);
+int PMPI_T_cvar_handle_free(MPI_T_cvar_handle *handle) { return FS_TOOL_CALL(free_handle(handle)); }
 
 static int read_value(MPI_T_cvar_handle handle, void *value) {
     control *variable;
@@ -109,7 +122,8 @@ static int read_value(MPI_T_cvar_handle handle, void *value) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_cvar_read, MPI_T_cvar_handle handle, void *buffer) {
+FS_PROFILED(MPI_T_cvar_read);
+int PMPI_T_cvar_read(MPI_T_cvar_handle handle, void *buffer) {
     return FS_TOOL_CALL(read_value(handle, buffer));
 }
 
@@ -126,6 +140,7 @@ static int write_value(MPI_T_cvar_handle handle, const void *value) {
     return fs_setting_assign(variable->id, text) == MPI_SUCCESS ? MPI_SUCCESS : MPI_T_ERR_INVALID;
 }
 
-FS_API(T_cvar_write, MPI_T_cvar_handle handle, const void *buffer) {
+FS_PROFILED(MPI_T_cvar_write);
+int PMPI_T_cvar_write(MPI_T_cvar_handle handle, const void *buffer) {
     return FS_TOOL_CALL(write_value(handle, buffer));
 }

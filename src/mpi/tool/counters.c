@@ -89,13 +89,15 @@ int fs_tool_counter_at(int index, fs_tool_counter *out) {
     return MPI_T_ERR_INVALID_INDEX;
 }
 
-FS_API(T_pvar_get_num, int *count) {
+FS_PROFILED(MPI_T_pvar_get_num);
+int PMPI_T_pvar_get_num(int *count) {
     int sum = 0;
     for (size_t i = 0; i < FS_LENGTH(families); i++) sum += families[i].count;
     return fs_tool_count(sum, count);
 }
 
-FS_API(T_pvar_get_index, const char *name, int var_class, int *index) {
+FS_PROFILED(MPI_T_pvar_get_index);
+int PMPI_T_pvar_get_index(const char *name, int var_class, int *index) {
     FS_TRY(fs_tool_check(name));
     fs_tool_counter counter;
     for (int next = 0; fs_tool_counter_at(next, &counter) == MPI_SUCCESS; next++)
@@ -105,9 +107,14 @@ FS_API(T_pvar_get_index, const char *name, int var_class, int *index) {
 }
 
 // Any output may be a null pointer.
-FS_API(T_pvar_get_info, int index, char *name, int *name_len, int *verbosity, int *var_class,
-       MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind,
-       int *readonly, int *continuous, int *atomic) {
+FS_PROFILED(MPI_T_pvar_get_info);
+<<<<<<< Updated upstream
+int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
+=======
+int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class,
+                         MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len,
+                         int *bind, int *readonly, int *continuous, int *atomic) {
+>>>>>>> Stashed changes
     fs_tool_counter counter;
     FS_TRY(fs_tool_answer(MPI_SUCCESS));
     FS_TRY(fs_tool_counter_at(index, &counter));

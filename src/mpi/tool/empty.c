@@ -7,44 +7,59 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
 
-FS_API(T_category_get_num, int *count) { return fs_tool_count(0, count); }
+FS_PROFILED(MPI_T_category_get_num);
+int PMPI_T_category_get_num(int *count) { return fs_tool_count(0, count); }
 
-FS_API(T_category_changed, int *update_number) { return fs_tool_count(0, update_number); }
+FS_PROFILED(MPI_T_category_changed);
+int PMPI_T_category_changed(int *update_number) { return fs_tool_count(0, update_number); }
 
-FS_API(T_category_get_index, const char *name, int *index) {
+FS_PROFILED(MPI_T_category_get_index);
+int PMPI_T_category_get_index(const char *name, int *index) {
     return fs_tool_answer(MPI_T_ERR_INVALID_NAME);
 }
 
-FS_API(T_category_get_info, int index, char *name, int *name_len, char *desc, int *desc_len,
-       int *cvars, int *pvars, int *categories) {
+FS_PROFILED(MPI_T_category_get_info);
+<<<<<<< Updated upstream
+int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, int *cvars, int *pvars, int *categories) {
+=======
+int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len,
+                             int *cvars, int *pvars, int *categories) {
+>>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_category_get_num_events, int index, int *count) {
+FS_PROFILED(MPI_T_category_get_num_events);
+int PMPI_T_category_get_num_events(int index, int *count) {
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_category_get_categories, int index, int length, int indices[]) {
+FS_PROFILED(MPI_T_category_get_categories);
+int PMPI_T_category_get_categories(int index, int length, int indices[]) {
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_category_get_cvars, int index, int length, int indices[]) {
+FS_PROFILED(MPI_T_category_get_cvars);
+int PMPI_T_category_get_cvars(int index, int length, int indices[]) {
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_category_get_events, int index, int length, int indices[]) {
+FS_PROFILED(MPI_T_category_get_events);
+int PMPI_T_category_get_events(int index, int length, int indices[]) {
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_category_get_pvars, int index, int length, int indices[]) {
+FS_PROFILED(MPI_T_category_get_pvars);
+int PMPI_T_category_get_pvars(int index, int length, int indices[]) {
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
-FS_API(T_enum_get_info, MPI_T_enum enumtype, int *count, char *name, int *name_len) {
+FS_PROFILED(MPI_T_enum_get_info);
+int PMPI_T_enum_get_info(MPI_T_enum enumtype, int *count, char *name, int *name_len) {
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 
-FS_API(T_enum_get_item, MPI_T_enum enumtype, int index, int *value, char *name, int *name_len) {
+FS_PROFILED(MPI_T_enum_get_item);
+int PMPI_T_enum_get_item(MPI_T_enum enumtype, int index, int *value, char *name, int *name_len) {
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 

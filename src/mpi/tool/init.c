@@ -3,7 +3,8 @@
 #include "mpi/env/runtime.h"
 #include "mpi/tool/tool.h"
 
-FS_API(T_init_thread, int required, int *provided) {
+FS_PROFILED(MPI_T_init_thread);
+int PMPI_T_init_thread(int required, int *provided) {
     if (!provided || !fs_thread_level_name(required)) return MPI_T_ERR_INVALID;
     fs_engine_enter();
     bool loaded = fs_runtime_is_open() || fs_settings_load() == MPI_SUCCESS;
@@ -22,4 +23,5 @@ static int finalize(void) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_finalize, void) { return FS_TOOL_CALL(finalize()); }
+FS_PROFILED(MPI_T_finalize);
+int PMPI_T_finalize(void) { return FS_TOOL_CALL(finalize()); }

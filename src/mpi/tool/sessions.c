@@ -95,7 +95,8 @@ static int create_session(MPI_T_pvar_session *session) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_session_create, MPI_T_pvar_session *session) {
+FS_PROFILED(MPI_T_pvar_session_create);
+int PMPI_T_pvar_session_create(MPI_T_pvar_session *session) {
     return FS_TOOL_CALL(create_session(session));
 }
 
@@ -108,7 +109,8 @@ static int free_session(MPI_T_pvar_session *session) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_session_free, MPI_T_pvar_session *session) {
+FS_PROFILED(MPI_T_pvar_session_free);
+int PMPI_T_pvar_session_free(MPI_T_pvar_session *session) {
     return FS_TOOL_CALL(free_session(session));
 }
 
@@ -128,8 +130,13 @@ static int allocate_handle(MPI_T_pvar_session session, int index, MPI_T_pvar_han
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_handle_alloc, MPI_T_pvar_session session, int index, FS_UNUSED void *object,
-       MPI_T_pvar_handle *handle, int *count) {
+FS_PROFILED(MPI_T_pvar_handle_alloc);
+<<<<<<< Updated upstream
+int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, FS_UNUSED void *object, MPI_T_pvar_handle *handle, int *count) {
+=======
+int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, FS_UNUSED void *object,
+                             MPI_T_pvar_handle *handle, int *count) {
+>>>>>>> Stashed changes
     return FS_TOOL_CALL(allocate_handle(session, index, handle, count));
 }
 
@@ -142,7 +149,8 @@ static int free_handle(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_handle_free, MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
+FS_PROFILED(MPI_T_pvar_handle_free);
+int PMPI_T_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle *handle) {
     return FS_TOOL_CALL(free_handle(session, handle));
 }
 
@@ -160,15 +168,18 @@ static int on_one_or_all(MPI_T_pvar_session session, MPI_T_pvar_handle handle,
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_start, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+FS_PROFILED(MPI_T_pvar_start);
+int PMPI_T_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
     return FS_TOOL_CALL(on_one_or_all(session, handle, start));
 }
 
-FS_API(T_pvar_stop, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+FS_PROFILED(MPI_T_pvar_stop);
+int PMPI_T_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
     return FS_TOOL_CALL(on_one_or_all(session, handle, stop));
 }
 
-FS_API(T_pvar_reset, MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
+FS_PROFILED(MPI_T_pvar_reset);
+int PMPI_T_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
     return FS_TOOL_CALL(on_one_or_all(session, handle, reset));
 }
 
@@ -183,11 +194,13 @@ static int read_values(MPI_T_pvar_session session, MPI_T_pvar_handle handle, val
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_read, MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
+FS_PROFILED(MPI_T_pvar_read);
+int PMPI_T_pvar_read(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
     return FS_TOOL_CALL(read_values(session, handle, buffer, false));
 }
 
-FS_API(T_pvar_readreset, MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
+FS_PROFILED(MPI_T_pvar_readreset);
+int PMPI_T_pvar_readreset(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buffer) {
     return FS_TOOL_CALL(read_values(session, handle, buffer, true));
 }
 
@@ -200,6 +213,7 @@ static int write_values(MPI_T_pvar_session session, MPI_T_pvar_handle handle, co
     return MPI_SUCCESS;
 }
 
-FS_API(T_pvar_write, MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buffer) {
+FS_PROFILED(MPI_T_pvar_write);
+int PMPI_T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buffer) {
     return FS_TOOL_CALL(write_values(session, handle, buffer));
 }

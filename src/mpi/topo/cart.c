@@ -34,7 +34,8 @@ static int fill_dims(int nnodes, int ndims, int dims[]) {
     return MPI_SUCCESS;
 }
 
-FS_API(Dims_create, int nnodes, int ndims, int dims[]) {
+FS_PROFILED(MPI_Dims_create);
+int PMPI_Dims_create(int nnodes, int ndims, int dims[]) {
     return FS_CALL(FS_NO_OWNER, fill_dims(nnodes, ndims, dims));
 }
 
@@ -86,18 +87,25 @@ static int slice(MPI_Comm handle, const int remain_dims[], MPI_Comm *newcomm) {
     return MPI_SUCCESS;
 }
 
-FS_API(Cart_create, MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
-       int reorder, MPI_Comm *comm_cart) {
+FS_PROFILED(MPI_Cart_create);
+<<<<<<< Updated upstream
+int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *comm_cart) {
+=======
+int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
+                     int reorder, MPI_Comm *comm_cart) {
+>>>>>>> Stashed changes
     fs_grid grid = {ndims, dims, periods};
     return FS_CALL(comm_old, create(comm_old, &grid, reorder, comm_cart));
 }
 
-FS_API(Cart_map, MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
+FS_PROFILED(MPI_Cart_map);
+int PMPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank) {
     fs_grid grid = {ndims, dims, periods};
     return FS_CALL(comm, map(comm, &grid, newrank));
 }
 
-FS_API(Cart_sub, MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Cart_sub);
+int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm) {
     return FS_CALL(comm, slice(comm, remain_dims, newcomm));
 }
 
@@ -171,20 +179,25 @@ static int shift(MPI_Comm handle, int direction, int64_t disp, int *rank_source,
     return MPI_SUCCESS;
 }
 
-FS_API(Cartdim_get, MPI_Comm comm, int *ndims) { return FS_CALL(comm, count_axes(comm, ndims)); }
+FS_PROFILED(MPI_Cartdim_get);
+int PMPI_Cartdim_get(MPI_Comm comm, int *ndims) { return FS_CALL(comm, count_axes(comm, ndims)); }
 
-FS_API(Cart_get, MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]) {
+FS_PROFILED(MPI_Cart_get);
+int PMPI_Cart_get(MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]) {
     return FS_CALL(comm, describe(comm, maxdims, dims, periods, coords));
 }
 
-FS_API(Cart_coords, MPI_Comm comm, int rank, int maxdims, int coords[]) {
+FS_PROFILED(MPI_Cart_coords);
+int PMPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int coords[]) {
     return FS_CALL(comm, locate(comm, rank, maxdims, coords));
 }
 
-FS_API(Cart_rank, MPI_Comm comm, const int coords[], int *rank) {
+FS_PROFILED(MPI_Cart_rank);
+int PMPI_Cart_rank(MPI_Comm comm, const int coords[], int *rank) {
     return FS_CALL(comm, rank_at(comm, coords, rank));
 }
 
-FS_API(Cart_shift, MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
+FS_PROFILED(MPI_Cart_shift);
+int PMPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest) {
     return FS_CALL(comm, shift(comm, direction, disp, rank_source, rank_dest));
 }

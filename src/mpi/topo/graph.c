@@ -33,13 +33,19 @@ static int map(MPI_Comm handle, const fs_graph *graph, int *newrank) {
     return fs_graph_map(comm, graph, newrank);
 }
 
-FS_API(Graph_create, MPI_Comm comm_old, int nnodes, const int indx[], const int edges[],
-       int reorder, MPI_Comm *comm_graph) {
+FS_PROFILED(MPI_Graph_create);
+<<<<<<< Updated upstream
+int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[], int reorder, MPI_Comm *comm_graph) {
+=======
+int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[],
+                      int reorder, MPI_Comm *comm_graph) {
+>>>>>>> Stashed changes
     fs_graph graph = {nnodes, indx, edges};
     return FS_CALL(comm_old, create(comm_old, &graph, reorder, comm_graph));
 }
 
-FS_API(Graph_map, MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank) {
+FS_PROFILED(MPI_Graph_map);
+int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank) {
     fs_graph graph = {nnodes, indx, edges};
     return FS_CALL(comm, map(comm, &graph, newrank));
 }
@@ -94,18 +100,22 @@ static int list_neighbours(MPI_Comm comm, int rank, int maxneighbors, int neighb
     return fs_array_return(found.ranks, found.count, neighbors, maxneighbors, "neighbors");
 }
 
-FS_API(Graphdims_get, MPI_Comm comm, int *nnodes, int *nedges) {
+FS_PROFILED(MPI_Graphdims_get);
+int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges) {
     return FS_CALL(comm, measure(comm, nnodes, nedges));
 }
 
-FS_API(Graph_get, MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[]) {
+FS_PROFILED(MPI_Graph_get);
+int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[]) {
     return FS_CALL(comm, describe(comm, maxindex, maxedges, indx, edges));
 }
 
-FS_API(Graph_neighbors_count, MPI_Comm comm, int rank, int *nneighbors) {
+FS_PROFILED(MPI_Graph_neighbors_count);
+int PMPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors) {
     return FS_CALL(comm, count_neighbours(comm, rank, nneighbors));
 }
 
-FS_API(Graph_neighbors, MPI_Comm comm, int rank, int maxneighbors, int neighbors[]) {
+FS_PROFILED(MPI_Graph_neighbors);
+int PMPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int neighbors[]) {
     return FS_CALL(comm, list_neighbours(comm, rank, maxneighbors, neighbors));
 }

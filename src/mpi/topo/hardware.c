@@ -56,7 +56,8 @@ static int list_resources(MPI_Info *hw_info) {
     return MPI_SUCCESS;
 }
 
-FS_API(Get_hw_resource_info, MPI_Info *hw_info) {
+FS_PROFILED(MPI_Get_hw_resource_info);
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info) {
     return FS_CALL(FS_NO_OWNER, list_resources(hw_info));
 }
 
@@ -158,6 +159,7 @@ static int split(MPI_Comm handle, int type, int key, MPI_Info info, MPI_Comm *ne
     return MPI_SUCCESS;
 }
 
-FS_API(Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
+FS_PROFILED(MPI_Comm_split_type);
+int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
     return FS_CALL(comm, split(comm, split_type, key, info, newcomm));
 }

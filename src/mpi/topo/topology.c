@@ -42,4 +42,5 @@ static int test(MPI_Comm handle, int *status) {
     return MPI_SUCCESS;
 }
 
-FS_API(Topo_test, MPI_Comm comm, int *status) { return FS_CALL(comm, test(comm, status)); }
+FS_PROFILED(MPI_Topo_test);
+int PMPI_Topo_test(MPI_Comm comm, int *status) { return FS_CALL(comm, test(comm, status)); }

@@ -40,7 +40,8 @@ static int match_size(int type_class, int size, MPI_Datatype *datatype) {
     return fs_error(MPI_ERR_ARG, "type class %d has no type of %d bytes", type_class, size);
 }
 
-FS_API(Type_match_size, int typeclass, int size, MPI_Datatype *datatype) {
+FS_PROFILED(MPI_Type_match_size);
+int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype) {
     return FS_CALL(FS_NO_OWNER, match_size(typeclass, size, datatype));
 }
 
@@ -88,17 +89,20 @@ static int fortran_kind(int combiner, int type_class, int precision, int range,
     return MPI_SUCCESS;
 }
 
-FS_API(Type_create_f90_integer, int r, MPI_Datatype *newtype) {
+FS_PROFILED(MPI_Type_create_f90_integer);
+int PMPI_Type_create_f90_integer(int r, MPI_Datatype *newtype) {
     return FS_CALL(FS_NO_OWNER, fortran_kind(MPI_COMBINER_F90_INTEGER, MPI_TYPECLASS_INTEGER,
                                              MPI_UNDEFINED, r, newtype));
 }
 
-FS_API(Type_create_f90_real, int p, int r, MPI_Datatype *newtype) {
+FS_PROFILED(MPI_Type_create_f90_real);
+int PMPI_Type_create_f90_real(int p, int r, MPI_Datatype *newtype) {
     return FS_CALL(FS_NO_OWNER,
                    fortran_kind(MPI_COMBINER_F90_REAL, MPI_TYPECLASS_REAL, p, r, newtype));
 }
 
-FS_API(Type_create_f90_complex, int p, int r, MPI_Datatype *newtype) {
+FS_PROFILED(MPI_Type_create_f90_complex);
+int PMPI_Type_create_f90_complex(int p, int r, MPI_Datatype *newtype) {
     return FS_CALL(FS_NO_OWNER,
                    fortran_kind(MPI_COMBINER_F90_COMPLEX, MPI_TYPECLASS_COMPLEX, p, r, newtype));
 }
@@ -118,7 +122,12 @@ static int find_pair(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datat
     return MPI_SUCCESS;
 }
 
-FS_API(Type_get_value_index, MPI_Datatype value_type, MPI_Datatype index_type,
-       MPI_Datatype *pair_type) {
+FS_PROFILED(MPI_Type_get_value_index);
+<<<<<<< Updated upstream
+int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type) {
+=======
+int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type,
+                              MPI_Datatype *pair_type) {
+>>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, find_pair(value_type, index_type, pair_type));
 }

@@ -20,15 +20,18 @@ static int small_size_of(MPI_Datatype datatype, int *size) {
     return MPI_SUCCESS;
 }
 
-FS_API(Type_size, MPI_Datatype datatype, int *size) {
+FS_PROFILED(MPI_Type_size);
+int PMPI_Type_size(MPI_Datatype datatype, int *size) {
     return FS_CALL(FS_NO_OWNER, small_size_of(datatype, size));
 }
 
-FS_API(Type_size_c, MPI_Datatype datatype, MPI_Count *size) {
+FS_PROFILED(MPI_Type_size_c);
+int PMPI_Type_size_c(MPI_Datatype datatype, MPI_Count *size) {
     return FS_CALL(FS_NO_OWNER, size_of(datatype, size));
 }
 
-FS_API(Type_size_x, MPI_Datatype datatype, MPI_Count *size) {
+FS_PROFILED(MPI_Type_size_x);
+int PMPI_Type_size_x(MPI_Datatype datatype, MPI_Count *size) {
     return FS_CALL(FS_NO_OWNER, size_of(datatype, size));
 }
 
@@ -45,40 +48,49 @@ static int bounds_of(MPI_Datatype datatype, bounds_kind kind, MPI_Count *lb, MPI
     return MPI_SUCCESS;
 }
 
-FS_API(Type_get_extent, MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
+FS_PROFILED(MPI_Type_get_extent);
+int PMPI_Type_get_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, WITH_PADDING, lb, extent));
 }
 
-FS_API(Type_get_extent_c, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+FS_PROFILED(MPI_Type_get_extent_c);
+int PMPI_Type_get_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, WITH_PADDING, lb, extent));
 }
 
-FS_API(Type_get_extent_x, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+FS_PROFILED(MPI_Type_get_extent_x);
+int PMPI_Type_get_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, WITH_PADDING, lb, extent));
 }
 
-FS_API(Type_get_true_extent, MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
+FS_PROFILED(MPI_Type_get_true_extent);
+int PMPI_Type_get_true_extent(MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, DATA_ONLY, lb, extent));
 }
 
-FS_API(Type_get_true_extent_c, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+FS_PROFILED(MPI_Type_get_true_extent_c);
+int PMPI_Type_get_true_extent_c(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, DATA_ONLY, lb, extent));
 }
 
-FS_API(Type_get_true_extent_x, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
+FS_PROFILED(MPI_Type_get_true_extent_x);
+int PMPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent) {
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, DATA_ONLY, lb, extent));
 }
 
-FS_API(Get_address, const void *location, MPI_Aint *address) {
+FS_PROFILED(MPI_Get_address);
+int PMPI_Get_address(const void *location, MPI_Aint *address) {
     if (!address) return FS_CALL(FS_NO_OWNER, fs_check_pointer(address, "address"));
     *address = (MPI_Aint)location;
     return MPI_SUCCESS;
 }
 
-FS_API_RETURNING(MPI_Aint, Aint_add, MPI_Aint base, MPI_Aint displacement) {
+FS_PROFILED(MPI_Aint_add);
+MPI_Aint PMPI_Aint_add(MPI_Aint base, MPI_Aint displacement) {
     return (MPI_Aint)((uintptr_t)base + (uintptr_t)displacement);
 }
 
-FS_API_RETURNING(MPI_Aint, Aint_diff, MPI_Aint address, MPI_Aint base) {
+FS_PROFILED(MPI_Aint_diff);
+MPI_Aint PMPI_Aint_diff(MPI_Aint address, MPI_Aint base) {
     return (MPI_Aint)((uintptr_t)address - (uintptr_t)base);
 }

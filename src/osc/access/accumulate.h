@@ -106,8 +106,9 @@ FS_ALWAYS_INLINE bool fs_osc_try_small_accumulate(fs_osc_atomic_call call, size_
     size_t bytes = count * fs_dense_sizes[call.type];
     fs_fragment fragment = {call.result ? FS_OSC_FETCH : FS_OSC_ACCUMULATE, (uint8_t)call.op,
                             (uint8_t)call.type, .bytes = (uint32_t)bytes};
-    return bytes <= FS_OSC_SMALL_BYTES &&
-           fs_osc_try_shortcut(call.target, call.displacement, fragment, call.origin, call.result);
+    fs_endpoint *endpoint;
+    return fs_osc_find_shortcut(call.target, fragment.verb, bytes, &endpoint) &&
+           fs_osc_try_shortcut(endpoint, call.displacement, fragment, call.origin, call.result);
 }
 
 #endif

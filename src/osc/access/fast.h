@@ -45,24 +45,29 @@ FS_ALWAYS_INLINE bool fs_osc_find_mapped(const fs_osc_target *target, ptrdiff_t 
     return true;
 }
 
-// Issues a small contiguous operation as the resolver said for an earlier one nearby. The caller
-// has filled in all of the fragment but its address.
-FS_ALWAYS_INLINE bool fs_osc_try_shortcut(const fs_osc_target *target, ptrdiff_t displacement,
-                                          fs_fragment fragment, const void *outbound,
-                                          void *inbound) {
-    if (FS_UNLIKELY(!atomic_load_explicit(&target->takes_shortcuts, memory_order_acquire)))
+// The endpoint where an earlier small operation of this kind, on an open target, left a shortcut.
+FS_ALWAYS_INLINE bool fs_osc_find_shortcut(const fs_osc_target *target, fs_osc_verb verb,
+                                           size_t bytes, fs_endpoint **out) {
+    if (FS_UNLIKELY(bytes > FS_OSC_SMALL_BYTES) ||
+        FS_UNLIKELY(!atomic_load_explicit(&target->takes_shortcuts, memory_order_acquire)))
         return false;
     fs_peer_endpoints *endpoints = &target->peer->endpoints;
-    fs_endpoint *endpoint = atomic_load_explicit(fs_osc_verb_is_atomic(fragment.verb)
-                                                     ? &endpoints->for_accumulates
-                                                     : &endpoints->recent[fs_context_thread.index],
-                                                 memory_order_acquire);
-    if (FS_UNLIKELY(!endpoint)) return false;
+    *out = atomic_load_explicit(fs_osc_verb_is_atomic(verb)
+                                    ? &endpoints->for_accumulates
+                                    : &endpoints->recent[fs_context_thread.index],
+                                memory_order_acquire);
+    return FS_LIKELY(*out);
+}
+
+// Issues a small contiguous operation as the resolver said for an earlier one nearby. The caller
+// has filled in all of the fragment but its address.
+FS_ALWAYS_INLINE bool fs_osc_try_shortcut(fs_endpoint *endpoint, ptrdiff_t displacement,
+                                          fs_fragment fragment, const void *outbound,
+                                          void *inbound) {
     const fs_osc_shortcut *way = &endpoint->shortcut;
     bool is_put = fragment.verb == FS_OSC_PUT;
     ptrdiff_t offset;
-    fs_context *context = endpoint->context;
-    fs_context_enter(context);
+    fs_context_enter(endpoint->context);
     bool fits = !__builtin_mul_overflow(displacement, way->unit, &offset) &&
                 fs_osc_fits(way->offsets, offset, fragment.bytes) && (is_put || way->issue_small);
     if (FS_LIKELY(fits)) {
@@ -72,7 +77,7 @@ FS_ALWAYS_INLINE bool fs_osc_try_shortcut(const fs_osc_target *target, ptrdiff_t
             : way->issue_small(way->link, fragment, outbound, inbound);
         fs_endpoint_mark_dirty(endpoint);
     }
-    fs_context_leave(context);
+    fs_context_leave();
     return fits;
 }
 

@@ -76,7 +76,7 @@ static void accumulate(int owner, uintptr_t shift, const fs_osc_operation *opera
     for (size_t position = 0; position < operation->bytes;) {
         fs_context_enter(context);
         FS_POLL_UNTIL(try_fragment(&reach, operation, &position));
-        fs_context_leave(context);
+        fs_context_leave();
     }
 }
 

@@ -15,7 +15,7 @@ static int notify_on_node(fs_osc_peer *peer, fs_endpoint *pending, unsigned inde
         if (follows)
             fs_osc_on_node->issue_raise(link, counter,
                                         peer->memory.descriptor.control_address + offset);
-        fs_context_leave(link->context);
+        fs_context_leave();
         if (follows) return fs_link_complete(link);
     }
     fs_osc_raise(counter, peer->node_index);

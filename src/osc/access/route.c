@@ -195,7 +195,7 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     fs_context_enter(endpoint->context);
     int status = link->component->issue(link, way.key, operation);
     fs_endpoint_mark_dirty(endpoint);
-    fs_context_leave(endpoint->context);
+    fs_context_leave();
     return way.manner == WHOLE_AND_WAIT && status == MPI_SUCCESS ? fs_link_complete(link) : status;
 }
 

@@ -7,10 +7,16 @@ static struct fs_dirty_list *dirty_list_of(const fs_endpoint *endpoint) {
     return &endpoint->peer->win->endpoints.dirty[fs_context_index(endpoint->context)];
 }
 
+static void set_dirty(fs_dirtiness *dirtiness, bool is_dirty) {
+    if (fs_is_dirty(dirtiness) == is_dirty) return;
+    atomic_store_explicit(&dirtiness->changes, fs_dirtiness_read(dirtiness) + 1,
+                          memory_order_release);
+}
+
 static void publish_dirtiness(fs_endpoint *endpoint, bool is_dirty) {
     struct fs_dirty_list *list = dirty_list_of(endpoint);
-    atomic_store_explicit(&endpoint->is_dirty, is_dirty, memory_order_release);
-    atomic_store_explicit(&list->has_any, !LIST_EMPTY(&list->endpoints), memory_order_release);
+    set_dirty(&endpoint->dirtiness, is_dirty);
+    set_dirty(&list->dirtiness, !LIST_EMPTY(&list->endpoints));
     if (endpoint->context == FS_MAIN_CONTEXT)
         fs_peer_set_flush_state(endpoint->peer, FS_FLUSH_MAIN_DIRTY, is_dirty);
 }
@@ -20,12 +26,8 @@ void fs_endpoint_list_as_dirty(fs_endpoint *endpoint) {
     publish_dirtiness(endpoint, true);
 }
 
-static bool is_dirty(const fs_endpoint *endpoint) {
-    return atomic_load_explicit(&endpoint->is_dirty, memory_order_acquire);
-}
-
 static void unlist_if_idle(fs_endpoint *endpoint) {
-    if (!is_dirty(endpoint)) return;
+    if (!fs_is_dirty(&endpoint->dirtiness)) return;
     for (fs_osc_link *link = endpoint->links; link < endpoint->links + FS_LINKS; link++)
         if (!fs_link_has_reached(link, link->last)) return;
     LIST_REMOVE(endpoint, in_dirty);
@@ -73,30 +75,48 @@ int fs_link_complete(fs_osc_link *link) {
     uint64_t sequence = start_link(link, FS_COMPLETE_REMOTELY);
     FS_WAIT_UNTIL(fs_link_has_reached(link, sequence));
     int status = failure_of(link);
-    fs_context_leave(link->context);
+    fs_context_leave();
     return status;
 }
 
 static int complete_endpoint(fs_endpoint *endpoint, fs_completion_kind kind) {
-    if (!is_dirty(endpoint)) return MPI_SUCCESS;
+    if (!fs_is_dirty(&endpoint->dirtiness)) return MPI_SUCCESS;
     uint64_t goals[FS_LINKS] = {0};
     fs_context_enter(endpoint->context);
     fs_endpoint_start_completion(endpoint, kind, goals);
     FS_WAIT_UNTIL(fs_endpoint_has_reached(endpoint, goals));
     unlist_if_idle(endpoint);
     int status = fs_endpoint_take_failure(endpoint);
-    fs_context_leave(endpoint->context);
+    fs_context_leave();
     return status;
 }
 
-// The caller's own context goes first: the other threads may see to theirs meanwhile.
+// A flush covers every thread's operations, but only those issued before it. So it reads each
+// context's dirtiness, completes the caller's own context, and then leaves alone those that have
+// been clean since. Threads that each flush their own operations thus stay out of each other's way.
+static bool has_stayed_dirty(const fs_dirtiness *dirtiness, unsigned at_start) {
+    return at_start & 1 && fs_dirtiness_read(dirtiness) == at_start;
+}
+
+static size_t context_in_turn(size_t turn) {
+    return (fs_context_thread.index + turn) % FS_CONTEXTS;
+}
+
 int fs_peer_complete_sides(fs_osc_peer *peer, fs_completion_kind kind) {
+    fs_endpoint *side = atomic_load_explicit(&peer->endpoints.sides, memory_order_acquire);
+    if (FS_LIKELY(!side)) return MPI_SUCCESS;
+    fs_endpoint *endpoints[FS_CONTEXTS] = {0};
+    unsigned at_start[FS_CONTEXTS];
+    for (; side; side = side->next_side) {
+        endpoints[fs_context_index(side->context)] = side;
+        at_start[fs_context_index(side->context)] = fs_dirtiness_read(&side->dirtiness);
+    }
     int status = MPI_SUCCESS;
-    fs_endpoint *first = atomic_load_explicit(&peer->endpoints.sides, memory_order_acquire);
-    for (int own = true; first && own >= false; own--)
-        for (fs_endpoint *side = first; side; side = side->next_side)
-            if ((fs_context_index(side->context) == fs_context_thread.index) == own)
-                status = fs_first_failure(status, complete_endpoint(side, kind));
+    for (size_t turn = 0; turn < FS_CONTEXTS; turn++) {
+        size_t index = context_in_turn(turn);
+        if (endpoints[index] && has_stayed_dirty(&endpoints[index]->dirtiness, at_start[index]))
+            status = fs_first_failure(status, complete_endpoint(endpoints[index], kind));
+    }
     return status;
 }
 
@@ -126,17 +146,21 @@ static int complete_context(fs_win *win, size_t index, fs_completion_kind kind) 
     LIST_FOREACH (endpoint, &list->endpoints, in_dirty)
         fs_endpoint_start_completion(endpoint, kind, endpoint->awaited);
     FS_WAIT_UNTIL(have_all_reached(list, &status));
-    fs_context_leave(&fs_contexts[index]);
+    fs_context_leave();
     return status;
 }
 
 int fs_win_complete_operations(fs_win *win, fs_completion_kind kind) {
-    unsigned sides = atomic_load_explicit(&win->endpoints.contexts, memory_order_relaxed);
-    if (FS_LIKELY(!sides)) return complete_context(win, 0, kind);
+    if (FS_LIKELY(!atomic_load_explicit(&win->endpoints.has_sides, memory_order_relaxed)))
+        return complete_context(win, 0, kind);
+    const struct fs_dirty_list *lists = win->endpoints.dirty;
+    unsigned at_start[FS_CONTEXTS];
+    for (size_t index = 0; index < FS_CONTEXTS; index++)
+        at_start[index] = fs_dirtiness_read(&lists[index].dirtiness);
     int status = MPI_SUCCESS;
     for (size_t turn = 0; turn < FS_CONTEXTS; turn++) {
-        size_t index = (fs_context_thread.index + turn) % FS_CONTEXTS; // the caller's first
-        if (index == 0 || sides & 1U << index)
+        size_t index = context_in_turn(turn);
+        if (has_stayed_dirty(&lists[index].dirtiness, at_start[index]))
             status = fs_first_failure(status, complete_context(win, index, kind));
     }
     return status;

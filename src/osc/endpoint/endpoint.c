@@ -48,7 +48,7 @@ fs_endpoint *fs_peer_endpoint_in(fs_osc_peer *peer, fs_context *context) {
     open_endpoint(made, peer, context);
     made->next_side = first_side(peer);
     atomic_store_explicit(&peer->endpoints.sides, made, memory_order_release);
-    atomic_fetch_or(&peer->win->endpoints.contexts, 1U << fs_context_index(context));
+    atomic_store_explicit(&peer->win->endpoints.has_sides, true, memory_order_relaxed);
     fs_peer_set_flush_state(peer, FS_FLUSH_HAS_SIDES, true);
     return made;
 }

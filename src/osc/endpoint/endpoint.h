@@ -54,8 +54,7 @@ void fs_endpoint_list_as_dirty(fs_endpoint *endpoint);
 
 // Call it after issuing anything.
 static inline void fs_endpoint_mark_dirty(fs_endpoint *endpoint) {
-    if (FS_UNLIKELY(!atomic_load_explicit(&endpoint->is_dirty, memory_order_relaxed)))
-        fs_endpoint_list_as_dirty(endpoint);
+    if (FS_UNLIKELY(!fs_is_dirty(&endpoint->dirtiness))) fs_endpoint_list_as_dirty(endpoint);
 }
 
 // Sets what has been issued on its way, and gives the sequence numbers that will show its end.
@@ -74,7 +73,7 @@ int fs_win_complete_operations(fs_win *win, fs_completion_kind kind);
 
 // Needs no lock.
 static inline bool fs_win_context_is_dirty(const fs_win *win, size_t context_index) {
-    return atomic_load_explicit(&win->endpoints.dirty[context_index].has_any, memory_order_acquire);
+    return fs_is_dirty(&win->endpoints.dirty[context_index].dirtiness);
 }
 
 // ---- order.c, under the engine lock. Each link is in order by itself, or nearly. So the engine

@@ -31,12 +31,26 @@ typedef struct {
     fs_osc_small_function *issue_small; // NULL unless gets and accumulates go the same way
 } fs_osc_shortcut;
 
+// Whether operations may be incomplete: the count is odd while they may. It changes under their
+// context's lock, with a release that pairs with the acquire of a flush that does not take that
+// lock.
+typedef struct {
+    atomic_uint changes;
+} fs_dirtiness;
+
+static inline unsigned fs_dirtiness_read(const fs_dirtiness *dirtiness) {
+    return atomic_load_explicit(&dirtiness->changes, memory_order_acquire);
+}
+
+static inline bool fs_is_dirty(const fs_dirtiness *dirtiness) {
+    return fs_dirtiness_read(dirtiness) & 1;
+}
+
 // One context's links to one peer. That context's lock guards it.
 typedef struct fs_endpoint {
     fs_context *context;
     fs_osc_peer *peer;
-    // Some operation may be incomplete. Its release of false pairs with a flush's acquire.
-    atomic_bool is_dirty;
+    fs_dirtiness dirtiness;
     LIST_ENTRY(fs_endpoint) in_dirty;
     fs_osc_shortcut shortcut;
     fs_osc_link links[FS_LINKS];
@@ -66,12 +80,12 @@ typedef struct {
     const fs_osc_component *component;
     fs_osc_capabilities capabilities; // that component's
     bool network_only;                // it carries on-node traffic too
-    atomic_uint contexts;             // a bit for each side context that has an endpoint
+    atomic_bool has_sides;            // some side context has an endpoint
     // Each list is guarded by its context's lock, and has cache lines to itself.
     struct fs_dirty_list {
         char padding[2 * FS_CACHE_LINE - 16];
         LIST_HEAD(, fs_endpoint) endpoints;
-        atomic_bool has_any; // ordered as `is_dirty` is
+        fs_dirtiness dirtiness;
     } dirty[FS_CONTEXTS];
 } fs_win_endpoints;
 

@@ -88,6 +88,6 @@ fs_request *fs_win_track(fs_win *win, fs_endpoint *pending) {
     win->references++;
     fs_context_enter(pending->context);
     fs_endpoint_start_completion(pending, FS_COMPLETE_LOCALLY, tracked->goals);
-    fs_context_leave(pending->context);
+    fs_context_leave();
     return &tracked->base;
 }

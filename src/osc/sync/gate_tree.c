@@ -4,9 +4,8 @@
 //   WANTED   goes up from a rank that waits for the other side.
 //   CLOSE    goes down. No rank lets newcomers in any more.
 //   VACATED  goes up from a subtree that has no holder left.
-//   OPEN     goes down, with the other side once all have vacated, or with the same side for a
-//   pause
-//            in the hold-back. The waiters of that side become holders as it arrives.
+//   OPEN     goes down: to the other side once all have vacated, or to the same side again for a
+//            pause in the hold-back. The waiters of that side become holders as it arrives.
 //
 // A holder that has been blocked in MPI for a while counts as gone. It may be waiting for the very
 // rank that waits for it, as in a program that holds MPI_Win_lock_all across a barrier while others
