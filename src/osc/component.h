@@ -91,7 +91,8 @@ typedef struct fs_osc_component {
     // operation, or else before the next message to the peer.
     bool (*keeps_order)(fs_osc_link *link, bool before_message);
 
-    // ---- Under the engine lock. With `uses_keys`:
+    // ---- Under the engine lock. With `uses_keys`; `expose` and `withdraw` may give the lock up
+    // around a long system call:
     int (*expose)(void *base, size_t bytes, void **exposure);
     void (*pack_key)(void *exposure, fs_osc_key *key);
     void (*withdraw)(void *exposure);

@@ -28,8 +28,9 @@ void fs_osc_close_components(void) {
 void fs_win_drop_component(fs_win *win) {
     fs_win_memory *memory = &win->memory;
     for (size_t i = 0; i < FS_EXPOSURES; i++) {
-        if (memory->exposures[i]) win->endpoints.component->withdraw(memory->exposures[i]);
+        void *exposure = memory->exposures[i];
         memory->exposures[i] = NULL;
+        if (exposure) win->endpoints.component->withdraw(exposure);
     }
     if (memory->has_agent) fs_agent_release();
     memory->has_agent = false;

@@ -82,7 +82,8 @@ typedef struct {
     card *card;
     int socket;
     queue_pair *qps[MAX_QPS];
-    size_t users, registered_bytes, objects;
+    size_t users;
+    atomic_size_t registered_bytes, objects;
     // Retries sends that found no room, as a NIC would while the process does other things.
     pthread_t retrier;
     pthread_cond_t stalled;

@@ -89,7 +89,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
 int ibv_close_device(struct ibv_context *context) {
     if (--nic.users > 0) return 0;
     REQUIRE((context == &nic.base || context == &twin_context) && nic.objects == 0,
-            "%zu objects outlive the device", nic.objects);
+            "%zu objects outlive the device", (size_t)nic.objects);
     pthread_mutex_lock(&nic.lock);
     nic.closing = true;
     pthread_cond_signal(&nic.stalled);
@@ -148,8 +148,17 @@ static bool exceeds_limit(size_t bytes) {
            nic.registered_bytes + bytes > strtoul(limit, NULL, 10);
 }
 
+// A test sets this, to run inside the next registration or deregistration.
+__attribute__((visibility("default"))) void (*_Atomic double_before_next_registration)(void);
+
+static void run_hook(void) {
+    void (*hook)(void) = atomic_exchange(&double_before_next_registration, NULL);
+    if (hook) hook();
+}
+
 struct ibv_mr *ibv_reg_mr(struct ibv_pd *domain, void *start, size_t bytes, int access) {
     static uint32_t next_key;
+    run_hook();
     REQUIRE(bytes > 0, "a registration of no bytes");
     REQUIRE(!(access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC)) ||
                 (access & IBV_ACCESS_LOCAL_WRITE),
@@ -159,6 +168,7 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *domain, void *start, size_t bytes, int 
         return NULL;
     }
     struct key *key;
+    pthread_mutex_lock(&nic.lock);
     do key = &nic.card->keys[++next_key % MAX_KEYS];
     while (key->value);
     key->access = access;
@@ -168,10 +178,12 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *domain, void *start, size_t bytes, int 
     nic.registered_bytes += bytes;
     struct ibv_mr *made = create(sizeof *made);
     *made = (struct ibv_mr){domain->context, domain, start, bytes, 0, next_key, next_key};
+    pthread_mutex_unlock(&nic.lock);
     return made;
 }
 
 int ibv_dereg_mr(struct ibv_mr *registration) {
+    run_hook();
     nic.card->keys[registration->lkey % MAX_KEYS].value = 0;
     nic.registered_bytes -= registration->length;
     return destroy(registration);

@@ -16,7 +16,8 @@
     X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_rkey_pack) X(ucp_rkey_buffer_release) \
     X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
     X(ucp_worker_flush_nbx) X(ucp_request_check_status) X(ucp_request_free) X(ucp_get_version) \
-    X(ucs_status_string) X(ucs_async_set_event_handler) X(ucs_async_remove_handler)
+    X(ucs_status_string) X(ucs_async_set_event_handler) X(ucs_async_remove_handler) \
+    X(ucp_context_query)
 // clang-format on
 
 extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
@@ -50,6 +51,10 @@ int fs_ucx_settle(void);
 
 // MPI_SUCCESS for UCS_OK; otherwise an error that says what failed.
 int fs_ucx_check(ucs_status_t status, const char *what);
+
+// Both give up the engine lock meanwhile, if this UCX allows that.
+int fs_ucx_register(void *base, size_t bytes, ucp_mem_h *out);
+void fs_ucx_deregister(ucp_mem_h memory);
 
 // NULL until fs_ucx_connect has made it.
 ucp_ep_h fs_ucx_endpoint(int peer);

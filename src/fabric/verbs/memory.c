@@ -15,20 +15,25 @@ enum { SLABS = 32, SLAB_BYTES = FS_VERBS_BOUNCE_MAX };
 // Room is cut from the current slab; a slab is free again once all of its room is back.
 static struct {
     struct ibv_mr *buffer;
-    unsigned loans[SLABS];
+    unsigned pieces_out[SLABS];
     size_t current, used;
 } pool;
 
 typedef struct owned {
     fs_heap_attachment attachment;
-    struct ibv_mr *registration; // NULL if it failed, or the device has closed
+<<<<<<< Updated upstream
+    struct ibv_mr *registration; // NULL until it is made, if that failed, and once the device has closed
+=======
+    struct ibv_mr
+        *registration; // NULL until it is made, if that failed, and once the device has closed
+>>>>>>> Stashed changes
     LIST_ENTRY(owned) link;
 } owned;
 
 static LIST_HEAD(, owned) owned_registrations;
 static bool has_memory_to_spare;
 
-int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
+static int register_memory(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
     struct ibv_mr *made = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
     if (!made)
         return fs_error(MPI_ERR_NO_MEM, "cannot register %zu bytes: %m (see ulimit -l)", bytes);
@@ -36,16 +41,35 @@ int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr *
     return MPI_SUCCESS;
 }
 
-void fs_verbs_deregister(struct ibv_mr *registration) { fs_ibv.ibv_dereg_mr(registration); }
+// Pinning a gigabyte can take a second, in which other threads and the agent must go on.
+int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
+    unsigned depth = fs_engine_suspend();
+    int status = register_memory(base, bytes, access, out);
+    fs_engine_resume(depth);
+    return status;
+}
 
+void fs_verbs_deregister(struct ibv_mr *registration) {
+    unsigned depth = fs_engine_suspend();
+    fs_ibv.ibv_dereg_mr(registration);
+    fs_engine_resume(depth);
+}
+
+// It is in flight before the lock goes, or another thread might move its pages meanwhile.
 struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
-    struct ibv_mr *registration = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
-    fs_in_flight_add(registration != NULL);
+    struct ibv_mr *registration = NULL;
+    fs_in_flight_add(1);
+<<<<<<< Updated upstream
+    if (fs_verbs_register(base, bytes, access, &registration) != MPI_SUCCESS) fs_in_flight_remove(1);
+=======
+    if (fs_verbs_register(base, bytes, access, &registration) != MPI_SUCCESS)
+        fs_in_flight_remove(1);
+>>>>>>> Stashed changes
     return registration;
 }
 
 void fs_verbs_give_back(struct ibv_mr *borrowed) {
-    fs_verbs_deregister(borrowed);
+    fs_ibv.ibv_dereg_mr(borrowed);
     fs_in_flight_remove(1);
 }
 
@@ -53,8 +77,12 @@ int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
     int status = fs_affinity_place(memory, bytes, FS_PLACE_DEFAULT);
+<<<<<<< Updated upstream
     if (status == MPI_SUCCESS)
-        status = fs_verbs_register(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
+        status = register_memory(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
+=======
+    if (status == MPI_SUCCESS) status = register_memory(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
+>>>>>>> Stashed changes
     if (status != MPI_SUCCESS) munmap(memory, bytes);
     return status;
 }
@@ -62,13 +90,13 @@ int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
 void fs_verbs_buffer_destroy(struct ibv_mr *buffer) {
     if (!buffer) return;
     struct ibv_mr was = *buffer;
-    fs_verbs_deregister(buffer);
+    fs_ibv.ibv_dereg_mr(buffer);
     munmap(was.addr, was.length);
 }
 
 static void detach(fs_heap_attachment *attachment) {
     owned *arena = FS_CONTAINER(attachment, owned, attachment);
-    if (arena->registration) fs_verbs_deregister(arena->registration);
+    if (arena->registration) fs_ibv.ibv_dereg_mr(arena->registration);
     LIST_REMOVE(arena, link);
     free(arena);
 }
@@ -80,21 +108,22 @@ const struct ibv_mr *fs_verbs_owned_registration(const void *base, size_t bytes)
     fs_heap_attachment **slot =
         has_memory_to_spare ? fs_heap_attachment_of(base, bytes, &arena_base, &arena_bytes) : NULL;
     if (!slot) return NULL;
-    if (!*slot) {
-        owned *arena = FS_NEW(owned);
-        arena->attachment.detach = detach;
-        fs_verbs_register(arena_base, arena_bytes, IBV_ACCESS_LOCAL_WRITE, &arena->registration);
-        LIST_INSERT_HEAD(&owned_registrations, arena, link);
-        *slot = &arena->attachment;
-    }
-    return FS_CONTAINER(*slot, owned, attachment)->registration;
+    if (*slot) return FS_CONTAINER(*slot, owned, attachment)->registration;
+    // Other threads find it without a registration meanwhile, and do without.
+    owned *arena = FS_NEW(owned);
+    struct ibv_mr *made = NULL;
+    arena->attachment.detach = detach;
+    LIST_INSERT_HEAD(&owned_registrations, arena, link);
+    *slot = &arena->attachment;
+    fs_verbs_register(arena_base, arena_bytes, IBV_ACCESS_LOCAL_WRITE, &made);
+    return arena->registration = made;
 }
 
 bool fs_verbs_bounce_available(size_t bytes) {
-    if (pool.loans[pool.current] == 0) pool.used = 0;
+    if (pool.pieces_out[pool.current] == 0) pool.used = 0;
     if (pool.used + bytes <= SLAB_BYTES) return true;
     for (size_t slab = 0; slab < SLABS; slab++) {
-        if (pool.loans[slab] > 0) continue;
+        if (pool.pieces_out[slab] > 0) continue;
         pool.current = slab;
         pool.used = 0;
         return true;
@@ -106,12 +135,12 @@ bool fs_verbs_bounce_available(size_t bytes) {
 char *fs_verbs_bounce_take(size_t bytes) {
     char *room = (char *)pool.buffer->addr + pool.current * SLAB_BYTES + pool.used;
     pool.used += fs_align_up(bytes, FS_CACHE_LINE);
-    pool.loans[pool.current]++;
+    pool.pieces_out[pool.current]++;
     return room;
 }
 
 void fs_verbs_bounce_return(const char *room) {
-    pool.loans[(size_t)(room - (char *)pool.buffer->addr) / SLAB_BYTES]--;
+    pool.pieces_out[(size_t)(room - (char *)pool.buffer->addr) / SLAB_BYTES]--;
 }
 
 uint32_t fs_verbs_bounce_key(void) { return pool.buffer->lkey; }
@@ -125,7 +154,7 @@ int fs_verbs_memory_open(void) {
 void fs_verbs_memory_close(void) {
     owned *arena;
     LIST_FOREACH (arena, &owned_registrations, link) {
-        if (arena->registration) fs_verbs_deregister(arena->registration);
+        if (arena->registration) fs_ibv.ibv_dereg_mr(arena->registration);
         arena->registration = NULL;
     }
     fs_verbs_buffer_destroy(pool.buffer);

@@ -28,7 +28,7 @@ const fs_verbs_address *fs_verbs_own_address(void);
 bool fs_verbs_has_atomics(void);
 size_t fs_verbs_max_transfer(void);
 
-// ---- Memory
+// ---- Memory. All of these but fs_verbs_give_back may give up the engine lock meanwhile.
 
 int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out);
 void fs_verbs_deregister(struct ibv_mr *registration);

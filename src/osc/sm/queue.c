@@ -73,7 +73,8 @@ static void finish_oldest(fs_batch_queue *queue) {
     STAILQ_REMOVE_HEAD(&queue->submitted, link);
     queue->length--;
     fs_batch_finish(queue->pool, batch, &queue->hand_back);
-    if (++queue->finished == queue->opened) fs_context_remove_source(queue->context, &queue->source);
+    if (++queue->finished == queue->opened)
+        fs_context_remove_source(queue->context, &queue->source);
 }
 
 static unsigned name_of_oldest(const fs_batch_queue *queue) {

@@ -35,7 +35,7 @@ typedef struct fs_batch_queue {
     uint64_t offered_ns;
     bool has_summoned;
     unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
-    fs_context_source source;             // while a batch is unfinished
+    fs_context_source source;         // while a batch is unfinished
 } fs_batch_queue;
 
 // Both under the engine lock.

@@ -163,18 +163,13 @@ static bool is_complete(fs_osc_link *link, uint64_t sequence) {
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
-    ucp_mem_map_params_t range = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS |
-                                                UCP_MEM_MAP_PARAM_FIELD_LENGTH,
-                                  .address = base,
-                                  .length = bytes};
     ucp_mem_h memory;
-    FS_TRY(fs_ucx_check(fs_ucp.ucp_mem_map(fs_ucx.context, &range, &memory),
-                        "register memory (see ulimit -l)"));
+    FS_TRY(fs_ucx_register(base, bytes, &memory));
     *exposure = memory;
     return MPI_SUCCESS;
 }
 
-static void withdraw(void *exposure) { fs_ucp.ucp_mem_unmap(fs_ucx.context, exposure); }
+static void withdraw(void *exposure) { fs_ucx_deregister(exposure); }
 
 // A key is the worker's address, after its length, and then the remote key.
 static void pack_key(void *exposure, fs_osc_key *key) {
