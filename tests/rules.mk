@@ -25,7 +25,14 @@ $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
 
-test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(VERBS_DOUBLE)
+# The library again, with the table of window components from tests/component, for the route "plain".
+PLAIN_LIBRARY := $(BUILD)/tests/component/$(notdir $(LIBRARY)).1
+$(PLAIN_LIBRARY): $(filter-out $(call objects,src/osc/components.c),$(LIBRARY_OBJECTS)) \
+                  $(call objects,tests/component)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
+
+test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(VERBS_DOUBLE) $(PLAIN_LIBRARY)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')
