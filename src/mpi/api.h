@@ -4,12 +4,8 @@
 //     static int fence(int assertion, MPI_Win handle) { ... FS_TRY(...); ... }
 //
 //     FS_PROFILED(MPI_Win_fence);
-<<<<<<< Updated upstream
-//     int PMPI_Win_fence(int assertion, MPI_Win win) { return FS_CALL(win, fence(assertion, win)); }
-=======
 //     int PMPI_Win_fence(int assertion, MPI_Win win) { return FS_CALL(win, fence(assertion, win));
 //     }
->>>>>>> Stashed changes
 #ifndef FS_MPI_API_H
 #define FS_MPI_API_H
 

@@ -61,12 +61,8 @@ static int create_context(void) {
     fs_ucp.ucp_get_version(&major, &minor, &release);
     misses_events = major == 1 && minor < 15 && has_rdma_device();
     ucp_params_t parameters = {
-<<<<<<< Updated upstream
-        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_MT_WORKERS_SHARED,
-=======
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
                       UCP_PARAM_FIELD_MT_WORKERS_SHARED,
->>>>>>> Stashed changes
         .features = UCP_FEATURE_RMA | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP,
         .mt_workers_shared = true, // memory is registered outside the engine lock
         .estimated_num_eps = (size_t)fs_job.size};

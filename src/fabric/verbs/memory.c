@@ -21,12 +21,8 @@ static struct {
 
 typedef struct owned {
     fs_heap_attachment attachment;
-<<<<<<< Updated upstream
-    struct ibv_mr *registration; // NULL until it is made, if that failed, and once the device has closed
-=======
     struct ibv_mr
         *registration; // NULL until it is made, if that failed, and once the device has closed
->>>>>>> Stashed changes
     LIST_ENTRY(owned) link;
 } owned;
 
@@ -59,12 +55,8 @@ void fs_verbs_deregister(struct ibv_mr *registration) {
 struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
     struct ibv_mr *registration = NULL;
     fs_in_flight_add(1);
-<<<<<<< Updated upstream
-    if (fs_verbs_register(base, bytes, access, &registration) != MPI_SUCCESS) fs_in_flight_remove(1);
-=======
     if (fs_verbs_register(base, bytes, access, &registration) != MPI_SUCCESS)
         fs_in_flight_remove(1);
->>>>>>> Stashed changes
     return registration;
 }
 
@@ -77,12 +69,7 @@ int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
     int status = fs_affinity_place(memory, bytes, FS_PLACE_DEFAULT);
-<<<<<<< Updated upstream
-    if (status == MPI_SUCCESS)
-        status = register_memory(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
-=======
     if (status == MPI_SUCCESS) status = register_memory(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
->>>>>>> Stashed changes
     if (status != MPI_SUCCESS) munmap(memory, bytes);
     return status;
 }

@@ -108,11 +108,7 @@ int PMPI_Reduce_local(const void *inbuf, void *inoutbuf, int count, MPI_Datatype
 }
 
 FS_PROFILED(MPI_Reduce_local_c);
-<<<<<<< Updated upstream
-int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype type, MPI_Op op) {
-=======
 int PMPI_Reduce_local_c(const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype type,
                         MPI_Op op) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, reduce_local(inbuf, inoutbuf, count, type, op));
 }

@@ -81,12 +81,8 @@ int PMPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
 }
 
 FS_PROFILED(MPI_Comm_idup_with_info);
-<<<<<<< Updated upstream
-int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request) {
-=======
 int PMPI_Comm_idup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm,
                              MPI_Request *request) {
->>>>>>> Stashed changes
     return FS_CALL(comm, start_duplicate(comm, info, newcomm, request));
 }
 
@@ -177,12 +173,8 @@ static int merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm) {
 }
 
 FS_PROFILED(MPI_Intercomm_create);
-<<<<<<< Updated upstream
-int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag, MPI_Comm *newintercomm) {
-=======
 int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm,
                           int remote_leader, int tag, MPI_Comm *newintercomm) {
->>>>>>> Stashed changes
     return FS_CALL(local_comm, join_groups(local_comm, local_leader, peer_comm, remote_leader, tag,
                                            newintercomm));
 }
@@ -245,25 +237,17 @@ static int from_groups(MPI_Group local_group, int local_leader, MPI_Group remote
 }
 
 FS_PROFILED(MPI_Comm_create_from_group);
-<<<<<<< Updated upstream
-int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newcomm) {
-=======
 int PMPI_Comm_create_from_group(MPI_Group group, const char *stringtag, MPI_Info info,
                                 MPI_Errhandler errhandler, MPI_Comm *newcomm) {
->>>>>>> Stashed changes
     creation_arguments terms = {stringtag, info, errhandler};
     return FS_CALL(errhandler, from_group(group, &terms, newcomm));
 }
 
 FS_PROFILED(MPI_Intercomm_create_from_groups);
-<<<<<<< Updated upstream
-int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
-=======
 int PMPI_Intercomm_create_from_groups(MPI_Group local_group, int local_leader,
                                       MPI_Group remote_group, int remote_leader,
                                       const char *stringtag, MPI_Info info,
                                       MPI_Errhandler errhandler, MPI_Comm *newintercomm) {
->>>>>>> Stashed changes
     creation_arguments terms = {stringtag, info, errhandler};
     return FS_CALL(errhandler, from_groups(local_group, local_leader, remote_group, remote_leader,
                                            &terms, newintercomm));

@@ -94,12 +94,8 @@ int PMPI_Group_compare(MPI_Group group1, MPI_Group group2, int *result) {
 }
 
 FS_PROFILED(MPI_Group_translate_ranks);
-<<<<<<< Updated upstream
-int PMPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[]) {
-=======
 int PMPI_Group_translate_ranks(MPI_Group group1, int n, const int ranks1[], MPI_Group group2,
                                int ranks2[]) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, translate(group1, n, ranks1, group2, ranks2));
 }
 

@@ -60,13 +60,9 @@ static int set_fortran_info(MPI_Info handle) {
 }
 
 FS_PROFILED(MPI_Abi_set_fortran_info);
-<<<<<<< Updated upstream
-int PMPI_Abi_set_fortran_info(MPI_Info info) { return FS_CALL(FS_NO_OWNER, set_fortran_info(info)); }
-=======
 int PMPI_Abi_set_fortran_info(MPI_Info info) {
     return FS_CALL(FS_NO_OWNER, set_fortran_info(info));
 }
->>>>>>> Stashed changes
 
 static int get_fortran_info(MPI_Info *info) {
     FS_CHECK_POINTER(info);

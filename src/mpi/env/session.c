@@ -114,12 +114,8 @@ static int name_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, c
 }
 
 FS_PROFILED(MPI_Session_get_nth_pset);
-<<<<<<< Updated upstream
-int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name) {
-=======
 int PMPI_Session_get_nth_pset(MPI_Session session, MPI_Info info, int n, int *pset_len,
                               char *pset_name) {
->>>>>>> Stashed changes
     return FS_CALL(session, name_pset(session, info, n, pset_len, pset_name));
 }
 

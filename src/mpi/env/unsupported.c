@@ -12,23 +12,15 @@ static int unsupported(const char *feature) {
 }
 
 FS_PROFILED(MPI_Comm_spawn);
-<<<<<<< Updated upstream
-int PMPI_Comm_spawn(const char *command, char *argv[], int maxprocs, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *intercomm, int errcodes[]) {
-=======
 int PMPI_Comm_spawn(const char *command, char *argv[], int maxprocs, MPI_Info info, int root,
                     MPI_Comm comm, MPI_Comm *intercomm, int errcodes[]) {
->>>>>>> Stashed changes
     return FS_CALL(comm, unsupported("dynamic processes"));
 }
 
 FS_PROFILED(MPI_Comm_spawn_multiple);
-<<<<<<< Updated upstream
-int PMPI_Comm_spawn_multiple(int count, char *commands[], char **argvs[], const int maxprocs[], const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *intercomm, int errcodes[]) {
-=======
 int PMPI_Comm_spawn_multiple(int count, char *commands[], char **argvs[], const int maxprocs[],
                              const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *intercomm,
                              int errcodes[]) {
->>>>>>> Stashed changes
     return FS_CALL(comm, unsupported("dynamic processes"));
 }
 
@@ -82,24 +74,16 @@ FS_PROFILED(MPI_Comm_get_parent);
 int PMPI_Comm_get_parent(MPI_Comm *parent) { return FS_CALL(FS_NO_OWNER, no_parent(parent)); }
 
 FS_PROFILED(MPI_Register_datarep);
-<<<<<<< Updated upstream
-int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read, MPI_Datarep_conversion_function *write, MPI_Datarep_extent_function *extent, void *extra_state) {
-=======
 int PMPI_Register_datarep(const char *datarep, MPI_Datarep_conversion_function *read,
                           MPI_Datarep_conversion_function *write,
                           MPI_Datarep_extent_function *extent, void *extra_state) {
->>>>>>> Stashed changes
     return FS_CALL(MPI_FILE_NULL, unsupported("user data representations"));
 }
 
 FS_PROFILED(MPI_Register_datarep_c);
-<<<<<<< Updated upstream
-int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read, MPI_Datarep_conversion_function_c *write, MPI_Datarep_extent_function *extent, void *extra_state) {
-=======
 int PMPI_Register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *read,
                             MPI_Datarep_conversion_function_c *write,
                             MPI_Datarep_extent_function *extent, void *extra_state) {
->>>>>>> Stashed changes
     return FS_CALL(MPI_FILE_NULL, unsupported("user data representations"));
 }
 
@@ -117,35 +101,23 @@ int PMPI_T_event_get_index(const char *name, int *index) {
 }
 
 FS_PROFILED(MPI_T_event_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_event_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype types[], MPI_Aint displacements[], int *elements, MPI_T_enum *enumtype, MPI_Info *info, char *desc, int *desc_len, int *bind) {
-=======
 int PMPI_T_event_get_info(int index, char *name, int *name_len, int *verbosity,
                           MPI_Datatype types[], MPI_Aint displacements[], int *elements,
                           MPI_T_enum *enumtype, MPI_Info *info, char *desc, int *desc_len,
                           int *bind) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
 FS_PROFILED(MPI_T_event_handle_alloc);
-<<<<<<< Updated upstream
-int PMPI_T_event_handle_alloc(int index, void *object, MPI_Info info, MPI_T_event_registration *registration) {
-=======
 int PMPI_T_event_handle_alloc(int index, void *object, MPI_Info info,
                               MPI_T_event_registration *registration) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
 FS_PROFILED(MPI_T_source_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_source_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks, MPI_Info *info) {
-=======
 int PMPI_T_source_get_info(int index, char *name, int *name_len, char *desc, int *desc_len,
                            MPI_T_source_order *ordering, MPI_Count *ticks_per_second,
                            MPI_Count *max_ticks, MPI_Info *info) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 
@@ -155,12 +127,8 @@ int PMPI_T_source_get_timestamp(int index, MPI_Count *timestamp) {
 }
 
 FS_PROFILED(MPI_T_event_handle_free);
-<<<<<<< Updated upstream
-int PMPI_T_event_handle_free(MPI_T_event_registration registration, void *user_data, MPI_T_event_free_cb_function callback) {
-=======
 int PMPI_T_event_handle_free(MPI_T_event_registration registration, void *user_data,
                              MPI_T_event_free_cb_function callback) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 
@@ -175,43 +143,27 @@ int PMPI_T_event_handle_set_info(MPI_T_event_registration registration, MPI_Info
 }
 
 FS_PROFILED(MPI_T_event_register_callback);
-<<<<<<< Updated upstream
-int PMPI_T_event_register_callback(MPI_T_event_registration registration, MPI_T_cb_safety safety, MPI_Info info, void *user_data, MPI_T_event_cb_function callback) {
-=======
 int PMPI_T_event_register_callback(MPI_T_event_registration registration, MPI_T_cb_safety safety,
                                    MPI_Info info, void *user_data,
                                    MPI_T_event_cb_function callback) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 
 FS_PROFILED(MPI_T_event_callback_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_event_callback_get_info(MPI_T_event_registration registration, MPI_T_cb_safety safety, MPI_Info *info) {
-=======
 int PMPI_T_event_callback_get_info(MPI_T_event_registration registration, MPI_T_cb_safety safety,
                                    MPI_Info *info) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 
 FS_PROFILED(MPI_T_event_callback_set_info);
-<<<<<<< Updated upstream
-int PMPI_T_event_callback_set_info(MPI_T_event_registration registration, MPI_T_cb_safety safety, MPI_Info info) {
-=======
 int PMPI_T_event_callback_set_info(MPI_T_event_registration registration, MPI_T_cb_safety safety,
                                    MPI_Info info) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 
 FS_PROFILED(MPI_T_event_set_dropped_handler);
-<<<<<<< Updated upstream
-int PMPI_T_event_set_dropped_handler(MPI_T_event_registration registration, MPI_T_event_dropped_cb_function callback) {
-=======
 int PMPI_T_event_set_dropped_handler(MPI_T_event_registration registration,
                                      MPI_T_event_dropped_cb_function callback) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_HANDLE);
 }
 

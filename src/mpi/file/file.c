@@ -127,13 +127,9 @@ static int set_info(fs_file *file, MPI_Info info) {
 }
 
 FS_PROFILED(MPI_File_set_info);
-<<<<<<< Updated upstream
-int PMPI_File_set_info(MPI_File fh, MPI_Info info) { return FS_FILE_CALL(fh, set_info(file, info)); }
-=======
 int PMPI_File_set_info(MPI_File fh, MPI_Info info) {
     return FS_FILE_CALL(fh, set_info(file, info));
 }
->>>>>>> Stashed changes
 
 static int get_info(const fs_file *file, MPI_Info *info_used) {
     FS_CHECK_POINTER(info_used);

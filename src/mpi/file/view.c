@@ -31,12 +31,8 @@ static int set_view(fs_file *file, MPI_Offset disp, MPI_Datatype etype, MPI_Data
 }
 
 FS_PROFILED(MPI_File_set_view);
-<<<<<<< Updated upstream
-int PMPI_File_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype, const char *datarep, MPI_Info info) {
-=======
 int PMPI_File_set_view(MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
                        const char *datarep, MPI_Info info) {
->>>>>>> Stashed changes
     return FS_FILE_CALL(fh, set_view(file, disp, etype, filetype, datarep, info));
 }
 
@@ -54,12 +50,8 @@ static int get_view(const fs_view *view, MPI_Offset *disp, MPI_Datatype *etype,
 }
 
 FS_PROFILED(MPI_File_get_view);
-<<<<<<< Updated upstream
-int PMPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype, char *datarep) {
-=======
 int PMPI_File_get_view(MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype,
                        char *datarep) {
->>>>>>> Stashed changes
     return FS_FILE_CALL(fh, get_view(&file->view, disp, etype, filetype, datarep));
 }
 

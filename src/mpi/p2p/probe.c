@@ -67,12 +67,8 @@ int PMPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_St
 }
 
 FS_PROFILED(MPI_Improbe);
-<<<<<<< Updated upstream
-int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status) {
-=======
 int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
                  MPI_Status *status) {
->>>>>>> Stashed changes
     return FS_CALL(comm, improbe(source, tag, comm, flag, message, status));
 }
 
@@ -120,31 +116,19 @@ int PMPI_Mrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MP
 }
 
 FS_PROFILED(MPI_Mrecv_c);
-<<<<<<< Updated upstream
-int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message, MPI_Status *status) {
-=======
 int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
                  MPI_Status *status) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, mrecv(buf, count, type, message, status));
 }
 
 FS_PROFILED(MPI_Imrecv);
-<<<<<<< Updated upstream
-int PMPI_Imrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Request *request) {
-=======
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message,
                 MPI_Request *request) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, imrecv(buf, count, type, message, request));
 }
 
 FS_PROFILED(MPI_Imrecv_c);
-<<<<<<< Updated upstream
-int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message, MPI_Request *request) {
-=======
 int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype type, MPI_Message *message,
                   MPI_Request *request) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, imrecv(buf, count, type, message, request));
 }

@@ -128,13 +128,9 @@ static int complete_generalised(MPI_Request handle) {
 }
 
 FS_PROFILED(MPI_Grequest_start);
-<<<<<<< Updated upstream
-int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn, MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request) {
-=======
 int PMPI_Grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
                         MPI_Grequest_cancel_function *cancel_fn, void *extra_state,
                         MPI_Request *request) {
->>>>>>> Stashed changes
     generalised callbacks = {
         .query = query_fn, .free = free_fn, .cancel = cancel_fn, .state = extra_state};
     return FS_CALL(FS_NO_OWNER, start_generalised(callbacks, request));

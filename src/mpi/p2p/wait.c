@@ -184,12 +184,8 @@ int PMPI_Testall(int count, MPI_Request requests[], int *flag, MPI_Status *statu
 }
 
 FS_PROFILED(MPI_Request_get_status_all);
-<<<<<<< Updated upstream
-int PMPI_Request_get_status_all(int count, const MPI_Request requests[], int *flag, MPI_Status *statuses) {
-=======
 int PMPI_Request_get_status_all(int count, const MPI_Request requests[], int *flag,
                                 MPI_Status *statuses) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, complete_all(listed(ASK, count, requests), flag, statuses));
 }
 
@@ -204,44 +200,28 @@ int PMPI_Testany(int count, MPI_Request requests[], int *index, int *flag, MPI_S
 }
 
 FS_PROFILED(MPI_Request_get_status_any);
-<<<<<<< Updated upstream
-int PMPI_Request_get_status_any(int count, const MPI_Request requests[], int *index, int *flag, MPI_Status *status) {
-=======
 int PMPI_Request_get_status_any(int count, const MPI_Request requests[], int *index, int *flag,
                                 MPI_Status *status) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, complete_any(listed(ASK, count, requests), index, flag, status));
 }
 
 FS_PROFILED(MPI_Waitsome);
-<<<<<<< Updated upstream
-int PMPI_Waitsome(int count, MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
-=======
 int PMPI_Waitsome(int count, MPI_Request requests[], int *outcount, int indices[],
                   MPI_Status *statuses) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(WAIT, count, requests), outcount, indices, statuses));
 }
 
 FS_PROFILED(MPI_Testsome);
-<<<<<<< Updated upstream
-int PMPI_Testsome(int count, MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
-=======
 int PMPI_Testsome(int count, MPI_Request requests[], int *outcount, int indices[],
                   MPI_Status *statuses) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(TEST, count, requests), outcount, indices, statuses));
 }
 
 FS_PROFILED(MPI_Request_get_status_some);
-<<<<<<< Updated upstream
-int PMPI_Request_get_status_some(int count, const MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses) {
-=======
 int PMPI_Request_get_status_some(int count, const MPI_Request requests[], int *outcount,
                                  int indices[], MPI_Status *statuses) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    complete_some(listed(ASK, count, requests), outcount, indices, statuses));
 }

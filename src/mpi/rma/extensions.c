@@ -18,13 +18,9 @@ static int notifying(const char *name, fs_osc_verb verb, fs_rma_buffer origin, i
 
 // A target's peer, and the members of it that are read here, are set before its fast path opens.
 FS_PROFILED(MPIX_Put_notify);
-<<<<<<< Updated upstream
-int PMPIX_Put_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, int counter, MPI_Win win) {
-=======
 int PMPIX_Put_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
                      int target_rank, MPI_Aint target_disp, int target_count,
                      MPI_Datatype target_datatype, int counter, MPI_Win win) {
->>>>>>> Stashed changes
     fs_osc_target *target;
     size_t bytes;
     char *memory;
@@ -42,13 +38,9 @@ int PMPIX_Put_notify(const void *origin_addr, int origin_count, MPI_Datatype ori
 }
 
 FS_PROFILED(MPIX_Get_notify);
-<<<<<<< Updated upstream
-int PMPIX_Get_notify(void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, int counter, MPI_Win win) {
-=======
 int PMPIX_Get_notify(void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
                      int target_rank, MPI_Aint target_disp, int target_count,
                      MPI_Datatype target_datatype, int counter, MPI_Win win) {
->>>>>>> Stashed changes
     return notifying("MPIX_Get_notify", FS_OSC_GET,
                      (fs_rma_buffer){origin_addr, origin_count, origin_datatype}, target_rank,
                      target_disp, (fs_rma_buffer){NULL, target_count, target_datatype}, MPI_REPLACE,
@@ -56,13 +48,9 @@ int PMPIX_Get_notify(void *origin_addr, int origin_count, MPI_Datatype origin_da
 }
 
 FS_PROFILED(MPIX_Accumulate_notify);
-<<<<<<< Updated upstream
-int PMPIX_Accumulate_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win) {
-=======
 int PMPIX_Accumulate_notify(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
                             int target_rank, MPI_Aint target_disp, int target_count,
                             MPI_Datatype target_datatype, MPI_Op op, int counter, MPI_Win win) {
->>>>>>> Stashed changes
     return notifying("MPIX_Accumulate_notify", FS_OSC_ACCUMULATE,
                      (fs_rma_buffer){origin_addr, origin_count, origin_datatype}, target_rank,
                      target_disp, (fs_rma_buffer){NULL, target_count, target_datatype}, op, counter,
@@ -114,13 +102,9 @@ FS_PROFILED(MPIX_Win_order);
 int PMPIX_Win_order(int rank, MPI_Win win) { return FS_CALL(win, order(rank, win)); }
 
 FS_PROFILED(MPIX_Rfetch_and_op);
-<<<<<<< Updated upstream
-int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win, MPI_Request *request) {
-=======
 int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
                         int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win,
                         MPI_Request *request) {
->>>>>>> Stashed changes
     return fs_rma(&(fs_rma_call){"MPIX_Rfetch_and_op",
                                  FS_OSC_FETCH,
                                  {origin_addr, 1, datatype},
@@ -136,13 +120,9 @@ int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype
 }
 
 FS_PROFILED(MPIX_Rcompare_and_swap);
-<<<<<<< Updated upstream
-int PMPIX_Rcompare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win, MPI_Request *request) {
-=======
 int PMPIX_Rcompare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
                             MPI_Datatype datatype, int target_rank, MPI_Aint target_disp,
                             MPI_Win win, MPI_Request *request) {
->>>>>>> Stashed changes
     return fs_rma(&(fs_rma_call){"MPIX_Rcompare_and_swap",
                                  FS_OSC_COMPARE_SWAP,
                                  {origin_addr, 1, datatype},

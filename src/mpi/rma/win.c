@@ -66,62 +66,38 @@ static int create(MPI_Comm handle, request asked) {
     FS_CALL(comm, create(comm, (request){flavor, base, size, disp_unit, info, base_out, win}))
 
 FS_PROFILED(MPI_Win_create);
-<<<<<<< Updated upstream
-int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-=======
 int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
                     MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_CREATE, base, NULL);
 }
 
 FS_PROFILED(MPI_Win_create_c);
-<<<<<<< Updated upstream
-int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-=======
 int PMPI_Win_create_c(void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
                       MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_CREATE, base, NULL);
 }
 
 FS_PROFILED(MPI_Win_allocate);
-<<<<<<< Updated upstream
-int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-=======
 int PMPI_Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
                       MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_ALLOCATE, NULL, baseptr);
 }
 
 FS_PROFILED(MPI_Win_allocate_c);
-<<<<<<< Updated upstream
-int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-=======
 int PMPI_Win_allocate_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
                         void *baseptr, MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_ALLOCATE, NULL, baseptr);
 }
 
 FS_PROFILED(MPI_Win_allocate_shared);
-<<<<<<< Updated upstream
-int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-=======
 int PMPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
                              void *baseptr, MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_SHARED, NULL, baseptr);
 }
 
 FS_PROFILED(MPI_Win_allocate_shared_c);
-<<<<<<< Updated upstream
-int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win) {
-=======
 int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
                                void *baseptr, MPI_Win *win) {
->>>>>>> Stashed changes
     return CREATE(MPI_WIN_FLAVOR_SHARED, NULL, baseptr);
 }
 
@@ -197,12 +173,8 @@ int PMPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *disp_unit,
 }
 
 FS_PROFILED(MPI_Win_shared_query_c);
-<<<<<<< Updated upstream
-int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr) {
-=======
 int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit,
                             void *baseptr) {
->>>>>>> Stashed changes
     return FS_CALL(win, shared_query(win, rank, size, NULL, disp_unit, baseptr));
 }
 
@@ -215,13 +187,9 @@ static int get_group(MPI_Win handle, MPI_Group *group) {
 }
 
 FS_PROFILED(MPI_Win_get_group);
-<<<<<<< Updated upstream
-int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) { return FS_CALL(win, get_group(win, group)); }
-=======
 int PMPI_Win_get_group(MPI_Win win, MPI_Group *group) {
     return FS_CALL(win, get_group(win, group));
 }
->>>>>>> Stashed changes
 
 static int set_info(MPI_Win handle, MPI_Info info_handle) {
     fs_win *win;

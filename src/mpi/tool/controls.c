@@ -54,13 +54,9 @@ int PMPI_T_cvar_get_index(const char *name, int *index) {
 
 // Any output may be a null pointer.
 FS_PROFILED(MPI_T_cvar_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope) {
-=======
 int PMPI_T_cvar_get_info(int index, char *name, int *name_len, int *verbosity,
                          MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len,
                          int *bind, int *scope) {
->>>>>>> Stashed changes
     FS_TRY(check_index(index));
     const fs_setting *setting = &fs_settings[index];
     fs_string_offer(setting->name, name, name_len);
@@ -85,12 +81,8 @@ static int allocate_handle(int index, MPI_T_cvar_handle *handle, int *count) {
 }
 
 FS_PROFILED(MPI_T_cvar_handle_alloc);
-<<<<<<< Updated upstream
-int PMPI_T_cvar_handle_alloc(int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle, int *count) {
-=======
 int PMPI_T_cvar_handle_alloc(int index, FS_UNUSED void *object, MPI_T_cvar_handle *handle,
                              int *count) {
->>>>>>> Stashed changes
     return FS_TOOL_CALL(allocate_handle(index, handle, count));
 }
 

@@ -108,13 +108,9 @@ int PMPI_T_pvar_get_index(const char *name, int var_class, int *index) {
 
 // Any output may be a null pointer.
 FS_PROFILED(MPI_T_pvar_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class, MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *readonly, int *continuous, int *atomic) {
-=======
 int PMPI_T_pvar_get_info(int index, char *name, int *name_len, int *verbosity, int *var_class,
                          MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len,
                          int *bind, int *readonly, int *continuous, int *atomic) {
->>>>>>> Stashed changes
     fs_tool_counter counter;
     FS_TRY(fs_tool_answer(MPI_SUCCESS));
     FS_TRY(fs_tool_counter_at(index, &counter));

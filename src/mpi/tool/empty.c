@@ -19,12 +19,8 @@ int PMPI_T_category_get_index(const char *name, int *index) {
 }
 
 FS_PROFILED(MPI_T_category_get_info);
-<<<<<<< Updated upstream
-int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len, int *cvars, int *pvars, int *categories) {
-=======
 int PMPI_T_category_get_info(int index, char *name, int *name_len, char *desc, int *desc_len,
                              int *cvars, int *pvars, int *categories) {
->>>>>>> Stashed changes
     return fs_tool_answer(MPI_T_ERR_INVALID_INDEX);
 }
 

@@ -131,12 +131,8 @@ static int allocate_handle(MPI_T_pvar_session session, int index, MPI_T_pvar_han
 }
 
 FS_PROFILED(MPI_T_pvar_handle_alloc);
-<<<<<<< Updated upstream
-int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, FS_UNUSED void *object, MPI_T_pvar_handle *handle, int *count) {
-=======
 int PMPI_T_pvar_handle_alloc(MPI_T_pvar_session session, int index, FS_UNUSED void *object,
                              MPI_T_pvar_handle *handle, int *count) {
->>>>>>> Stashed changes
     return FS_TOOL_CALL(allocate_handle(session, index, handle, count));
 }
 

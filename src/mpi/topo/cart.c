@@ -88,12 +88,8 @@ static int slice(MPI_Comm handle, const int remain_dims[], MPI_Comm *newcomm) {
 }
 
 FS_PROFILED(MPI_Cart_create);
-<<<<<<< Updated upstream
-int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *comm_cart) {
-=======
 int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
                      int reorder, MPI_Comm *comm_cart) {
->>>>>>> Stashed changes
     fs_grid grid = {ndims, dims, periods};
     return FS_CALL(comm_old, create(comm_old, &grid, reorder, comm_cart));
 }

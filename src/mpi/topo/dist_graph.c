@@ -81,26 +81,18 @@ static int create(MPI_Comm handle, listing *outgoing, listing *incoming, MPI_Inf
 }
 
 FS_PROFILED(MPI_Dist_graph_create);
-<<<<<<< Updated upstream
-int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[], const int *weights, MPI_Info info, int reorder, MPI_Comm *comm_dist_graph) {
-=======
 int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const int degrees[],
                            const int destinations[], const int *weights, MPI_Info info, int reorder,
                            MPI_Comm *comm_dist_graph) {
->>>>>>> Stashed changes
     listing edges = {n, sources, degrees, destinations, weights};
     return FS_CALL(comm_old, create(comm_old, &edges, NULL, info, reorder, comm_dist_graph));
 }
 
 FS_PROFILED(MPI_Dist_graph_create_adjacent);
-<<<<<<< Updated upstream
-int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[], const int *sourceweights, int outdegree, const int destinations[], const int *destweights, MPI_Info info, int reorder, MPI_Comm *comm_dist_graph) {
-=======
 int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int sources[],
                                     const int *sourceweights, int outdegree,
                                     const int destinations[], const int *destweights, MPI_Info info,
                                     int reorder, MPI_Comm *comm_dist_graph) {
->>>>>>> Stashed changes
     listing incoming = {1, NULL, &indegree, sources, sourceweights, .inward = true};
     listing outgoing = {1, NULL, &outdegree, destinations, destweights};
     return FS_CALL(comm_old,
@@ -145,12 +137,8 @@ int PMPI_Dist_graph_neighbors_count(MPI_Comm comm, int *indegree, int *outdegree
 }
 
 FS_PROFILED(MPI_Dist_graph_neighbors);
-<<<<<<< Updated upstream
-int PMPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree, int destinations[], int *destweights) {
-=======
 int PMPI_Dist_graph_neighbors(MPI_Comm comm, int maxindegree, int sources[], int *sourceweights,
                               int maxoutdegree, int destinations[], int *destweights) {
->>>>>>> Stashed changes
     return FS_CALL(comm, list_neighbours(comm, maxindegree, sources, sourceweights, maxoutdegree,
                                          destinations, destweights));
 }

@@ -34,12 +34,8 @@ static int map(MPI_Comm handle, const fs_graph *graph, int *newrank) {
 }
 
 FS_PROFILED(MPI_Graph_create);
-<<<<<<< Updated upstream
-int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[], int reorder, MPI_Comm *comm_graph) {
-=======
 int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int edges[],
                       int reorder, MPI_Comm *comm_graph) {
->>>>>>> Stashed changes
     fs_graph graph = {nnodes, indx, edges};
     return FS_CALL(comm_old, create(comm_old, &graph, reorder, comm_graph));
 }

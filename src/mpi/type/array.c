@@ -65,25 +65,17 @@ static int subarray(int ndims, fs_numbers sizes, fs_numbers subsizes, fs_numbers
 }
 
 FS_PROFILED(MPI_Type_create_subarray);
-<<<<<<< Updated upstream
-int PMPI_Type_create_subarray(int ndims, const int sizes[], const int subsizes[], const int starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_subarray(int ndims, const int sizes[], const int subsizes[],
                               const int starts[], int order, MPI_Datatype oldtype,
                               MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, subarray(ndims, FS_INT_ARRAY(sizes), FS_INT_ARRAY(subsizes),
                                          FS_INT_ARRAY(starts), order, oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_subarray_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_subarray_c(int ndims, const MPI_Count sizes[], const MPI_Count subsizes[], const MPI_Count starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_subarray_c(int ndims, const MPI_Count sizes[], const MPI_Count subsizes[],
                                 const MPI_Count starts[], int order, MPI_Datatype oldtype,
                                 MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, subarray(ndims, FS_LARGE_ARRAY(sizes), FS_LARGE_ARRAY(subsizes),
                                          FS_LARGE_ARRAY(starts), order, oldtype, newtype));
 }
@@ -141,25 +133,17 @@ static int darray(int size, int rank, int ndims, fs_numbers gsizes, const int di
 }
 
 FS_PROFILED(MPI_Type_create_darray);
-<<<<<<< Updated upstream
-int PMPI_Type_create_darray(int size, int rank, int ndims, const int gsizes[], const int distribs[], const int dargs[], const int psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_darray(int size, int rank, int ndims, const int gsizes[], const int distribs[],
                             const int dargs[], const int psizes[], int order, MPI_Datatype oldtype,
                             MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, darray(size, rank, ndims, FS_INT_ARRAY(gsizes), distribs, dargs,
                                        psizes, order, oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_darray_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count gsizes[], const int distribs[], const int dargs[], const int psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_darray_c(int size, int rank, int ndims, const MPI_Count gsizes[],
                               const int distribs[], const int dargs[], const int psizes[],
                               int order, MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, darray(size, rank, ndims, FS_LARGE_ARRAY(gsizes), distribs, dargs,
                                        psizes, order, oldtype, newtype));
 }

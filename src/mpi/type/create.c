@@ -52,45 +52,29 @@ static int vector(int combiner, fs_numbers count, fs_numbers blocklength, fs_num
 }
 
 FS_PROFILED(MPI_Type_vector);
-<<<<<<< Updated upstream
-int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_vector(int count, int blocklength, int stride, MPI_Datatype oldtype,
                      MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, vector(MPI_COMBINER_VECTOR, FS_INT(count), FS_INT(blocklength),
                                        FS_INT(stride), oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_vector_c);
-<<<<<<< Updated upstream
-int PMPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_vector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride,
                        MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, vector(MPI_COMBINER_VECTOR, FS_LARGE(count), FS_LARGE(blocklength),
                                        FS_LARGE(stride), oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hvector);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
                              MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, vector(MPI_COMBINER_HVECTOR, FS_INT(count), FS_INT(blocklength),
                                        FS_ADDRESS(stride), oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hvector_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count stride,
                                MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, vector(MPI_COMBINER_HVECTOR, FS_LARGE(count), FS_LARGE(blocklength),
                                        FS_LARGE(stride), oldtype, newtype));
 }
@@ -154,125 +138,85 @@ static int listed(int combiner, fs_numbers count, fs_numbers lengths, fs_numbers
 }
 
 FS_PROFILED(MPI_Type_indexed);
-<<<<<<< Updated upstream
-int PMPI_Type_indexed(int count, const int blocklengths[], const int displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_indexed(int count, const int blocklengths[], const int displacements[],
                       MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_INDEXED, FS_INT(count), FS_INT_ARRAY(blocklengths),
                           FS_INT_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_indexed_c);
-<<<<<<< Updated upstream
-int PMPI_Type_indexed_c(MPI_Count count, const MPI_Count blocklengths[], const MPI_Count displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_indexed_c(MPI_Count count, const MPI_Count blocklengths[],
                         const MPI_Count displacements[], MPI_Datatype oldtype,
                         MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_INDEXED, FS_LARGE(count), FS_LARGE_ARRAY(blocklengths),
                           FS_LARGE_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hindexed);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hindexed(int count, const int blocklengths[], const MPI_Aint displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hindexed(int count, const int blocklengths[], const MPI_Aint displacements[],
                               MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_HINDEXED, FS_INT(count), FS_INT_ARRAY(blocklengths),
                           FS_ADDRESS_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hindexed_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count blocklengths[], const MPI_Count displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hindexed_c(MPI_Count count, const MPI_Count blocklengths[],
                                 const MPI_Count displacements[], MPI_Datatype oldtype,
                                 MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_HINDEXED, FS_LARGE(count), FS_LARGE_ARRAY(blocklengths),
                           FS_LARGE_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_indexed_block);
-<<<<<<< Updated upstream
-int PMPI_Type_create_indexed_block(int count, int blocklength, const int displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_indexed_block(int count, int blocklength, const int displacements[],
                                    MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_INDEXED_BLOCK, FS_INT(count), FS_INT(blocklength),
                           FS_INT_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_indexed_block_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_indexed_block_c(MPI_Count count, MPI_Count blocklength,
                                      const MPI_Count displacements[], MPI_Datatype oldtype,
                                      MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_INDEXED_BLOCK, FS_LARGE(count), FS_LARGE(blocklength),
                           FS_LARGE_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hindexed_block);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hindexed_block(int count, int blocklength, const MPI_Aint displacements[],
                                     MPI_Datatype oldtype, MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_HINDEXED_BLOCK, FS_INT(count), FS_INT(blocklength),
                           FS_ADDRESS_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_hindexed_block_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength, const MPI_Count displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_hindexed_block_c(MPI_Count count, MPI_Count blocklength,
                                       const MPI_Count displacements[], MPI_Datatype oldtype,
                                       MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_HINDEXED_BLOCK, FS_LARGE(count), FS_LARGE(blocklength),
                           FS_LARGE_ARRAY(displacements), &oldtype, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_struct);
-<<<<<<< Updated upstream
-int PMPI_Type_create_struct(int count, const int blocklengths[], const MPI_Aint displacements[], const MPI_Datatype types[], MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_struct(int count, const int blocklengths[], const MPI_Aint displacements[],
                             const MPI_Datatype types[], MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_STRUCT, FS_INT(count), FS_INT_ARRAY(blocklengths),
                           FS_ADDRESS_ARRAY(displacements), types, newtype));
 }
 
 FS_PROFILED(MPI_Type_create_struct_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count blocklengths[], const MPI_Count displacements[], const MPI_Datatype types[], MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count blocklengths[],
                               const MPI_Count displacements[], const MPI_Datatype types[],
                               MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER,
                    listed(MPI_COMBINER_STRUCT, FS_LARGE(count), FS_LARGE_ARRAY(blocklengths),
                           FS_LARGE_ARRAY(displacements), types, newtype));
@@ -291,22 +235,14 @@ static int resized(MPI_Datatype oldtype, fs_numbers lb, fs_numbers extent, MPI_D
 }
 
 FS_PROFILED(MPI_Type_create_resized);
-<<<<<<< Updated upstream
-int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_resized(MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent,
                              MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, resized(oldtype, FS_ADDRESS(lb), FS_ADDRESS(extent), newtype));
 }
 
 FS_PROFILED(MPI_Type_create_resized_c);
-<<<<<<< Updated upstream
-int PMPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype) {
-=======
 int PMPI_Type_create_resized_c(MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent,
                                MPI_Datatype *newtype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, resized(oldtype, FS_LARGE(lb), FS_LARGE(extent), newtype));
 }
 

@@ -123,11 +123,7 @@ static int find_pair(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datat
 }
 
 FS_PROFILED(MPI_Type_get_value_index);
-<<<<<<< Updated upstream
-int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type) {
-=======
 int PMPI_Type_get_value_index(MPI_Datatype value_type, MPI_Datatype index_type,
                               MPI_Datatype *pair_type) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, find_pair(value_type, index_type, pair_type));
 }

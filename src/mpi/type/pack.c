@@ -88,23 +88,15 @@ static int measure_small(MPI_Comm comm, int count, MPI_Datatype datatype, int *s
 }
 
 FS_PROFILED(MPI_Pack);
-<<<<<<< Updated upstream
-int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position, MPI_Comm comm) {
-=======
 int PMPI_Pack(const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize,
               int *position, MPI_Comm comm) {
->>>>>>> Stashed changes
     return FS_CALL(comm,
                    move_small(PACK, comm, inbuf, incount, datatype, outbuf, outsize, position));
 }
 
 FS_PROFILED(MPI_Unpack);
-<<<<<<< Updated upstream
-int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype, MPI_Comm comm) {
-=======
 int PMPI_Unpack(const void *inbuf, int insize, int *position, void *outbuf, int outcount,
                 MPI_Datatype datatype, MPI_Comm comm) {
->>>>>>> Stashed changes
     return FS_CALL(comm,
                    move_small(UNPACK, comm, outbuf, outcount, datatype, inbuf, insize, position));
 }
@@ -115,23 +107,15 @@ int PMPI_Pack_size(int incount, MPI_Datatype datatype, MPI_Comm comm, int *size)
 }
 
 FS_PROFILED(MPI_Pack_c);
-<<<<<<< Updated upstream
-int PMPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position, MPI_Comm comm) {
-=======
 int PMPI_Pack_c(const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf,
                 MPI_Count outsize, MPI_Count *position, MPI_Comm comm) {
->>>>>>> Stashed changes
     return FS_CALL(comm,
                    move(PACK, NATIVE(comm), inbuf, incount, datatype, outbuf, outsize, position));
 }
 
 FS_PROFILED(MPI_Unpack_c);
-<<<<<<< Updated upstream
-int PMPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm) {
-=======
 int PMPI_Unpack_c(const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf,
                   MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm) {
->>>>>>> Stashed changes
     return FS_CALL(comm,
                    move(UNPACK, NATIVE(comm), outbuf, outcount, datatype, inbuf, insize, position));
 }
@@ -142,67 +126,43 @@ int PMPI_Pack_size_c(MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MP
 }
 
 FS_PROFILED(MPI_Pack_external);
-<<<<<<< Updated upstream
-int PMPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, MPI_Aint outsize, MPI_Aint *position) {
-=======
 int PMPI_Pack_external(const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype,
                        void *outbuf, MPI_Aint outsize, MPI_Aint *position) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, move(PACK, EXTERNAL(datarep), inbuf, incount, datatype, outbuf,
                                      outsize, position));
 }
 
 FS_PROFILED(MPI_Unpack_external);
-<<<<<<< Updated upstream
-int PMPI_Unpack_external(const char datarep[], const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype) {
-=======
 int PMPI_Unpack_external(const char datarep[], const void *inbuf, MPI_Aint insize,
                          MPI_Aint *position, void *outbuf, int outcount, MPI_Datatype datatype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, move(UNPACK, EXTERNAL(datarep), outbuf, outcount, datatype, inbuf,
                                      insize, position));
 }
 
 FS_PROFILED(MPI_Pack_external_size);
-<<<<<<< Updated upstream
-int PMPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size) {
-=======
 int PMPI_Pack_external_size(const char *datarep, int incount, MPI_Datatype datatype,
                             MPI_Aint *size) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, measure(EXTERNAL(datarep), incount, datatype, size));
 }
 
 FS_PROFILED(MPI_Pack_external_c);
-<<<<<<< Updated upstream
-int PMPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize, MPI_Count *position) {
-=======
 int PMPI_Pack_external_c(const char *datarep, const void *inbuf, MPI_Count incount,
                          MPI_Datatype datatype, void *outbuf, MPI_Count outsize,
                          MPI_Count *position) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, move(PACK, EXTERNAL(datarep), inbuf, incount, datatype, outbuf,
                                      outsize, position));
 }
 
 FS_PROFILED(MPI_Unpack_external_c);
-<<<<<<< Updated upstream
-int PMPI_Unpack_external_c(const char datarep[], const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount, MPI_Datatype datatype) {
-=======
 int PMPI_Unpack_external_c(const char datarep[], const void *inbuf, MPI_Count insize,
                            MPI_Count *position, void *outbuf, MPI_Count outcount,
                            MPI_Datatype datatype) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, move(UNPACK, EXTERNAL(datarep), outbuf, outcount, datatype, inbuf,
                                      insize, position));
 }
 
 FS_PROFILED(MPI_Pack_external_size_c);
-<<<<<<< Updated upstream
-int PMPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size) {
-=======
 int PMPI_Pack_external_size_c(const char *datarep, MPI_Count incount, MPI_Datatype datatype,
                               MPI_Count *size) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, measure(EXTERNAL(datarep), incount, datatype, size));
 }

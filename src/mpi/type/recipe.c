@@ -73,12 +73,8 @@ static int envelope(MPI_Datatype handle, int *ints, int *addresses, int *types, 
 }
 
 FS_PROFILED(MPI_Type_get_envelope);
-<<<<<<< Updated upstream
-int PMPI_Type_get_envelope(MPI_Datatype type, int *ints, int *addresses, int *types, int *combiner) {
-=======
 int PMPI_Type_get_envelope(MPI_Datatype type, int *ints, int *addresses, int *types,
                            int *combiner) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, envelope(type, ints, addresses, types, combiner));
 }
 
@@ -96,12 +92,8 @@ static int large_envelope(MPI_Datatype handle, MPI_Count *ints, MPI_Count *addre
 }
 
 FS_PROFILED(MPI_Type_get_envelope_c);
-<<<<<<< Updated upstream
-int PMPI_Type_get_envelope_c(MPI_Datatype type, MPI_Count *ints, MPI_Count *addresses, MPI_Count *larges, MPI_Count *types, int *combiner) {
-=======
 int PMPI_Type_get_envelope_c(MPI_Datatype type, MPI_Count *ints, MPI_Count *addresses,
                              MPI_Count *larges, MPI_Count *types, int *combiner) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, large_envelope(type, ints, addresses, larges, types, combiner));
 }
 
@@ -146,25 +138,17 @@ static int contents(MPI_Datatype handle, bool large, output ints, output address
 }
 
 FS_PROFILED(MPI_Type_get_contents);
-<<<<<<< Updated upstream
-int PMPI_Type_get_contents(MPI_Datatype type, int max_ints, int max_addresses, int max_types, int ints[], MPI_Aint addresses[], MPI_Datatype types[]) {
-=======
 int PMPI_Type_get_contents(MPI_Datatype type, int max_ints, int max_addresses, int max_types,
                            int ints[], MPI_Aint addresses[], MPI_Datatype types[]) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, contents(type, false, (output){ints, max_ints},
                                          (output){addresses, max_addresses}, (output){0},
                                          (output){types, max_types}));
 }
 
 FS_PROFILED(MPI_Type_get_contents_c);
-<<<<<<< Updated upstream
-int PMPI_Type_get_contents_c(MPI_Datatype type, MPI_Count max_ints, MPI_Count max_addresses, MPI_Count max_larges, MPI_Count max_types, int ints[], MPI_Aint addresses[], MPI_Count larges[], MPI_Datatype types[]) {
-=======
 int PMPI_Type_get_contents_c(MPI_Datatype type, MPI_Count max_ints, MPI_Count max_addresses,
                              MPI_Count max_larges, MPI_Count max_types, int ints[],
                              MPI_Aint addresses[], MPI_Count larges[], MPI_Datatype types[]) {
->>>>>>> Stashed changes
     return FS_CALL(FS_NO_OWNER, contents(type, true, (output){ints, max_ints},
                                          (output){addresses, max_addresses},
                                          (output){larges, max_larges}, (output){types, max_types}));
