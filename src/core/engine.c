@@ -98,7 +98,7 @@ void fs_engine_favour_caller(void) {
     has_favourite = is_favoured = true;
 }
 
-bool fs_engine_has_company(void) { return has_company || !has_favourite; }
+bool fs_engine_may_have_other_threads(void) { return has_company || !has_favourite; }
 
 bool fs_engine_wanted(void) {
     return atomic_load_explicit(&blocked_threads, memory_order_relaxed) != 0;

@@ -55,6 +55,6 @@ void fs_engine_favour_caller(void);
 // Whether another thread is blocked on the lock.
 bool fs_engine_wanted(void);
 // Whether a second thread may have taken it.
-bool fs_engine_has_company(void);
+bool fs_engine_may_have_other_threads(void);
 
 #endif

@@ -21,7 +21,9 @@ void fs_in_flight_remove(size_t buffers) {
 }
 
 void fs_in_flight_forbid(void) {
-    FS_POLL_UNTIL(atomic_compare_exchange_strong(&count, &(size_t){0}, FORBIDDEN));
+    // Not inside the wait, whose end may start a transfer.
+    while (!atomic_compare_exchange_strong(&count, &(size_t){0}, FORBIDDEN))
+        FS_POLL_UNTIL(atomic_load(&count) == 0);
 }
 
 void fs_in_flight_allow(void) { atomic_fetch_sub(&count, FORBIDDEN); }

@@ -34,8 +34,8 @@ enum {
 
 const fs_observer *fs_wait_observer;
 uint64_t fs_waits_ended;
+unsigned fs_waiting_threads;
 
-static unsigned waiting_threads;
 // The wait in which this thread runs tasks, or NULL.
 static _Thread_local fs_waiter *interruptible;
 
@@ -161,7 +161,7 @@ static bool make_progress(fs_waiter *waiter) {
 static void step_in_engine(fs_waiter *waiter) {
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
     if (waiter->polls == 0) {
-        if (waiting_threads++ == 0) set_polling(true);
+        if (fs_waiting_threads++ == 0) set_polling(true);
         fs_sleepers_wake(); // what this call has done so far may concern a sleeper
     }
     if (waiter->polls < POLLS_BEFORE_RELIEF) waiter->polls++;
@@ -179,7 +179,7 @@ static void step_in_engine(fs_waiter *waiter) {
 static void end_in_engine(fs_waiter *waiter) {
     fs_waits_ended++;
     if (waiter->armed) disarm(waiter);
-    if (--waiting_threads == 0) set_polling(false);
+    if (--fs_waiting_threads == 0) set_polling(false);
     if (waiter->relieves_agent) fs_agent_resume();
     if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->end();
 }
@@ -232,7 +232,7 @@ static void pause_in_users_loop(bool may_share_core) {
 
 void fs_wait_give_way(void) {
     fs_progress_poll();
-    pause_in_users_loop(fs_engine_has_company());
+    pause_in_users_loop(fs_engine_may_have_other_threads());
 }
 
 void fs_wait_poll_politely(void) {

@@ -30,8 +30,9 @@ typedef struct {
 } fs_observer;
 extern FS_INTERNAL const fs_observer *fs_wait_observer;
 
-// Tells a rank that is stuck from one that waits often, and briefly.
+// These tell a rank that is stuck from one that waits often and briefly, or that only polls.
 extern FS_INTERNAL uint64_t fs_waits_ended;
+extern FS_INTERNAL unsigned fs_waiting_threads;
 
 #define FS_WAIT_WITH(is_unannounced, condition)                                                    \
     do {                                                                                           \
@@ -45,7 +46,11 @@ extern FS_INTERNAL uint64_t fs_waits_ended;
 // Waits for a condition that a source, another thread, or a peer that then rings this rank's
 // doorbell makes true. The condition is not evaluated again once it has held.
 #define FS_WAIT_UNTIL(condition) FS_WAIT_WITH(false, condition)
-// The same for a condition that changes in silence, such as a lock word in shared memory.
+// The same for a condition that must still hold on return, such as room in a queue. The end of a
+// wait hands the sources back to the agent, and they may use up what the wait had found.
+#define FS_WAIT_TO_TAKE(condition)                                                                 \
+    while (!(condition)) FS_WAIT_UNTIL(condition)
+// For a condition that changes in silence, such as a lock word in shared memory.
 #define FS_POLL_UNTIL(condition) FS_WAIT_WITH(true, condition)
 
 // Polls once, for calls that users spin on, such as MPI_Test: a run of idle ones yields the core.

@@ -95,7 +95,7 @@ static int run_atomically(fs_access *access) {
         low = fs_view_offset(&file->view, access->position);
         length = fs_view_offset(&file->view, access->position + access->bytes - 1) + 1 - low;
     }
-    FS_WAIT_UNTIL(!file->is_locking);
+    FS_WAIT_TO_TAKE(!file->is_locking);
     file->is_locking = true;
     int status = fs_fbtl_lock(&file->bytes, access->writes ? F_WRLCK : F_RDLCK, low, length);
     if (status == MPI_SUCCESS) {

@@ -1,4 +1,4 @@
-// Creating and freeing windows, which takes every room.
+// Creating and freeing windows, which involves every folder of the engine.
 #include "osc/osc.h"
 
 #include "boot/boot.h"
@@ -20,6 +20,7 @@ void fs_osc_init(void) {
 }
 
 void fs_win_destroy(fs_win *win) {
+    win->is_freed = true; // first, since what follows may give up the engine lock
     fs_win_unregister(win);
     fs_win_close_record(win);
     fs_gate_destroy(win);
@@ -30,7 +31,6 @@ void fs_win_destroy(fs_win *win) {
     if (win->sync.started) fs_group_release(win->sync.started);
     fs_info_destroy(win->memory.hints);
     fs_comm_release(win->comm);
-    win->comm = NULL;
     fs_win_release(win);
 }
 

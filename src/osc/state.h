@@ -1,4 +1,4 @@
-// A window and its peers. Each room has a part of both, which only it and the rooms above it read.
+// A window and its peers. Each folder has a part of both, which only it and those above it read.
 // The engine lock guards them, unless a comment says otherwise.
 #ifndef FS_OSC_STATE_H
 #define FS_OSC_STATE_H
@@ -34,10 +34,11 @@ struct fs_osc_peer {
 struct fs_win {
     int rank, size;
     uint64_t name;             // the same on all of its ranks, and never used again
-    struct fs_comm *comm;      // a private duplicate; NULL once the window is freed
+    struct fs_comm *comm;      // a private duplicate
     struct fs_comm *node_comm; // borrowed from it
     void *handle;              // the API layer's
     unsigned references;       // the user's, and one for each request
+    bool is_freed;             // and only requests keep it
     fs_control_block *control; // this rank's
     LIST_HEAD(, fs_osc_peer) peers;
 

@@ -108,7 +108,10 @@ static int fetch_with_short_origin(fs_osc_peer *peer, const fs_rma_call *call,
                                    fs_osc_operation *operation) {
     fs_osc_operation whole = *operation;
     whole.op = FS_OP_NO_OP;
-    FS_TRY(fs_osc_issue(peer, call->displacement, &whole, &(fs_endpoint *){NULL}));
+    fs_endpoint *pending = NULL;
+    FS_TRY(fs_osc_issue(peer, call->displacement, &whole, &pending));
+    // A request follows only the second part, which may finish first by another route.
+    if (pending && call->is_tracked) FS_TRY(fs_peer_complete(peer, FS_COMPLETE_LOCALLY));
     operation->bytes = fs_buffer_bytes(&operation->origin);
     return issue(peer, call, operation);
 }

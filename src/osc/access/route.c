@@ -240,8 +240,8 @@ static int issue_in_parts(fs_osc_peer *peer, resolution way, const fs_osc_operat
     return tail.bytes ? issue_on_link(peer, edge, &tail, pending) : MPI_SUCCESS;
 }
 
-static int issue_under_lock(fs_osc_peer *peer, resolution way, const fs_osc_operation *operation,
-                            fs_endpoint **pending) {
+static int issue_by_route(fs_osc_peer *peer, resolution way, const fs_osc_operation *operation,
+                          fs_endpoint **pending) {
     // The NIC's atomics are in no order with those that take the accumulate lock.
     if (is_in_word_mode(peer, operation))
         FS_TRY(fs_link_complete(fs_peer_link(peer, FS_ROUTE_NETWORK)));
@@ -264,7 +264,7 @@ static int issue_misaligned(fs_osc_peer *peer, const fs_osc_operation *whole, si
     if (fs_osc_sends(whole->verb, whole->op))
         fs_buffer_pack(&whole->origin, position, fs_fragment_outbound(&element), operands);
     place where = {{element.address, element.address + element.bytes}, &peer->memory.whole};
-    FS_TRY(issue_under_lock(peer, resolve(peer, where, &single), &single, &(fs_endpoint *){NULL}));
+    FS_TRY(issue_by_route(peer, resolve(peer, where, &single), &single, &(fs_endpoint *){NULL}));
     FS_TRY(fs_peer_complete(peer, FS_COMPLETE_REMOTELY));
     if (fs_osc_fetches(whole->verb)) fs_buffer_unpack(&whole->result, position, single.bytes, &old);
     return MPI_SUCCESS;
@@ -301,5 +301,5 @@ int fs_osc_issue(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *op
     resolution way = resolve(peer, where, operation);
     if (FS_UNLIKELY(fs_osc_on_operation)) fs_osc_on_operation(peer, way.route, operation);
     return way.manner == WORD_BY_WORD ? issue_word_by_word(peer, way.route, operation, pending)
-                                      : issue_under_lock(peer, way, operation, pending);
+                                      : issue_by_route(peer, way, operation, pending);
 }

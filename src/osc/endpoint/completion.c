@@ -126,14 +126,15 @@ int fs_peer_complete(fs_osc_peer *peer, fs_completion_kind kind) {
 }
 
 // The goals are kept in the endpoints, since the list can change whenever the wait gives up the
-// lock.
+// lock. Later flushes raise them, so whichever thread sees them reached ends every flush so far.
 static bool have_all_reached(struct fs_dirty_list *list, int *status) {
     for (fs_endpoint *endpoint = LIST_FIRST(&list->endpoints), *next; endpoint; endpoint = next) {
         next = LIST_NEXT(endpoint, in_dirty);
         if (!fs_endpoint_has_reached(endpoint, endpoint->awaited)) return false;
-        if (*status == MPI_SUCCESS) *status = fs_endpoint_take_failure(endpoint);
+        *status = fs_first_failure(*status, fs_endpoint_take_failure(endpoint));
         unlist_if_idle(endpoint);
     }
+    list->flushes_ended = list->flushes_begun;
     return true;
 }
 
@@ -145,7 +146,8 @@ static int complete_context(fs_win *win, size_t index, fs_completion_kind kind) 
     fs_context_enter(&fs_contexts[index]);
     LIST_FOREACH (endpoint, &list->endpoints, in_dirty)
         fs_endpoint_start_completion(endpoint, kind, endpoint->awaited);
-    FS_WAIT_UNTIL(have_all_reached(list, &status));
+    uint64_t number = ++list->flushes_begun;
+    FS_WAIT_UNTIL(list->flushes_ended >= number || have_all_reached(list, &status));
     fs_context_leave();
     return status;
 }

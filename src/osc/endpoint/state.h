@@ -71,7 +71,7 @@ typedef struct {
 
 // What a flush of one peer has to do. The bits change under the engine lock.
 enum {
-    FS_FLUSH_IS_LEGAL = 1,   // and nobody is counting, so it needs neither a check nor that lock
+    FS_FLUSH_IS_LEGAL = 1, // and no monitor is attached, so it needs neither a check nor that lock
     FS_FLUSH_MAIN_DIRTY = 2, // the main endpoint is
     FS_FLUSH_HAS_SIDES = 4,  // there are other endpoints, which may be
 };
@@ -83,9 +83,10 @@ typedef struct {
     atomic_bool has_sides;            // some side context has an endpoint
     // Each list is guarded by its context's lock, and has cache lines to itself.
     struct fs_dirty_list {
-        char padding[2 * FS_CACHE_LINE - 16];
+        char padding[2 * FS_CACHE_LINE - 32];
         LIST_HEAD(, fs_endpoint) endpoints;
         fs_dirtiness dirtiness;
+        uint64_t flushes_begun, flushes_ended;
     } dirty[FS_CONTEXTS];
 } fs_win_endpoints;
 

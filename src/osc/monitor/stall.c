@@ -19,7 +19,7 @@ static void add_holder(fs_text *text, const fs_win *win, const fs_control_block 
     if (!control || win->endpoints.capabilities.has_atomics) return; // a NIC signs nothing
     uint64_t state = lock_state(control);
     int writer = atomic_load_explicit(&control->sync.last_writer, memory_order_relaxed) - 1;
-    int lock_alls = fs_gate_is_strict(win) ? fs_gate_count_on_node(win, FS_GATE_LOCK_ALL) : 0;
+    int lock_alls = fs_gate_is_on_one_node(win) ? fs_gate_count_on_node(win, FS_GATE_LOCK_ALL) : 0;
     if ((state & FS_WRITERS) && writer >= 0)
         fs_text_add(text, ", ", "which rank %d holds exclusively", writer);
     else if (state & FS_READERS)
@@ -87,7 +87,7 @@ static void add_causes(fs_text *text, fs_win *win, fs_sync kind) {
     } else if (kind == FS_SYNC_LOCK && win->sync.gate.waiters > 0) {
         fs_text_add(text, "", "other ranks to end their %s",
                     win->sync.locked_all ? "exclusive locks" : "MPI_Win_lock_all");
-    } else if (kind == FS_SYNC_LOCK && win->sync.locked_all && fs_gate_is_strict(win)) {
+    } else if (kind == FS_SYNC_LOCK && win->sync.locked_all && fs_gate_is_on_one_node(win)) {
         add_first_writer(text, win);
     } else {
         add_targets(text, win, kind);

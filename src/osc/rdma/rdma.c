@@ -46,7 +46,7 @@ static size_t move_inline(fs_osc_link *link, const transfer *job, uintptr_t addr
                           size_t position, size_t bytes) {
     fs_verbs_connection *connection = link->state;
     char *data;
-    FS_WAIT_UNTIL(fs_verbs_has_room(connection));
+    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection));
     fs_verbs_open_chain(connection);
     aim(fs_verbs_queue_inline(connection, bytes, &data), IBV_WR_RDMA_WRITE, address,
         job->remote_key);
@@ -58,7 +58,7 @@ static size_t move_bounced(fs_osc_link *link, const transfer *job, uintptr_t add
                            size_t position, size_t bytes) {
     fs_verbs_connection *connection = link->state;
     bytes = FS_MIN(bytes, FS_MIN(FS_VERBS_BOUNCE_MAX, fs_verbs_max_transfer()));
-    FS_WAIT_UNTIL(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
+    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
     char *room = fs_verbs_bounce_take(bytes);
     fs_verbs_cleanup cleanup = {room, .position = position, .bytes = bytes};
     if (job->is_put)
@@ -76,7 +76,7 @@ static size_t move_in_place(fs_osc_link *link, const transfer *job, uintptr_t ad
                             size_t position, size_t bytes, size_t total) {
     fs_verbs_connection *connection = link->state;
     bytes = FS_MIN(bytes, fs_verbs_max_transfer());
-    FS_WAIT_UNTIL(fs_verbs_has_room(connection));
+    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection));
     fs_verbs_cleanup cleanup = {.registration = position + bytes == total ? job->temporary : NULL};
     aim(fs_verbs_queue(connection, fs_buffer_start(job->buffer) + position, bytes,
                        job->registration->lkey, &cleanup),
@@ -130,7 +130,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     fs_verbs_connection *connection = link->state;
     size_t bytes = sizeof(uint64_t);
-    FS_WAIT_UNTIL(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
+    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
     fs_verbs_cleanup cleanup = {fs_verbs_bounce_take(bytes), .bytes = bytes};
     if (word->result) cleanup.into = fs_buffer_of_bytes(word->result, bytes);
     struct ibv_send_wr *request =

@@ -37,7 +37,7 @@ typedef struct {
     uint64_t overhead_ns, in_all_ns;
 } price;
 
-static price price_of_attaching(const fs_batch_queue *queue) {
+static price cma_cost(const fs_batch_queue *queue) {
     uint64_t overhead_ns = 0, bytes = 0;
     const fs_batch_record *batch;
     STAILQ_FOREACH (batch, &queue->submitted, link) {
@@ -48,7 +48,7 @@ static price price_of_attaching(const fs_batch_queue *queue) {
 }
 
 static bool is_worth_a_waking(const fs_batch_queue *queue) {
-    return !queue->may_attach || price_of_attaching(queue).overhead_ns >= WAKING_NS;
+    return !queue->may_attach || cma_cost(queue).overhead_ns >= WAKING_NS;
 }
 
 // A target that claimed the last offer is probably on its way back into MPI. One that did not is
@@ -81,7 +81,7 @@ static unsigned name_of_oldest(const fs_batch_queue *queue) {
     return fs_offer_name(queue->context, oldest(queue)->place);
 }
 
-static bool attach_oldest(fs_batch_queue *queue) {
+static bool apply_oldest_by_cma(fs_batch_queue *queue) {
     fs_reach reach = {queue->target, .by_cma = true, .scratch = queue->context->scratch};
     if (!fs_batch_apply(oldest(queue)->shared, &reach, fs_node.index)) return false;
     finish_oldest(queue);
@@ -120,7 +120,8 @@ static bool collect(fs_batch_queue *queue) {
         }
         // It met a lock that is taken, or a copy that only this rank may make.
         atomic_store_explicit(&batch->state, FS_BATCH_PENDING, memory_order_relaxed);
-        if (queue->may_attach && oldest(queue)->buffers_in_flight) worked |= attach_oldest(queue);
+        if (queue->may_attach && oldest(queue)->buffers_in_flight)
+            worked |= apply_oldest_by_cma(queue);
     }
     return worked;
 }
@@ -131,7 +132,7 @@ static bool dispatch(fs_batch_queue *queue) {
     while (queue->phase == FS_QUEUE_HELD && oldest(queue)) {
         if (is_worth_a_waking(queue) || fs_batch_queue_is_attended(queue))
             begin_offer(queue);
-        else if (attach_oldest(queue))
+        else if (apply_oldest_by_cma(queue))
             worked = true;
         else
             break;
@@ -141,7 +142,7 @@ static bool dispatch(fs_batch_queue *queue) {
 
 static uint64_t patience_ns(const fs_batch_queue *queue) {
     uint64_t least_ns = queue->backoff ? RARE_PATIENCE_NS : PATIENCE_NS;
-    uint64_t price_ns = price_of_attaching(queue).in_all_ns;
+    uint64_t price_ns = cma_cost(queue).in_all_ns;
     return is_worth_a_waking(queue) ? SUMMONS_DELAY_NS + 2 * price_ns : least_ns + price_ns / 2;
 }
 
@@ -161,7 +162,7 @@ static bool press_offer(fs_batch_queue *queue) {
         return false;
     queue->phase = FS_QUEUE_HELD;
     queue->offers_to_skip = queue->backoff = FS_MIN(2 * queue->backoff + 1, MAX_OFFERS_SKIPPED);
-    return attach_oldest(queue);
+    return apply_oldest_by_cma(queue);
 }
 
 static void close_filling(fs_batch_queue *queue) {

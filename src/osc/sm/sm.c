@@ -9,10 +9,8 @@
 
 enum { PRIORITY = 100 };
 
-// The end of a wait may poll once more, and so send off the batch that it has found.
 static FS_NOINLINE void await_room(fs_batch_queue *queue, size_t entry_bytes) {
-    while (!fs_batch_queue_make_room(queue, entry_bytes))
-        FS_WAIT_UNTIL(fs_batch_queue_make_room(queue, entry_bytes));
+    FS_WAIT_TO_TAKE(fs_batch_queue_make_room(queue, entry_bytes));
 }
 
 // Returns the queue's batch, once that has room.

@@ -15,9 +15,10 @@ static int refuse(const fs_osc_peer *peer) {
                     other, peer->rank);
 }
 
-// Behind a strict gate, MPI_Win_lock_all has all that it needs.
+// On one node, MPI_Win_lock_all has all that it needs.
 static int join_lock_all(fs_osc_peer *peer) {
-    if (!peer->win->sync.lock_all_checks || fs_gate_is_strict(peer->win)) return MPI_SUCCESS;
+    if (!peer->win->sync.lock_all_takes_locks || fs_gate_is_on_one_node(peer->win))
+        return MPI_SUCCESS;
     if (!peer->sync.protocol) fs_peer_choose_lock_protocol(peer);
     FS_TRY(peer->sync.protocol->acquire(peer, false));
     peer->sync.hold = FS_HOLD_SHARED;
@@ -38,12 +39,20 @@ static int enter_epoch(fs_osc_peer *peer) {
 }
 
 int fs_peer_open(fs_osc_peer *peer) {
-    FS_WAIT_UNTIL(!peer->sync.is_opening); // by another thread
+    FS_WAIT_TO_TAKE(!peer->sync.is_opening); // by another thread
     if (peer->sync.is_open) return MPI_SUCCESS;
     peer->sync.is_opening = true;
     int status = enter_epoch(peer);
     peer->sync.is_opening = false;
     if (status == MPI_SUCCESS) fs_peer_list_as_open(peer);
+    return status;
+}
+
+// Another thread may end the epoch meanwhile, since MPI_Win_shared_query is no part of it.
+static int admit_to_lock_all(fs_osc_peer *peer) {
+    peer->win->sync.queries_in_progress++;
+    int status = fs_peer_admit(peer);
+    peer->win->sync.queries_in_progress--;
     return status;
 }
 
@@ -54,6 +63,6 @@ int fs_peer_admit_directly(fs_osc_peer *peer) {
     peer->sync.is_queried = true;
     SLIST_INSERT_HEAD(&win->sync.queried, peer, sync.in_queried);
     fs_peer_choose_lock_protocol(peer);
-    if (win->sync.locked_all) FS_TRY(fs_peer_admit(peer));
+    if (win->sync.admits_queried) FS_TRY(admit_to_lock_all(peer));
     return fs_link_complete(fs_peer_link(peer, FS_ROUTE_MESSAGES));
 }

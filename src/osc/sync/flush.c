@@ -56,7 +56,7 @@ typedef struct {
 
 static bool test_tracker(fs_request *request) {
     tracker *tracked = FS_CONTAINER(request, tracker, base);
-    if (!tracked->win->comm) return true;
+    if (tracked->win->is_freed) return true;
     fs_endpoint *endpoint = tracked->endpoint;
     fs_context_lock(endpoint->context);
     bool is_complete = fs_endpoint_has_reached(endpoint, tracked->goals);

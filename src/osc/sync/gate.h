@@ -12,7 +12,7 @@
 
 // On one node, the gate is all that MPI_Win_lock_all takes. Across nodes that call also takes each
 // target's lock on first use, so there the gate can let a rank pass a holder that is stuck.
-static inline bool fs_gate_is_strict(const fs_win *win) {
+static inline bool fs_gate_is_on_one_node(const fs_win *win) {
     return !win->endpoints.capabilities.crosses_nodes;
 }
 
@@ -21,7 +21,7 @@ static inline fs_gate_side fs_gate_side_of(uint64_t word) { return (fs_gate_side
 
 static inline void fs_gate_init(fs_win *win) {
     fs_gate *gate = &win->sync.gate;
-    gate->word = fs_gate_is_strict(win) ? &win->memory.table->gate : &gate->own_word;
+    gate->word = fs_gate_is_on_one_node(win) ? &win->memory.table->gate : &gate->own_word;
 }
 
 // ---- gate_node.c
@@ -64,7 +64,8 @@ static inline bool fs_gate_try_enter(fs_win *win, fs_gate_side side) {
 
 static inline void fs_gate_enter(fs_win *win, fs_gate_side side) {
     if (fs_gate_try_enter(win, side)) return;
-    fs_gate_is_strict(win) ? fs_gate_enter_on_node(win, side) : fs_gate_enter_by_tree(win, side);
+    fs_gate_is_on_one_node(win) ? fs_gate_enter_on_node(win, side)
+                                : fs_gate_enter_by_tree(win, side);
 }
 
 #endif

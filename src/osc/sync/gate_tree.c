@@ -10,6 +10,7 @@
 // A holder that has been blocked in MPI for a while counts as gone. It may be waiting for the very
 // rank that waits for it, as in a program that holds MPI_Win_lock_all across a barrier while others
 // lock targets that it leaves alone. The targets' own locks still protect whatever it has touched.
+// But the two ranks then take those locks in no agreed order, so passing is a last resort.
 #include "osc/sync/gate.h"
 
 #include "core/agent.h"
@@ -22,10 +23,16 @@ enum { CLOSED = 2, CHILDREN = 4 };
 
 enum {
     // How long a holder must be blocked. A program that needs this once usually needs it in a loop,
-    // so the time halves with each pass.
+    // so the time halves with each pass, until a quiet spell.
     PATIENCE_NS = 256000000,
     MOST_HALVINGS = 7,
-    LONGEST_GAP_NS = 5000000, // between two polls of a thread that waits; it may nap for that long
+    QUIET_PATIENCES = 32,
+    // A rank that has been granted an exclusive lock may go on to take the next one in its order.
+    WRITER_PATIENCES = 16,
+    // The most that the time between two polls counts for. A wait naps, but a program that is
+    // absent between two calls computes.
+    LONGEST_NAP_NS = 5000000,
+    LONGEST_ABSENCE_NS = 100000,
     // Time in a row of short waits counts for less: such a rank is probably getting on with its
     // work.
     BUSY_DISCOUNT = 16,
@@ -87,7 +94,10 @@ static void want(fs_win *win, fs_gate_side side) {
 static void open_to(fs_win *win, fs_gate_side side) {
     fs_gate *gate = &win->sync.gate;
     if (side != open_side(gate)) {
-        gate->passes += is_occupied(gate);
+        if (is_occupied(gate)) {
+            gate->passes++;
+            gate->passed_ns = fs_now_ns();
+        }
         gate->is_wanted = false;
         gate->blocked_ns = 0;
     }
@@ -104,8 +114,8 @@ static void open_to(fs_win *win, fs_gate_side side) {
 
 static void count_vacated(fs_win *win) {
     fs_gate *gate = &win->sync.gate;
-    if (--gate->occupied > 0) return;
-    win->rank > 0 ? tell_parent(win, FS_MESSAGE_GATE_VACATED, gate->closing)
+    if (--gate->reports_due > 0) return;
+    win->rank > 0 ? tell_parent(win, FS_MESSAGE_GATE_VACATED, gate->round)
                   : open_to(win, !open_side(gate));
 }
 
@@ -121,23 +131,44 @@ void fs_gate_report_vacant(fs_win *win) {
     report(win);
 }
 
-static void close_gate(fs_win *win, uint64_t closing) {
+static void close_gate(fs_win *win, uint64_t round) {
     fs_gate *gate = &win->sync.gate;
     set_word(gate, open_side(gate) | CLOSED);
     gate->is_wanted = true;
-    gate->closing = closing;
+    gate->round = round;
     gate->has_reported = false;
-    gate->occupied = 1 + tell_children(win, FS_MESSAGE_GATE_CLOSE, closing);
+    gate->reports_due = 1 + tell_children(win, FS_MESSAGE_GATE_CLOSE, round);
     is_occupied(gate) ? set_polled(gate, true) : report(win);
 }
 
 // Called at each poll by one of the program's threads, which therefore waits or spins in MPI.
-static bool has_been_blocked_long(fs_gate *gate, uint64_t now_ns) {
-    uint64_t gap_ns = FS_MIN(now_ns - gate->seen_ns, LONGEST_GAP_NS);
-    gate->blocked_ns += gate->seen_waits == fs_waits_ended ? gap_ns : gap_ns / BUSY_DISCOUNT;
+static void count_blocked_time(fs_gate *gate, uint64_t now_ns) {
+    bool has_wait_ended = gate->seen_waits != fs_waits_ended;
+    bool is_same_wait = gate->was_in_wait && !has_wait_ended;
+    uint64_t gap_ns =
+        FS_MIN(now_ns - gate->seen_ns, is_same_wait ? LONGEST_NAP_NS : LONGEST_ABSENCE_NS);
+    gate->blocked_ns += has_wait_ended ? gap_ns / BUSY_DISCOUNT : gap_ns;
     gate->seen_ns = now_ns;
     gate->seen_waits = fs_waits_ended;
-    return gate->blocked_ns >= (uint64_t)PATIENCE_NS >> FS_MIN(gate->passes, MOST_HALVINGS);
+    gate->was_in_wait = fs_waiting_threads > 0;
+}
+
+static bool has_granted_exclusive_lock(const fs_win *win) {
+    fs_osc_peer *peer;
+    LIST_FOREACH (peer, &win->peers, in_all)
+        if (peer->sync.hold == FS_HOLD_EXCLUSIVE &&
+            fs_link_has_reached(fs_peer_link(peer, FS_ROUTE_MESSAGES), peer->sync.request_sequence))
+            return true;
+    return false;
+}
+
+static bool may_be_passed(fs_win *win, uint64_t now_ns) {
+    fs_gate *gate = &win->sync.gate;
+    count_blocked_time(gate, now_ns);
+    if (now_ns - gate->passed_ns > (uint64_t)QUIET_PATIENCES * PATIENCE_NS) gate->passes = 0;
+    uint64_t patience_ns = (uint64_t)PATIENCE_NS >> FS_MIN(gate->passes, MOST_HALVINGS);
+    return gate->blocked_ns >= WRITER_PATIENCES * patience_ns ||
+           (gate->blocked_ns >= patience_ns && !has_granted_exclusive_lock(win));
 }
 
 // The root keeps the time of the hold-back, and a holder that of its own blocking.
@@ -148,9 +179,8 @@ static bool poll_gate(fs_context_source *source) {
     unsigned admissions = gate->admissions;
     if (win->rank == 0 && gate->is_wanted &&
         fs_holds_back(now_ns - gate->wanted_ns) != is_closed(gate))
-        is_closed(gate) ? open_to(win, open_side(gate)) : close_gate(win, gate->closing + 1);
-    if (gate->is_wanted && is_occupied(gate) && !fs_agent_is_caller() &&
-        has_been_blocked_long(gate, now_ns))
+        is_closed(gate) ? open_to(win, open_side(gate)) : close_gate(win, gate->round + 1);
+    if (gate->is_wanted && is_occupied(gate) && !fs_agent_is_caller() && may_be_passed(win, now_ns))
         report(win);
     set_polled(gate, gate->is_wanted && (win->rank == 0 || is_occupied(gate)));
     return gate->admissions != admissions;
@@ -158,13 +188,13 @@ static bool poll_gate(fs_context_source *source) {
 
 void fs_gate_serve(fs_win *win, fs_osc_message message) {
     fs_gate *gate = &win->sync.gate;
-    if (fs_gate_is_strict(win)) return;
+    if (fs_gate_is_on_one_node(win)) return;
     switch (message.kind) {
     case FS_MESSAGE_GATE_WANTED: want(win, fs_gate_side_of(message.argument)); break;
     case FS_MESSAGE_GATE_CLOSE: close_gate(win, message.argument); break;
     case FS_MESSAGE_GATE_OPEN: open_to(win, fs_gate_side_of(message.argument)); break;
     default:
-        if (is_closed(gate) && message.argument == gate->closing) count_vacated(win);
+        if (is_closed(gate) && message.argument == gate->round) count_vacated(win);
     }
 }
 

@@ -10,32 +10,35 @@
 #include "osc/sync/sync.h"
 #include "osc/window/window.h"
 
-// This thread's last lock, if it may not be granted yet. Its address also names the thread.
+// This thread's last lock, if it may not be granted yet.
 static _Thread_local struct {
     uint64_t window; // by name, since another thread may free it; 0 for none
     int rank;
     uint64_t sequence; // of the request
-} earlier;
+} last_lock;
+
+static const void *this_thread(void) { return &last_lock; }
 
 static fs_osc_link *link_of_earlier_lock(void) {
-    fs_win *win = fs_win_named(earlier.window);
-    fs_osc_link *link = win ? fs_peer_link(fs_peer_at(win, earlier.rank), FS_ROUTE_MESSAGES) : NULL;
-    return link && !fs_link_has_reached(link, earlier.sequence) ? link : NULL;
+    fs_win *win = fs_win_named(last_lock.window);
+    fs_osc_link *link =
+        win ? fs_peer_link(fs_peer_at(win, last_lock.rank), FS_ROUTE_MESSAGES) : NULL;
+    return link && !fs_link_has_reached(link, last_lock.sequence) ? link : NULL;
 }
 
 void fs_await_earlier_lock(void) {
-    if (!earlier.window) return;
+    if (!last_lock.window) return;
     fs_osc_link *link = link_of_earlier_lock();
-    if (link) link->component->flush(link, earlier.sequence);
+    if (link) link->component->flush(link, last_lock.sequence);
     FS_WAIT_UNTIL(!link_of_earlier_lock());
-    earlier.window = 0;
+    last_lock.window = 0;
 }
 
 // Such a thread is inside the gate already. It must not be held back there, and cannot step aside.
 static bool holds_exclusive_lock(const fs_win *win) {
     const fs_osc_peer *peer;
     LIST_FOREACH (peer, &win->peers, in_all)
-        if (peer->sync.hold == FS_HOLD_EXCLUSIVE && peer->sync.holder == &earlier) return true;
+        if (peer->sync.hold == FS_HOLD_EXCLUSIVE && peer->sync.holder == this_thread()) return true;
     return false;
 }
 
@@ -51,7 +54,7 @@ static void enter_gate(fs_win *win) {
 // ever: the target's readers may be waiting for that. So it steps out of the gate when its patience
 // ends. If the gate has closed by the time it gets the lock, it starts again with twice the
 // patience.
-static void acquire_behind_strict_gate(fs_osc_peer *peer) {
+static void acquire_on_one_node(fs_osc_peer *peer) {
     fs_win *win = peer->win;
     for (uint64_t patience_ns = FS_FIRST_HOLD_BACK_NS;; patience_ns *= 2) {
         enter_gate(win);
@@ -67,8 +70,8 @@ static void acquire_behind_strict_gate(fs_osc_peer *peer) {
 
 static int acquire(fs_osc_peer *peer, bool is_exclusive) {
     if (!is_exclusive) return peer->sync.protocol->acquire(peer, false);
-    if (fs_gate_is_strict(peer->win)) {
-        acquire_behind_strict_gate(peer);
+    if (fs_gate_is_on_one_node(peer->win)) {
+        acquire_on_one_node(peer);
         return MPI_SUCCESS;
     }
     enter_gate(peer->win);
@@ -93,8 +96,8 @@ FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool is_exclusive) {
 
 FS_ALWAYS_INLINE void note_hold(fs_osc_peer *peer, bool is_exclusive) {
     peer->sync.hold = is_exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
-    peer->sync.holder = &earlier;
-    if (is_exclusive && peer->sync.cpu_lock) fs_lock_sign(peer->control, peer->win->rank);
+    peer->sync.holder = this_thread();
+    if (is_exclusive && peer->sync.cpu_lock) fs_lock_record_writer(peer->control, peer->win->rank);
 }
 
 FS_ALWAYS_INLINE void set_locked(fs_osc_peer *peer, bool is_locked) {
@@ -109,9 +112,10 @@ static int take_lock(fs_osc_peer *peer, bool is_exclusive) {
     FS_TRY(acquire(peer, is_exclusive));
     note_hold(peer, is_exclusive);
     if (peer->sync.protocol->is_granted_later) {
-        earlier.window = peer->win->name;
-        earlier.rank = peer->rank;
-        earlier.sequence = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
+        last_lock.window = peer->win->name;
+        last_lock.rank = peer->rank;
+        last_lock.sequence = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
+        peer->sync.request_sequence = last_lock.sequence;
     }
     return MPI_SUCCESS;
 }
@@ -133,7 +137,8 @@ static FS_NOINLINE int lock_slowly(fs_win *win, int rank, bool is_exclusive, int
 // Whether a lock has nothing to refuse, learn or wait for, should it find the target free.
 FS_ALWAYS_INLINE bool is_plain_lock(const fs_win *win, const fs_osc_peer *peer) {
     return peer && peer->sync.cpu_lock && !peer->sync.is_locked &&
-           win->sync.fence == FS_FENCE_NONE && !fs_win_access_epoch(win, false) && !earlier.window;
+           win->sync.fence == FS_FENCE_NONE && !fs_win_access_epoch(win, false) &&
+           !last_lock.window;
 }
 
 int fs_win_lock(fs_win *win, int rank, bool is_exclusive, int assertions) {
@@ -147,10 +152,10 @@ int fs_win_lock(fs_win *win, int rank, bool is_exclusive, int assertions) {
     return MPI_SUCCESS;
 }
 
-void fs_peer_release_in_line(fs_osc_peer *peer) {
+void fs_peer_release_behind_operations(fs_osc_peer *peer) {
     const fs_lock_protocol *protocol = peer->sync.protocol;
-    if (peer->sync.hold != FS_HOLD_NONE && protocol->release_in_line &&
-        protocol->release_in_line(peer, peer->sync.hold == FS_HOLD_EXCLUSIVE))
+    if (peer->sync.hold != FS_HOLD_NONE && protocol->release_behind_operations &&
+        protocol->release_behind_operations(peer, peer->sync.hold == FS_HOLD_EXCLUSIVE))
         peer->sync.hold = FS_HOLD_NONE;
 }
 
@@ -163,7 +168,7 @@ int fs_peer_release(fs_osc_peer *peer) {
 
 // The program's own stores to the window go before the release too, so the fence is unconditional.
 static FS_NOINLINE int complete_and_release(fs_osc_peer *peer) {
-    fs_peer_release_in_line(peer);
+    fs_peer_release_behind_operations(peer);
     int status = fs_peer_complete(peer, FS_COMPLETE_REMOTELY);
     fs_fence();
     return fs_first_failure(status, fs_peer_release(peer));

@@ -10,7 +10,7 @@ void fs_await_earlier_lock(void);
 
 // Each does nothing to a peer whose lock is not held. The first is for before its operations are
 // completed, and releases only if that can follow them. The second is for afterwards.
-void fs_peer_release_in_line(fs_osc_peer *peer);
+void fs_peer_release_behind_operations(fs_osc_peer *peer);
 int fs_peer_release(fs_osc_peer *peer);
 
 #endif

@@ -118,7 +118,7 @@ static int request_unlock(fs_osc_peer *peer, bool is_exclusive) {
 }
 
 // A reply that is streamed from the window must leave before the lock does.
-static bool request_unlock_in_line(fs_osc_peer *peer, bool is_exclusive) {
+static bool request_unlock_behind_operations(fs_osc_peer *peer, bool is_exclusive) {
     if (fs_peer_is_idle(peer) || !fs_peer_precedes_message(peer, FS_ROUTE_MESSAGES)) return false;
     fs_peer_request(peer, FS_MESSAGE_UNLOCK, is_exclusive, 0);
     return true;
@@ -135,7 +135,7 @@ bool fs_lock_serve(fs_osc_peer *origin, fs_osc_message message) {
     if (!request->lock) *request = fs_lock_begin_by_cpu(&control->sync.lock, is_exclusive);
     if (!fs_rwlock_try(request, fs_now_ns())) return false;
     *request = (fs_rwlock_attempt){0};
-    if (is_exclusive) fs_lock_sign(control, origin->rank);
+    if (is_exclusive) fs_lock_record_writer(control, origin->rank);
     return true;
 }
 
@@ -145,8 +145,8 @@ static const fs_lock_protocol by_cpu = {acquire_by_cpu, release_by_cpu};
 static const fs_lock_protocol by_nic = {acquire_by_nic, release_by_nic};
 // If anything can reach the target's memory ahead of the messages, the grant must come first.
 static const fs_lock_protocol by_message = {request_lock_and_wait, request_unlock};
-static const fs_lock_protocol in_line = {request_lock, request_unlock, request_unlock_in_line,
-                                         true};
+static const fs_lock_protocol pipelined = {request_lock, request_unlock,
+                                           request_unlock_behind_operations, true};
 
 // NIC and CPU atomics on one word lose updates, so where the NIC works a lock, it does so for all.
 void fs_peer_choose_lock_protocol(fs_osc_peer *peer) {
@@ -154,6 +154,6 @@ void fs_peer_choose_lock_protocol(fs_osc_peer *peer) {
     peer->sync.protocol = network->has_atomics                          ? &by_nic
                           : peer->is_local                              ? &by_cpu
                           : network->uses_keys || peer->sync.is_queried ? &by_message
-                                                                        : &in_line;
+                                                                        : &pipelined;
     if (peer->sync.protocol == &by_cpu) peer->sync.cpu_lock = &peer->control->sync.lock;
 }

@@ -13,7 +13,7 @@ typedef struct fs_lock_protocol {
     int (*release)(fs_osc_peer *peer, bool is_exclusive);
     // Optional: releases behind the operations that are under way, and so shares their round trip.
     // Returns false if it cannot.
-    bool (*release_in_line)(fs_osc_peer *peer, bool is_exclusive);
+    bool (*release_behind_operations)(fs_osc_peer *peer, bool is_exclusive);
     bool is_granted_later; // the request travels ahead of the operations, which wait at the target
 } fs_lock_protocol;
 
@@ -26,7 +26,7 @@ fs_rwlock_attempt fs_lock_begin_by_cpu(fs_rwlock *lock, bool is_exclusive);
 bool fs_lock_await_by_cpu(fs_rwlock_attempt *attempt, uint64_t deadline_ns);
 
 // Relaxed: the rank is only ever printed.
-static inline void fs_lock_sign(fs_control_block *control, int writer) {
+static inline void fs_lock_record_writer(fs_control_block *control, int writer) {
     atomic_store_explicit(&control->sync.last_writer, writer + 1, memory_order_relaxed);
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/context.h"
 
-enum { FS_OSC_COUNTERS = 32, FS_HABITUAL_PEERS = 4 };
+enum { FS_OSC_COUNTERS = 32, FS_RECENT_PEERS = 4 };
 
 typedef enum { FS_RWLOCK_STATE, FS_RWLOCK_TICKETS, FS_RWLOCK_WORDS } fs_rwlock_word;
 
@@ -53,15 +53,17 @@ typedef struct {
     // The rest is for a gate that spans nodes.
     _Atomic uint64_t own_word;
     unsigned waiters;
-    unsigned admissions; // counts the times that all of those became holders
-    bool is_wanted;      // the root knows, or will, that the other side waits
-    uint64_t wanted_ns;  // at the root: since when
-    uint64_t closing;    // the number of the last one
-    unsigned occupied;   // how many of this rank and its children's subtrees have yet to report
-    bool has_reported;   // for this rank's own holders
-    uint64_t blocked_ns; // how long those have been seen blocked in MPI
+    unsigned admissions;          // counts the times that all of those became holders
+    bool is_wanted;               // the root knows, or will, that the other side waits
+    uint64_t wanted_ns;           // at the root: since when
+    uint64_t round;               // counts the times that it has closed
+    unsigned reports_due;         // from this rank and its children, for their subtrees
+    bool has_reported;            // for this rank's own holders
+    uint64_t blocked_ns;          // how long those have been seen blocked in MPI
     uint64_t seen_ns, seen_waits; // when that was last, and fs_waits_ended then
-    unsigned passes;              // how often the other side has passed them
+    bool was_in_wait;             // and whether a thread was waiting
+    unsigned passes;              // how often the other side has passed them lately
+    uint64_t passed_ns;           // the last time
     bool is_polled;
     fs_context_source source;
 } fs_gate;
@@ -72,14 +74,16 @@ typedef struct {
     LIST_HEAD(, fs_osc_peer) open; // the open peers, but for those that MPI_Win_lock opened
 
     unsigned locked_peers;
-    bool locked_all, lock_all_checks;
-    atomic_bool flush_is_legal; // in a passive epoch, while nobody is counting; read without a lock
+    bool locked_all, lock_all_takes_locks;
+    atomic_bool flush_is_legal; // in a passive epoch, with no monitor attached; read without a lock
     fs_gate gate;
     SLIST_HEAD(, fs_osc_peer) queried; // whose memory the program may load and store
+    bool admits_queried; // MPI_Win_lock_all is past the gate, and must lock those as they come
+    unsigned queries_in_progress; // that are doing so
     // The peers that the last MPI_Win_lock_all had open. If the count exceeds the array, it has
     // some.
-    struct fs_osc_peer *habitual[FS_HABITUAL_PEERS];
-    size_t habitual_count;
+    struct fs_osc_peer *recent[FS_RECENT_PEERS];
+    size_t recent_count;
 
     struct fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;
@@ -100,7 +104,8 @@ typedef struct {
 
     bool is_locked;                                                // by MPI_Win_lock
     enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock
-    const void *holder;                      // names the thread that took that
+    const void *holder;        // names the thread that took that
+    uint64_t request_sequence; // of that lock's message, if it returned ahead of its grant; or 0
     const struct fs_lock_protocol *protocol; // NULL until it is first locked
     fs_rwlock *cpu_lock;                     // if that protocol is this CPU's
     bool is_queried;

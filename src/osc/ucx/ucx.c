@@ -85,7 +85,7 @@ static bool track(pending_call *call, void *request) {
 static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *operation,
                    uintptr_t address, size_t position, size_t bytes) {
     channel *state = link->state;
-    FS_WAIT_UNTIL(state->pending_count < MAX_PENDING);
+    FS_WAIT_TO_TAKE(state->pending_count < MAX_PENDING);
     bool is_put = operation->verb == FS_OSC_PUT;
     const fs_buffer *buffer = is_put ? &operation->origin : &operation->result;
     bool is_staged = !fs_buffer_is_contiguous(buffer) || fs_memcheck_is_on;
@@ -118,7 +118,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 // Each atomic fetches, so that it has taken effect when it ends.
 static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     channel *state = link->state;
-    FS_WAIT_UNTIL(state->pending_count < MAX_PENDING);
+    FS_WAIT_TO_TAKE(state->pending_count < MAX_PENDING);
     ucp_request_param_t parameters;
     pending_call *call = begin_call(link, ++link->last, 2 * sizeof(uint64_t), &parameters);
     // In a compare-and-swap the operand is the comparand, and the reply starts as the new value.

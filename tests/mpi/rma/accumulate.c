@@ -151,6 +151,25 @@ static void short_origin_fetches_the_whole_target(const window *w) {
           mine[2] == 3);
 }
 
+// The part that is only fetched is long, so it may go another way than the part that changes.
+static void a_request_covers_all_that_a_short_origin_fetches(flavor kind) {
+    enum { COUNT = 1 << 18 };
+    window w = window_open(kind, COUNT * sizeof(int));
+    int *mine = (int *)w.base, *old = calloc(COUNT, sizeof *old), ten = 10, wrong = 0;
+    for (int i = 0; i < COUNT; i++) mine[i] = i + 1;
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Request request;
+    MPI_Win_lock(MPI_LOCK_SHARED, right, 0, w.win);
+    MPI_Rget_accumulate(&ten, 1, MPI_INT, old, COUNT, MPI_INT, right, at(&w, right, 0), COUNT,
+                        MPI_INT, MPI_SUM, w.win, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (int i = COUNT; i-- > 0;) wrong += old[i] != i + 1;
+    CHECK_EQUAL(wrong, 0);
+    MPI_Win_unlock(right, w.win);
+    free(old);
+    window_close(&w);
+}
+
 int main(void) {
     test_start();
     for (flavor kind = 0; kind < FLAVORS; kind++) {
@@ -166,6 +185,7 @@ int main(void) {
         one_origin_keeps_its_order(&w);
         short_origin_fetches_the_whole_target(&w);
         window_close(&w);
+        a_request_covers_all_that_a_short_origin_fetches(kind);
     }
     return test_finish();
 }

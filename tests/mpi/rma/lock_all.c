@@ -10,6 +10,7 @@ enum { HOLDER = 0 };
 enum { IS_HOLDING, IS_LEAVING }; // the holder's flags
 
 // A holder is passed after 250 ms in MPI, and after half as long each further time in that window.
+// One that has been granted an exclusive lock gets sixteen times as long.
 enum { LONGER_THAN_ANY_GRACE_US = 300000, LONGER_THAN_A_WORN_GRACE_US = 40000 };
 
 static const claim lock_all_using_nobody = {LOCK_ALL};
@@ -36,6 +37,23 @@ static void ordered_locks_wait_for_lock_all(const window *w) {
         claim_release(w, exclusive_on(rank));
     }
     flags_clear();
+}
+
+// If MPI_Win_lock_all passed the writer between its two locks, each would wait for the other.
+static void lock_all_waits_for_ordered_locks(const window *w) {
+    if (rank == HOLDER) claim_take(w, exclusive_on(1));
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == HOLDER) {
+        await_word_from(1);
+        claim_briefly(w, exclusive_on(2));
+        claim_release(w, exclusive_on(1));
+    } else if (rank == 1) {
+        usleep(LONGER_THAN_ANY_GRACE_US);
+        send_word_to(HOLDER);
+    } else if (rank == 2) {
+        claim_briefly(w, lock_all_using(1));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
 }
 
 static void others_wait_for_a_sleeper(const window *w, claim held, claim wanted) {
@@ -140,6 +158,7 @@ int main(int argc, char **argv) {
     flags_open();
     window w = window_open(ALLOCATED, 16);
     RUN_CASE(ordered_locks_wait_for_lock_all, &w);
+    RUN_CASE(lock_all_waits_for_ordered_locks, &w);
     if (window_reports(w.win, "farside_osc", "sm")) {
         RUN_CASE(nobody_passes_a_blocked_holder, &w, lock_all_using_nobody, exclusive_on(rank));
         RUN_CASE(nobody_passes_a_blocked_holder, &w, exclusive_on(HOLDER), lock_all_using(rank));
