@@ -64,8 +64,10 @@ static bool try_yield(uint64_t now_ns) {
 
 // Returns whether a wait that has been idle this long stays awake. A rank that may not yield keeps
 // its core if that is its own, and otherwise sleeps at once.
-static bool stay_awake(uint64_t now_ns, uint64_t idle_ns) {
-    if (fs_progress_crowded()) return idle_ns < CROWDED_AWAKE_NS && try_yield(now_ns);
+static bool stay_awake(const fs_waiter *waiter, uint64_t now_ns) {
+    uint64_t idle_ns = now_ns - waiter->idle_since_ns;
+    if (fs_progress_crowded())
+        return !waiter->deadline_ns && idle_ns < CROWDED_AWAKE_NS && try_yield(now_ns);
     if (idle_ns >= AWAKE_NS) return false;
     if (fs_engine_wanted())
         yield_core();
@@ -79,10 +81,18 @@ static void disarm(fs_waiter *waiter) {
     atomic_store_explicit(&fs_node_own_mailbox()->asleep, false, memory_order_relaxed);
 }
 
+static const struct timespec *time_left(uint64_t deadline_ns, struct timespec *storage) {
+    enum { NS_PER_S = 1000000000 };
+    uint64_t now_ns = fs_now_ns(), left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+    *storage = (struct timespec){(time_t)(left_ns / NS_PER_S), (long)(left_ns % NS_PER_S)};
+    return storage;
+}
+
 static const struct timespec *limit_of(const fs_waiter *waiter, struct timespec *storage) {
     static const struct timespec until_inspection = {.tv_sec = FS_INSPECTION_INTERVAL_S};
     fs_rest rest = waiter->unannounced ? FS_MAX(waiter->rest, FS_REST_NAP) : waiter->rest;
-    if (rest == FS_REST_SLEEP) return &until_inspection;
+    if (rest == FS_REST_SLEEP)
+        return waiter->deadline_ns ? time_left(waiter->deadline_ns, storage) : &until_inspection;
     return fs_rest_limit(rest, fs_now_ns() - waiter->idle_since_ns, storage);
 }
 
@@ -134,7 +144,7 @@ static void idle(fs_waiter *waiter) {
     uint64_t now = fs_now_ns();
     fs_progress_inspect(now);
     if (waiter->idle_polls == spins + 1) waiter->idle_since_ns = now;
-    if (stay_awake(now, now - waiter->idle_since_ns)) return;
+    if (stay_awake(waiter, now)) return;
     if (fs_sleepers_have_leader()) {
         follow_sleeper(waiter);
     } else {
@@ -216,7 +226,13 @@ void fs_wait_interrupt(void) {
     if (!waiter) return;
     interruptible = NULL;
     fs_wait_end(waiter);
-    *waiter = (fs_waiter){.unannounced = waiter->unannounced};
+    *waiter = (fs_waiter){waiter->unannounced, waiter->deadline_ns};
+}
+
+void fs_wait_until_time(uint64_t deadline_ns) {
+    fs_waiter waiter = {.deadline_ns = deadline_ns};
+    while (fs_now_ns() < deadline_ns) fs_wait_step(&waiter);
+    fs_wait_end(&waiter);
 }
 
 // For a caller that spins, and so cannot sleep in place of a yield.

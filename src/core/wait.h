@@ -7,6 +7,7 @@
 
 typedef struct {
     bool unannounced; // the condition can change without an event or a doorbell: never sleep long
+    uint64_t deadline_ns; // if not 0, the time is all that it waits for
     // The rest is private, and starts as zero.
     bool relieves_agent, armed;
     fs_rest rest;
@@ -52,6 +53,9 @@ extern FS_INTERNAL unsigned fs_waiting_threads;
     while (!(condition)) FS_WAIT_UNTIL(condition)
 // For a condition that changes in silence, such as a lock word in shared memory.
 #define FS_POLL_UNTIL(condition) FS_WAIT_WITH(true, condition)
+
+// Makes progress until the clock of fs_now_ns has reached the deadline.
+void fs_wait_until_time(uint64_t deadline_ns);
 
 // Polls once, for calls that users spin on, such as MPI_Test: a run of idle ones yields the core.
 void fs_wait_poll_politely(void);

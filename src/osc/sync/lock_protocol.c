@@ -77,9 +77,10 @@ static uint64_t fetch_add_by_nic(fs_rwlock_attempt *attempt, fs_rwlock_word word
     return self->status == MPI_SUCCESS ? old : 0;
 }
 
-// Each try waits for the NIC, so it cannot be the condition of a wait.
+// Each try waits for the NIC, so it cannot be the condition of a wait. Those far back in the queue
+// try the least often, so the load on the target's NIC barely grows with the queue.
 static int acquire_by_nic(fs_osc_peer *peer, bool is_exclusive) {
-    enum { LONGEST_PAUSE_NS = 1000000 };
+    enum { LONGEST_PAUSE_NS = 500000 }; // for each place in the queue
     FS_TRY(fs_peer_learn_keys(peer));
     nic_attempt self = {{fetch_add_by_nic, .is_writer = is_exclusive}, peer};
     uint32_t was_ahead = 0;
@@ -90,8 +91,8 @@ static int acquire_by_nic(fs_osc_peer *peer, bool is_exclusive) {
             was_ahead = self.attempt.ahead;
             since_ns = now_ns;
         }
-        uint64_t resume_ns = now_ns + FS_MIN((now_ns - since_ns) / 4, LONGEST_PAUSE_NS);
-        FS_POLL_UNTIL(fs_now_ns() >= resume_ns);
+        uint64_t longest_ns = LONGEST_PAUSE_NS * (self.attempt.ahead + UINT64_C(1));
+        fs_wait_until_time(now_ns + FS_MIN((now_ns - since_ns) / 4, longest_ns));
     }
     return self.status;
 }
