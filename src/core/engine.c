@@ -10,6 +10,8 @@
 
 // This many turns at the mutex cost about what breaking a reservation does.
 enum { QUIET_TURNS = 256 };
+// See spin_for_mutex. A holder may be in a system call that sends or receives.
+enum { SPIN_NS = 100000, LONGEST_BACKOFF = 1023 };
 
 _Thread_local struct fs_engine_thread_state fs_engine_thread;
 atomic_bool fs_engine_is_reserved;
@@ -25,10 +27,36 @@ static _Thread_local bool is_favoured;
 static bool has_favourite, has_company;
 static unsigned quiet_turns; // of the favourite, since another thread's
 
-static FS_NOINLINE void await_mutex(void) {
-    atomic_fetch_add_explicit(&blocked_threads, 1, memory_order_relaxed);
+static inline bool try_mutex(void) {
+    return atomic_compare_exchange_strong_explicit(&mutex, &(unsigned){FREE}, HELD,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+// A holder that is running leaves sooner than a sleeper could wake. But it may need this very core,
+// so each spin that fails doubles the number of turns for which this thread sleeps at once.
+static bool spin_for_mutex(void) {
+    static _Thread_local unsigned backoff, turns_without_spin;
+    if (turns_without_spin > 0) {
+        turns_without_spin--;
+        return false;
+    }
+    for (uint64_t end_ns = fs_now_ns() + SPIN_NS; fs_now_ns() < end_ns; fs_relax_core()) {
+        if (atomic_load_explicit(&mutex, memory_order_relaxed) != FREE || !try_mutex()) continue;
+        backoff /= 2;
+        return true;
+    }
+    turns_without_spin = backoff = FS_MIN(2 * backoff + 1, LONGEST_BACKOFF);
+    return false;
+}
+
+static void sleep_for_mutex(void) {
     while (atomic_exchange_explicit(&mutex, CONTENDED, memory_order_acquire) != FREE)
         syscall(SYS_futex, &mutex, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
+}
+
+static FS_NOINLINE void await_mutex(void) {
+    atomic_fetch_add_explicit(&blocked_threads, 1, memory_order_relaxed);
+    if (!spin_for_mutex()) sleep_for_mutex();
     atomic_fetch_sub_explicit(&blocked_threads, 1, memory_order_relaxed);
 }
 
@@ -50,10 +78,7 @@ void fs_engine_lose_reservation(void) {
 
 void fs_engine_enter_by_mutex(void) {
     if (FS_UNLIKELY(fs_engine_thread.has_reservation)) fs_engine_lose_reservation();
-    unsigned expected = FREE;
-    if (!atomic_compare_exchange_strong_explicit(&mutex, &expected, HELD, memory_order_acquire,
-                                                 memory_order_relaxed))
-        await_mutex();
+    if (!try_mutex()) await_mutex();
     if (is_favoured) return;
     quiet_turns = 0;
     if (atomic_load_explicit(&fs_engine_is_reserved, memory_order_relaxed)) break_reservation();
