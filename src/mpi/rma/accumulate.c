@@ -37,15 +37,18 @@ FS_ALWAYS_INLINE bool find_array(const fs_rma_call *call, fs_osc_atomic_call *ou
     return true;
 }
 
-static int accumulate(const fs_rma_call *call) {
+FS_ALWAYS_INLINE bool try_array(const fs_rma_call *call) {
     fs_osc_atomic_call found;
     size_t count = (size_t)call->target.count;
-    if (!find_array(call, &found)) return fs_rma(call);
-    if (!call->is_tracked)
-        return fs_osc_try_accumulate(found, count) || fs_osc_try_small_accumulate(found, count)
-                   ? MPI_SUCCESS
-                   : fs_rma(call);
-    return call->request && fs_osc_may_finish_at_once(found.target) &&
+    return find_array(call, &found) &&
+           (fs_osc_try_accumulate(found, count) || fs_osc_try_small_accumulate(found, count));
+}
+
+static int accumulate(const fs_rma_call *call) {
+    if (!call->is_tracked) return try_array(call) ? MPI_SUCCESS : fs_rma(call);
+    fs_osc_atomic_call found;
+    size_t count = (size_t)call->target.count;
+    return find_array(call, &found) && call->request && fs_osc_may_finish_at_once(found.target) &&
                    fs_osc_try_accumulate(found, count)
                ? fs_rma_give_finished(call->win, call->request)
                : fs_rma(call);
@@ -64,14 +67,14 @@ FS_ALWAYS_INLINE bool try_number(const void *origin, void *result, MPI_Datatype 
         (fs_osc_atomic_call){target, displacement, type, op_code(op), origin, NULL, result});
 }
 
-FS_ALWAYS_INLINE bool try_adding_number(fs_rma_buffer origin, int rank, MPI_Aint displacement,
-                                        fs_rma_buffer target, MPI_Op op, MPI_Win win) {
-    return FS_LIKELY(origin.count == 1) && FS_LIKELY(target.count == 1) &&
-           FS_LIKELY(origin.type == target.type) && FS_LIKELY(op != MPI_NO_OP) &&
-           try_number(origin.base, NULL, target.type, rank, displacement, op, win);
+// These two are out of line, so that one number does not pay for their frames.
+static FS_NOINLINE bool try_adding_array(const void *origin, MPI_Count count, MPI_Datatype type,
+                                         int rank, MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+    fs_rma_buffer both = {origin, count, type};
+    return try_array(&(fs_rma_call){NULL, FS_OSC_ACCUMULATE, both, no_result, both, rank,
+                                    displacement, op, win});
 }
 
-// Out of line, so that one number does not pay for its frame.
 static FS_NOINLINE int fetch_and_op(const void *origin, void *result, MPI_Datatype type, int rank,
                                     MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     return accumulate(&(fs_rma_call){"MPI_Fetch_and_op",
@@ -84,6 +87,16 @@ static FS_NOINLINE int fetch_and_op(const void *origin, void *result, MPI_Dataty
                                      op,
                                      win,
                                      .is_single = true});
+}
+
+FS_ALWAYS_INLINE bool try_adding(fs_rma_buffer origin, int rank, MPI_Aint displacement,
+                                 fs_rma_buffer target, MPI_Op op, MPI_Win win) {
+    if (FS_UNLIKELY(origin.count != target.count) || FS_UNLIKELY(origin.type != target.type) ||
+        FS_UNLIKELY(op == MPI_NO_OP))
+        return false;
+    return (origin.count == 1 &&
+            try_number(origin.base, NULL, target.type, rank, displacement, op, win)) ||
+           try_adding_array(origin.base, origin.count, origin.type, rank, displacement, op, win);
 }
 
 FS_PROFILED(MPI_Fetch_and_op);
@@ -128,9 +141,9 @@ int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype orig
                     MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
-    if (try_adding_number(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
-    return accumulate(&(fs_rma_call){"MPI_Accumulate", FS_OSC_ACCUMULATE, origin, no_result, target,
-                                     target_rank, target_disp, op, win});
+    if (try_adding(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
+    return fs_rma(&(fs_rma_call){"MPI_Accumulate", FS_OSC_ACCUMULATE, origin, no_result, target,
+                                 target_rank, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Accumulate_c);
@@ -139,9 +152,9 @@ int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datat
                       MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
-    if (try_adding_number(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
-    return accumulate(&(fs_rma_call){"MPI_Accumulate_c", FS_OSC_ACCUMULATE, origin, no_result,
-                                     target, target_rank, target_disp, op, win});
+    if (try_adding(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
+    return fs_rma(&(fs_rma_call){"MPI_Accumulate_c", FS_OSC_ACCUMULATE, origin, no_result, target,
+                                 target_rank, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Get_accumulate);

@@ -107,12 +107,6 @@ static void scatter(const place *to, const void *packed) {
         fs_copy(mapped_start(to), packed, to->fragment->bytes);
 }
 
-static void reduce(const place *into, void *memory, const void *outbound) {
-    const fs_fragment *fragment = into->fragment;
-    fs_kernel_for(fragment->op, fragment->type)(
-        memory, outbound, fragment->bytes / fs_predefined_types[fragment->type].size);
-}
-
 static void combine(const place *to, const char *outbound, void *inbound) {
     char *scratch = to->reach->scratch;
     const fs_fragment *fragment = to->fragment;
@@ -127,12 +121,12 @@ static void combine(const place *to, const char *outbound, void *inbound) {
     } else if (to->reach->by_cma) {
         assert(fragment->bytes <= FS_CONTEXT_SCRATCH_BYTES);
         fetches ? (void)memcpy(scratch, inbound, fragment->bytes) : gather(to, scratch);
-        reduce(to, scratch, outbound);
+        fs_fragment_reduce(fragment, scratch, outbound);
         scatter(to, scratch);
     } else if (fragment->layout_bytes) {
         fs_stretch_reduce(mapped_blocks(to, &storage), outbound, fragment->op, fragment->type);
     } else {
-        reduce(to, mapped_start(to), outbound);
+        fs_fragment_reduce(fragment, mapped_start(to), outbound);
     }
 }
 

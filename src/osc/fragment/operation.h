@@ -103,6 +103,13 @@ void fs_osc_require_attach(int status);
 bool fs_fragment_apply(const fs_fragment *fragment, const fs_stretch *blocks, const void *outbound,
                        void *inbound, const fs_reach *reach);
 
+// Accumulates a fragment's operands into contiguous elements.
+static inline void fs_fragment_reduce(const fs_fragment *fragment, void *elements,
+                                      const void *outbound) {
+    fs_kernel_for(fragment->op, fragment->type)(
+        elements, outbound, fragment->bytes / (uint32_t)fs_predefined_types[fragment->type].size);
+}
+
 // Adds one to a counter of the rank with this node index. The update pairs with the acquire of the
 // rank's wait, and so publishes the operation before it.
 static inline void fs_osc_raise(_Atomic uint64_t *counter, int owner) {

@@ -71,6 +71,30 @@ static size_t apply_entry(fs_fragment *fragment, const fs_reach *reach) {
     return entry_bytes;
 }
 
+// A target spends most of its time on rows of small contiguous entries with one verb, so those
+// have a loop of their own. For accumulates it holds all stripes. Returns the offset after the row.
+FS_ALWAYS_INLINE size_t apply_row(fs_batch *batch, size_t offset, fs_osc_verb verb) {
+    for (size_t used = batch->used; offset < used;) {
+        fs_fragment *fragment = fragment_at(batch, offset);
+        if (fragment->verb != verb || fragment->layout_bytes) break;
+        void *memory = (void *)fragment->address, *data = fragment + 1;
+        offset += sizeof *fragment + fs_align_up(fragment->bytes, 8);
+        if (verb == FS_OSC_ACCUMULATE)
+            fs_fragment_reduce(fragment, memory, data);
+        else
+            fs_copy(verb == FS_OSC_PUT ? memory : data, verb == FS_OSC_PUT ? data : memory,
+                    fragment->bytes);
+    }
+    return offset;
+}
+
+// Returns the offset after the row of contiguous puts, or of gets.
+static size_t copy_row(fs_batch *batch, size_t offset, const fs_reach *reach) {
+    if (reach->by_cma) return attach_row(batch, offset, reach->owner);
+    return fragment_at(batch, offset)->verb == FS_OSC_PUT ? apply_row(batch, offset, FS_OSC_PUT)
+                                                          : apply_row(batch, offset, FS_OSC_GET);
+}
+
 // Taking a stripe waits for the stores before it, and so keeps the cache misses of a row of
 // accumulates from overlapping. A target that meets a long row takes all the stripes for its rest.
 // Returns the offset after the row, or of the entry that cannot be done now.
@@ -80,7 +104,8 @@ static size_t apply_accumulates(fs_batch *batch, size_t offset, fs_reach reach) 
         fs_fragment *fragment = fragment_at(batch, offset);
         if (fragment->verb >= FS_OSC_VERBS || !fs_osc_verb_is_atomic(fragment->verb)) break;
         if (count == FS_NODE_STRIPES) reach.has_all_stripes = fs_stripes_try(all);
-        done = apply_entry(fragment, &reach);
+        done = reach.has_all_stripes ? apply_row(batch, offset, FS_OSC_ACCUMULATE) - offset : 0;
+        if (done == 0) done = apply_entry(fragment, &reach);
     }
     if (reach.has_all_stripes) fs_stripes_unlock(all);
     return offset;
@@ -94,8 +119,8 @@ bool fs_batch_apply(fs_batch *batch, const fs_reach *reach, int origin) {
             done = fragment->bytes;
         else if (fragment->verb >= FS_OSC_VERBS)
             done = run_copy((fs_batch_copy *)fragment, reach, origin) ? sizeof(fs_batch_copy) : 0;
-        else if (reach->by_cma && !fragment->layout_bytes && !fs_osc_verb_is_atomic(fragment->verb))
-            done = attach_row(batch, offset, reach->owner) - offset;
+        else if (!fragment->layout_bytes && !fs_osc_verb_is_atomic(fragment->verb))
+            done = copy_row(batch, offset, reach) - offset;
         else if (!reach->by_cma && fs_osc_verb_is_atomic(fragment->verb))
             done = apply_accumulates(batch, offset, *reach) - offset;
         else

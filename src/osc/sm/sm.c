@@ -183,14 +183,25 @@ static void issue_small_put(const void *data, size_t bytes, uintptr_t address, f
     fs_copy(add_put(link, address, bytes), data, bytes);
 }
 
-static void issue_small(fs_osc_link *link, fs_fragment fragment, const void *outbound,
-                        void *inbound) {
+FS_ALWAYS_INLINE void add_small(fs_osc_link *link, fs_osc_verb verb, fs_fragment fragment,
+                                const void *outbound, void *inbound) {
+    fragment.verb = (uint8_t)verb;
     fragment.layout_bytes = 0;
     char *entry = add_fragment(link, &fragment, NULL);
-    if (fs_osc_sends(fragment.verb, fragment.op))
-        fs_copy(entry + sizeof fragment, outbound, fragment.bytes);
-    if (inbound)
+    if (fs_osc_fetches(verb))
         expect_result(link, &fragment, entry, 0, fs_buffer_of_bytes(inbound, fragment.bytes));
+    if (fs_osc_sends(verb, fragment.op)) fs_copy(entry + sizeof fragment, outbound, fragment.bytes);
+}
+
+// An entry's sizes follow from its verb, so each verb is compiled apart.
+static void issue_small(fs_osc_link *link, fs_fragment fragment, const void *outbound,
+                        void *inbound) {
+    if (fragment.verb == FS_OSC_ACCUMULATE)
+        add_small(link, FS_OSC_ACCUMULATE, fragment, outbound, inbound);
+    else if (fragment.verb == FS_OSC_GET)
+        add_small(link, FS_OSC_GET, fragment, outbound, inbound);
+    else
+        add_small(link, FS_OSC_FETCH, fragment, outbound, inbound);
 }
 
 static void issue_raise(fs_osc_link *link, _Atomic uint64_t *counter, uintptr_t owners_address) {
