@@ -23,6 +23,11 @@ enum {
     SUMMONS_DELAY_NS = 40000, // a rank that is busy with operations of its own will soon wait
     MAX_OFFERS_SKIPPED = 255,
     MAX_LENGTH = 6, // so that one slow target leaves batches for the others
+
+    // Small entries take long to gather. They leave early, so that the target works meanwhile and
+    // this rank serves its own origins, unless the target has fallen behind by some batches.
+    EARLY_BYTES = 8 * 1024,
+    BACKLOG = 3,
 };
 
 // What one context has, on cache lines of its own.
@@ -195,6 +200,8 @@ bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (queue->length == MAX_LENGTH) return false;
     queue->filling = fs_batch_take(queue->pool, entry_bytes, has_filled_one);
     if (!queue->filling) return false;
+    queue->small_capacity =
+        FS_MIN(queue->filling->capacity, queue->length < BACKLOG ? EARLY_BYTES : SIZE_MAX);
     if (queue->opened++ == queue->finished) fs_context_add_source(queue->context, &queue->source);
     return true;
 }

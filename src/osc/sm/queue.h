@@ -6,6 +6,8 @@
 #include "core/choice.h"
 #include "osc/sm/pool.h"
 
+enum { FS_BATCH_SMALL_ENTRY_BYTES = 512 };
+
 typedef struct fs_batch_queue {
     fs_context *context;
     fs_batch_pool *pool;
@@ -13,6 +15,7 @@ typedef struct fs_batch_queue {
     bool may_attach;
     uint64_t opened, finished; // how many batches
     fs_batch_record *filling;  // or NULL
+    size_t small_capacity;     // how far small entries may fill that one
 
     // The last entry, if it is a contiguous put that the next could continue; otherwise `end` is 0.
     struct {
@@ -43,7 +46,10 @@ int fs_batch_queue_to(fs_context *context, int target, fs_batch_queue **out);
 void fs_batch_queues_finalize(void);
 
 static inline bool fs_batch_queue_has_room(const fs_batch_queue *queue, size_t entry_bytes) {
-    return queue->filling && queue->filling->used + entry_bytes <= queue->filling->capacity;
+    const fs_batch_record *batch = queue->filling;
+    return batch &&
+           batch->used + entry_bytes <=
+               (entry_bytes < FS_BATCH_SMALL_ENTRY_BYTES ? queue->small_capacity : batch->capacity);
 }
 // The same, but it goes on to a new batch if need be, and if it can.
 bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes);
