@@ -162,8 +162,10 @@ typedef struct {
     void (*ask)(fs_osc_link *link, fs_osc_message message, void *answer, size_t answer_bytes);
     // This leaves at once, overtakes what is held up, and has no sequence number. It never waits.
     void (*signal)(const fs_osc_link *link, fs_osc_message message);
-    // Counts the link's operations as complete, if they are sure to take effect as they arrive. The
-    // caller follows them with a message, and nothing may rely on them until that is heard.
+    // Whether the link's operations are sure to take effect at their target as they arrive.
+    bool (*is_served_on_arrival)(fs_osc_link *link);
+    // Counts such operations as complete, once they are complete locally. A message has followed
+    // them, and nothing may rely on them until that is heard.
     void (*waive_reply)(fs_osc_link *link);
 } fs_osc_message_component;
 

@@ -122,13 +122,17 @@ static bool keeps_order(fs_osc_link *link, FS_UNUSED bool before_message) {
     return is_complete(link, half_of(link)->large_get);
 }
 
-// Only an accumulate, or a request that says so, can be held up at the target.
+// An accumulate, or a request that says so, can be held up at the target, and a large get is read
+// late. A large put needs a reply in any case, to free its buffer.
+static bool is_served_on_arrival(fs_osc_link *link) {
+    const fs_origin_half *half = half_of(link);
+    return is_complete(link, FS_MAX(FS_MAX(half->holdable, half->atomic), half->large_get)) &&
+           link->last_local <= half->asked;
+}
+
 static void waive_reply(fs_osc_link *link) {
     fs_origin_half *half = half_of(link);
-    uint64_t awaited_sequence = FS_MAX(half->asked, link->last_local);
-    uint64_t may_be_held = FS_MAX(half->holdable, half->atomic);
-    if (is_complete(link, awaited_sequence) && is_complete(link, may_be_held))
-        half->asked = half->confirmed = link->last;
+    if (is_complete(link, half->asked)) half->asked = half->confirmed = link->last;
 }
 
 // Asks for credit back while half is still left, so that a stream of requests never stalls.
@@ -284,5 +288,6 @@ const fs_osc_message_component fs_osc_pt2pt = {
     .request = issue_request,
     .ask = ask,
     .signal = send_signal,
+    .is_served_on_arrival = is_served_on_arrival,
     .waive_reply = waive_reply,
 };

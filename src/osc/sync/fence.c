@@ -19,12 +19,22 @@ int fs_win_quiesce(fs_win *win) {
 }
 
 // If a window has two ranks, on different nodes, and only messages between them, then the barrier's
-// message follows the operations down one stream, and the next epoch's operations follow that. A
-// third rank, or a NIC, could overtake them.
-static void let_barrier_complete_puts(fs_win *win) {
+// message follows the operations down one stream, and the next epoch's operations follow that and
+// the replies. A third rank, or a NIC, could overtake them. Returns that stream's link, or NULL.
+static fs_osc_link *link_ordered_by_barrier(fs_win *win) {
     if (win->size != 2 || win->node_comm->size != 1 || win->endpoints.capabilities.uses_keys)
-        return;
-    fs_osc_by_message->waive_reply(fs_peer_link(fs_peer_at(win, 1 - win->rank), FS_ROUTE_MESSAGES));
+        return NULL;
+    fs_osc_link *link = fs_peer_link(fs_peer_at(win, 1 - win->rank), FS_ROUTE_MESSAGES);
+    return fs_osc_by_message->is_served_on_arrival(link) ? link : NULL;
+}
+
+static int quiesce_by_barrier(fs_win *win, fs_osc_link *link) {
+    int status = fs_peer_complete(fs_peer_at(win, win->rank), FS_COMPLETE_REMOTELY);
+    fs_osc_complete_mapped();
+    status = fs_first_failure(fs_coll_barrier(win->comm), status);
+    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_LOCALLY));
+    fs_osc_by_message->waive_reply(link);
+    return fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_REMOTELY));
 }
 
 // MPI_MODE_NOPRECEDE keeps the barrier: nobody may start on a window that its owner still uses.
@@ -34,6 +44,6 @@ int fs_win_fence(fs_win *win, int assertions) {
     FS_TRY(fs_win_check_idle(win));
     fs_win_close_peers(win);
     win->sync.fence = assertions & MPI_MODE_NOSUCCEED ? FS_FENCE_NONE : FS_FENCE_TENTATIVE;
-    let_barrier_complete_puts(win);
-    return fs_win_quiesce(win);
+    fs_osc_link *link = link_ordered_by_barrier(win);
+    return link ? quiesce_by_barrier(win, link) : fs_win_quiesce(win);
 }

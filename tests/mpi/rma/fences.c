@@ -26,6 +26,29 @@ static void each_epoch_sees_the_last(const window *w, int64_t *values) {
     }
 }
 
+// The target overwrites its half as soon as the fence returns, and the next epoch reads the half
+// where the results have landed. The longest get is streamed.
+static void gets_end_at_both_sides(flavor kind) {
+    enum { HALF = 4 * LONG_PUT };
+    static const int counts[] = {1, LONG_PUT / 2, HALF};
+    window w = window_open(kind, 2 * sizeof(int64_t[HALF]));
+    int64_t *source = (int64_t *)w.base, *results = source + HALF, echo = 0;
+    for (int64_t round = 1; round <= ROUNDS / 4; round++) {
+        int count = counts[round % 3];
+        for (int i = 0; i < count; i++) source[i] = round;
+        MPI_Win_fence(0, w.win);
+        MPI_Get(results, count, MPI_INT64_T, left, at(&w, left, 0), count, MPI_INT64_T, w.win);
+        MPI_Win_fence(0, w.win);
+        source[count - 1] = -1;
+        MPI_Get(&echo, 1, MPI_INT64_T, right, at(&w, right, (HALF + count - 1) * sizeof echo), 1,
+                MPI_INT64_T, w.win);
+        MPI_Win_fence(0, w.win);
+        CHECK_EQUAL(results[count - 1], round);
+        CHECK_EQUAL(echo, round);
+    }
+    window_close(&w);
+}
+
 // Earlier epochs have left a quicker way to the target, which must still see the present one.
 static void a_familiar_put_is_still_checked(const window *w, const int64_t *value) {
     MPI_Win_set_errhandler(w->win, MPI_ERRORS_RETURN);
@@ -50,6 +73,7 @@ int main(void) {
         each_epoch_sees_the_last(&w, values);
         a_familiar_put_is_still_checked(&w, values);
         window_close(&w);
+        gets_end_at_both_sides(kind);
     }
     free(values);
     return test_finish();
