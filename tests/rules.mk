@@ -55,6 +55,7 @@ test-soak: test-programs
 test-long: test-soak test-matrix
 test-matrix: test-programs
 	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
+	@$(RUN_TESTS) FOLDERS=mutation tests/run
 	@$(MAKE) --no-print-directory test SANITIZE=address,undefined TIME_FACTOR=8
 	@$(MAKE) --no-print-directory test SANITIZE=thread ROUTES=sanitized TIME_FACTOR=16
 	@$(MAKE) --no-print-directory test-fuzz FUZZ_SEED=2 FUZZ_RUNS=100000

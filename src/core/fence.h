@@ -1,5 +1,5 @@
-// The memory fences that MPI's synchronisation calls are made of. tests/cli/fences.sh removes each
-// in turn, and expects a litmus test to fail.
+// The memory fences that MPI's synchronisation calls are made of. tests/mutation/fences.sh removes
+// them one at a time, and expects a litmus test to fail.
 #ifndef FS_CORE_FENCE_H
 #define FS_CORE_FENCE_H
 

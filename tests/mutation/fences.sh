@@ -1,0 +1,37 @@
+#!/bin/bash
+# The litmus tests can fail: each does so when its fence is taken out of a copy of the library.
+# seconds: 600
+source tests/cli/check.bash
+(($(nproc) >= 2)) || skip "a reordering shows only while two ranks run at once"
+
+tree=$scratch/tree litmus=build/tests/mpi/rma/memory_order
+mkdir "$tree"
+cp -r Makefile include scripts src tests tools "$tree"
+
+build() {
+    expect 0 env -u BUILD -u SANITIZE make -C "$tree" -j "$(nproc)" CFLAGS=-O2 WHOLE_LIBRARY_FLAGS= \
+        "$litmus"
+}
+
+run_litmus() { # NAME
+    TEST_ROUNDS=1000000 mpiexec -n 2 "$tree/$litmus" "$1"
+}
+
+fails_without_fence() { # FILE LITMUS...
+    local name
+    expect 0 grep -c 'fs_fence();' "$1"
+    sed 's/fs_fence();/atomic_signal_fence(memory_order_seq_cst);/' "$1" >"$tree/$1"
+    build
+    for name in "${@:2}"; do
+        expect 1 run_litmus "$name"
+        grep -q rounds_in_which_neither_saw <<<"$output" || fail "$name failed in another way"
+    done
+    cp "$1" "$tree/$1"
+}
+
+build
+expect 0 mpiexec -n 2 "$tree/$litmus"
+fails_without_fence src/osc/sync/flush.c sync
+fails_without_fence src/osc/sync/lock.c unlock_nocheck
+fails_without_fence src/osc/sync/lock_all.c unlock_all_nocheck
+fails_without_fence src/osc/access/mapped.h flush flush_accumulate flush_all order
