@@ -1,8 +1,9 @@
 # The benchmarks are ordinary MPI programs.
 BENCHMARKS := $(addprefix $(BUILD)/bin/,farside-bench farside-bench-io farside-bench-pattern \
-                                        farside-bench-scale)
+                                        farside-bench-scale farside-bench-floor)
 
 $(BUILD)/bin/farside-bench: $(call objects,bench/common bench/rma)
+$(BUILD)/bin/farside-bench-floor: $(call objects,bench/floor bench/common/job.c)
 $(BUILD)/bin/farside-bench-io: $(call objects,bench/io)
 $(BUILD)/bin/farside-bench-pattern: $(call objects,bench/common bench/pattern)
 $(BUILD)/bin/farside-bench-scale: $(call objects,bench/scale)
