@@ -13,9 +13,17 @@ static atomic_bool is_over;
 static atomic_int laps[THREADS];
 static char *landing[THREADS]; // where each thread's gets arrive
 
-// This reads pages while they are being mapped, which ThreadSanitizer takes for a store to them.
-__attribute__((no_sanitize("thread"))) static bool has_landed(int thread, const char *data,
-                                                              int bytes) {
+// The kernel holds back stores to pages that are being moved, which ThreadSanitizer cannot see.
+#ifdef __SANITIZE_THREAD__
+void AnnotateBenignRaceSized(const char *file, int line, const void *start, size_t bytes,
+                             const char *why);
+#define ORDERED_BY_KERNEL(start, bytes)                                                            \
+    AnnotateBenignRaceSized(__FILE__, __LINE__, start, bytes, "moving pages")
+#else
+#define ORDERED_BY_KERNEL(start, bytes) (void)0
+#endif
+
+static bool has_landed(int thread, const char *data, int bytes) {
     for (int i = 0; i < bytes; i++)
         if (landing[thread][i] != data[i]) return false;
     return true;
@@ -102,6 +110,7 @@ static void mapped_windows_come_and_go(flavor kind) {
     const size_t start = PART_BYTES * 3 / 2, bytes = THREADS * PART_BYTES + 4 * PAGE;
     const size_t word = bytes - 2 * PAGE;
     char *memory = fresh_pages(NULL, bytes, MAP_PRIVATE);
+    ORDERED_BY_KERNEL(memory, bytes);
     start_traffic(kind, memory);
     for (int round = 1; round <= ROUNDS; round++) {
         const char mark = (char)round;
