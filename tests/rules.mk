@@ -20,10 +20,12 @@ $(MPI_TESTS) $(FAULTY_PATTERN): | $(LIBRARY)
 $(BUILD)/tests/cli/faulty_bench: $(call objects,bench/common bench/rma)
 $(FAULTY_PATTERN): $(call objects,bench/common bench/pattern tests/cli/faulty_bench.c)
 
-VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1
+# The second lacks the symbols that rdma-core has gained since 2020.
+VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1 $(BUILD)/tests/verbs-double/old/libibverbs.so.1
+$(BUILD)/tests/verbs-double/old/libibverbs.so.1: HIDING := -Wl,--version-script=tests/verbs-double/old.map
 $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
-	@$(LINK) -shared -Wl,-soname,$(@F) $^ -o $@
+	@$(LINK) -shared -Wl,-soname,$(@F) $(HIDING) $^ -o $@
 
 # The library again, with the table of window components from tests/component, for the route "plain".
 PLAIN_LIBRARY := $(BUILD)/tests/component/$(notdir $(LIBRARY)).1

@@ -22,6 +22,8 @@ enum { SHORT_ABSENCE_NS = 50000, TICK_NS = 500000 };
 // after the last, the agent expects another, and waits for it awake.
 enum { SOON_NS = 60000, LINGER_NS = 20000 };
 
+enum { WATCH_NS = 250000000, BUSY_WATCH_NS = 4000000 };
+
 static struct {
     pthread_t thread;
     bool started, stopping;
@@ -33,6 +35,7 @@ static struct {
     int alarm; // wakes the agent through a closed gate
     int bell;  // so does this, for a summons
     bool (*serve_summons)(void);
+    bool (*is_watch_busy)(void); // NULL unless it keeps watch
 } agent;
 
 static bool on_duty(void) {
@@ -77,6 +80,15 @@ static fs_rest serve(uint64_t *last_work_ns) {
     fs_node_silence(fs_node_doorbell());
     if (fs_progress_poll_sources()) *last_work_ns = fs_now_ns();
     return arm();
+}
+
+// Returns how long the agent may then sleep, or NULL if it keeps no watch.
+static const struct timespec *look_around(void) {
+    static const struct timespec quiet = {.tv_nsec = WATCH_NS}, busy = {.tv_nsec = BUSY_WATCH_NS};
+    if (!agent.is_watch_busy) return NULL;
+    if (agent.needs > 0 || agent.relieving_threads > 0) return &quiet;
+    fs_progress_poll_sources();
+    return agent.is_watch_busy() ? &busy : &quiet;
 }
 
 static _Atomic fs_agent_state *state(void) { return &fs_node_own_mailbox()->agent; }
@@ -146,6 +158,7 @@ static void *run(FS_UNUSED void *argument) {
         fs_engine_enter();
         bool stopping = agent.stopping, is_standing_by = agent.is_standing_by;
         fs_rest rest = stopping ? FS_REST_NONE : serve(&last_work_ns);
+        const struct timespec *watch = stopping ? NULL : look_around();
         fs_engine_leave();
         if (stopping) return NULL;
         if (is_standing_by) {
@@ -154,7 +167,8 @@ static void *run(FS_UNUSED void *argument) {
         }
         if (fs_engine_wanted()) sched_yield();
         struct timespec storage;
-        sleep_for(fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage), true);
+        const struct timespec *limit = fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage);
+        sleep_for(limit ? limit : watch, true);
     }
 }
 
@@ -201,6 +215,15 @@ int fs_agent_put_on_call(bool (*serve_summons)(void)) {
 }
 
 void fs_agent_take_off_call(void) { agent.serve_summons = NULL; }
+
+int fs_agent_keep_watch(bool (*is_busy)(void)) {
+    FS_TRY(fs_agent_start());
+    agent.is_watch_busy = is_busy;
+    eventfd_write(agent.alarm, 1);
+    return MPI_SUCCESS;
+}
+
+void fs_agent_end_watch(void) { agent.is_watch_busy = NULL; }
 
 void fs_agent_relieve(void) {
     if (on_duty()) go_off_duty();

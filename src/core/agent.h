@@ -17,6 +17,11 @@ void fs_agent_release(void);
 int fs_agent_put_on_call(bool (*serve)(void));
 void fs_agent_take_off_call(void);
 
+// An agent that keeps watch polls the sources a few times a second even while nothing needs it, and
+// every few milliseconds while `is_busy` says so. That costs the program's own calls nothing.
+int fs_agent_keep_watch(bool (*is_busy)(void));
+void fs_agent_end_watch(void);
+
 bool fs_agent_is_caller(void);
 
 // For a source that has just come to need naps: makes sure that the agent, if any, knows.

@@ -48,14 +48,30 @@ bool fs_parse_bool(const char *text, bool *out) {
     return false;
 }
 
-bool fs_parse_number(const char *text, size_t *out) {
+static bool parse_in_base(const char *text, int base, size_t *out) {
     size_t length = trim(&text);
     char *end;
     errno = 0;
-    size_t number = strtoul(text, &end, 10);
+    size_t number = strtoul(text, &end, base);
     if (!isdigit((unsigned char)*text) || end != text + length || errno != 0) return false;
     *out = number;
     return true;
+}
+
+bool fs_parse_number(const char *text, size_t *out) { return parse_in_base(text, 10, out); }
+
+// 0 for a type that is no number.
+static int largest_of(fs_value_type type) {
+    static const int largest[FS_VALUE_TEXT + 1] = {[FS_VALUE_NUMBER] = INT_MAX,
+                                                   [FS_VALUE_BITS_4] = 0xf,
+                                                   [FS_VALUE_BITS_8] = UINT8_MAX,
+                                                   [FS_VALUE_BITS_16] = UINT16_MAX};
+    return largest[type];
+}
+
+static bool parse_setting(fs_value_type type, const char *text, size_t *out) {
+    bool is_hexadecimal = type != FS_VALUE_NUMBER && strpbrk(text, "xX");
+    return parse_in_base(text, is_hexadecimal ? 16 : 10, out) && *out <= (size_t)largest_of(type);
 }
 
 // An empty value stands for the default.
@@ -69,10 +85,9 @@ static int store(fs_setting_id id, const char *typed) {
                         "%s is \"%s\"; the choices are 0, 1, false, true, no, yes, "
                         "off and on",
                         setting->name, typed);
-    if (setting->type == FS_VALUE_NUMBER && *typed &&
-        (!fs_parse_number(typed, &number) || number > INT_MAX))
+    if (largest_of(setting->type) && *typed && !parse_setting(setting->type, typed, &number))
         return fs_error(MPI_ERR_ARG, "%s is \"%s\"; it must be a whole number from 0 to %d",
-                        setting->name, typed, INT_MAX);
+                        setting->name, typed, largest_of(setting->type));
     size_t length = trim(&typed);
     char *text = fs_duplicate(typed);
     text[length] = '\0';

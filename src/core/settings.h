@@ -14,7 +14,10 @@ typedef enum {
 
 typedef enum {
     FS_VALUE_BOOL,
-    FS_VALUE_NUMBER,    // 0 to INT_MAX
+    FS_VALUE_NUMBER, // 0 to INT_MAX
+    FS_VALUE_BITS_4, // these three are fields of a packet, in decimal or after 0x
+    FS_VALUE_BITS_8,
+    FS_VALUE_BITS_16,
     FS_VALUE_COMPONENT, // checked by the selector, which knows the names
     FS_VALUE_TEXT,
 } fs_value_type;

@@ -99,6 +99,9 @@ typedef struct fs_osc_component {
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional
 
+    // Optional, after `open`: a window has `has_atomics` only if this holds on all of its ranks.
+    bool (*device_has_atomics)(void);
+
     // Optional: before an operation on a link that has no state, and when a complete link that has
     // some is dropped.
     int (*open_link)(fs_osc_link *link);

@@ -77,6 +77,16 @@ static int arrange_service(fs_win *win, bool all_attach) {
     return MPI_SUCCESS;
 }
 
+// Every rank takes part in the agreement, even one that has failed to open the component.
+static int open_component(fs_win *win, const fs_osc_component *component) {
+    int status = component->open ? component->open() : MPI_SUCCESS;
+    if (!component->device_has_atomics) return status;
+    int has_atomics = status == MPI_SUCCESS && component->device_has_atomics();
+    FS_TRY(fs_coll_allreduce_basic(win->comm, &has_atomics, 1, FS_TYPE(MPI_INT), FS_OP_MIN));
+    win->endpoints.capabilities.has_atomics = has_atomics;
+    return status;
+}
+
 static int prepare(const candidacy *bid, const fs_osc_component *component) {
     fs_win *win = bid->win;
     win->endpoints.component = component;
@@ -84,7 +94,7 @@ static int prepare(const candidacy *bid, const fs_osc_component *component) {
     win->endpoints.network_only = component->capabilities.crosses_nodes &&
                                   (!bid->subject.spans_nodes ||
                                    fs_text_matches(bid->subject.asked_for, component->base.name));
-    if (component->open) FS_TRY(component->open());
+    FS_TRY(open_component(win, component));
     if (component->capabilities.uses_keys) FS_TRY(expose(win));
     FS_TRY(arrange_service(win, bid->all_attach));
     win->control->descriptor.word_mode = allows_word_mode(win);

@@ -9,9 +9,10 @@
 #include <valgrind/valgrind.h>
 
 enum { POLLS_BEFORE_RDMA = 3, ROUTING_HEADER_BYTES = 40, LOSE_EVERY = 5, RETRY_US = 100 };
+enum { MOST_LATE_BYTES = 16 * 1024, REQUESTS_BEFORE_FAILURE = 100 };
 
 typedef struct {
-    uint32_t qp, qkey;
+    uint32_t qp, qkey; // the second is 0 on a reliable connection
 } envelope;
 
 static request *request_at(const queue_pair *pair, size_t number) {
@@ -38,11 +39,43 @@ static void copy(identity owner, bool writes, struct iovec local, uintptr_t addr
     REQUIRE(moved == (ssize_t)local.iov_len, "registered memory at %#zx has gone", address);
 }
 
-static void execute_rdma(request *work) {
-    bool writes = work->wr.opcode == IBV_WR_RDMA_WRITE;
+static void land_oldest_write(queue_pair *pair) {
+    late_write *write = STAILQ_FIRST(&pair->late_writes);
+    STAILQ_REMOVE_HEAD(&pair->late_writes, link);
+    pair->late_bytes -= write->bytes;
+    require_key(card_of(pair->peer), write->key, write->address, write->bytes,
+                IBV_ACCESS_REMOTE_WRITE);
+    copy(pair->peer, true, (struct iovec){write->data, write->bytes}, write->address);
+    free(write);
+}
+
+void drop_late_writes(queue_pair *pair) {
+    for (late_write *write; (write = STAILQ_FIRST(&pair->late_writes)); free(write))
+        STAILQ_REMOVE_HEAD(&pair->late_writes, link);
+}
+
+// The end of a write stays on its way until more writes push it on, or another request follows.
+static void execute_write(queue_pair *pair, request *work) {
+    struct iovec local = local_side(work, 0);
+    uintptr_t address = work->wr.wr.rdma.remote_addr;
+    require_key(card_of(pair->peer), work->wr.wr.rdma.rkey, address, local.iov_len,
+                IBV_ACCESS_REMOTE_WRITE);
+    size_t bytes = local.iov_len < MOST_LATE_BYTES ? local.iov_len : MOST_LATE_BYTES;
+    size_t early = local.iov_len - bytes;
+    while (pair->late_bytes + bytes > MOST_LATE_BYTES) land_oldest_write(pair);
+    if (early) copy(pair->peer, true, (struct iovec){local.iov_base, early}, address);
+    late_write *write = malloc(sizeof *write + bytes);
+    *write = (late_write){.key = work->wr.wr.rdma.rkey, address + early, bytes};
+    copy(identity_of(pair->base.context), false, (struct iovec){write->data, bytes},
+         (uintptr_t)local.iov_base + early);
+    STAILQ_INSERT_TAIL(&pair->late_writes, write, link);
+    pair->late_bytes += bytes;
+}
+
+static void execute_read(request *work) {
     require_key(card_of(work->destination), work->wr.wr.rdma.rkey, work->wr.wr.rdma.remote_addr,
-                work->segment.length, writes ? IBV_ACCESS_REMOTE_WRITE : IBV_ACCESS_REMOTE_READ);
-    copy(work->destination, writes, local_side(work, writes ? 0 : IBV_ACCESS_LOCAL_WRITE),
+                work->segment.length, IBV_ACCESS_REMOTE_READ);
+    copy(work->destination, false, local_side(work, IBV_ACCESS_LOCAL_WRITE),
          work->wr.wr.rdma.remote_addr);
 }
 
@@ -51,6 +84,7 @@ static void execute_atomic(request *work) {
     card *owner = card_of(work->destination);
     uint64_t address = work->wr.wr.atomic.remote_addr, operand = work->wr.wr.atomic.compare_add,
              old, value;
+    REQUIRE(setup.profile.has_atomics, "the device has no atomics");
     REQUIRE(address % 8 == 0 && work->segment.length == 8, "an atomic is one aligned 8-byte word");
     require_key(owner, work->wr.wr.atomic.rkey, address, 8, IBV_ACCESS_REMOTE_ATOMIC);
     while (atomic_exchange(&owner->atomic_unit_busy, true)) sched_yield();
@@ -73,8 +107,32 @@ static bool execute_send(const queue_pair *pair, request *work) {
                    is_reliable ? 0 : work->wr.wr.ud.remote_qkey};
     struct sockaddr_un name;
     struct iovec parts[] = {{&to, sizeof to}, local_side(work, 0)};
-    struct msghdr message = {&name, socket_name(work->destination, &name), parts, 2};
+    struct msghdr message = {&name, socket_name(work->destination.pid, &name), parts, 2};
     return sendmsg(nic.socket, &message, 0) >= 0 || errno != EAGAIN || !is_reliable;
+}
+
+// Returns false if a send has stalled.
+static bool execute_one(queue_pair *pair, request *work) {
+    bool is_reliable = pair->base.qp_type == IBV_QPT_RC;
+    if (pair->base.state == IBV_QPS_ERR) {
+        work->status = IBV_WC_WR_FLUSH_ERR;
+        return true;
+    }
+    if (!pair->is_in_partition || !can_reach(pair->base.context, work->destination)) {
+        if (is_reliable) work->status = IBV_WC_RETRY_EXC_ERR;
+        return true;
+    }
+    REQUIRE(!is_reliable ||
+                card_of(pair->peer)->receiving_qps[pair->peer_qp % MAX_QPS] == pair->peer_qp,
+            "the peer's queue pair cannot receive");
+    if (work->wr.opcode == IBV_WR_RDMA_WRITE) {
+        execute_write(pair, work);
+        return true;
+    }
+    while (!STAILQ_EMPTY(&pair->late_writes)) land_oldest_write(pair);
+    if (work->wr.opcode == IBV_WR_SEND) return execute_send(pair, work);
+    work->wr.opcode == IBV_WR_RDMA_READ ? execute_read(work) : execute_atomic(work);
+    return true;
 }
 
 // Carries out requests in order. Writes and reads wait for polls, unless something that a peer
@@ -85,12 +143,7 @@ static bool execute(queue_pair *pair) {
     for (; pair->executed < pair->posted; pair->executed++) {
         request *work = request_at(pair, pair->executed);
         if (pair->executed >= urgent && work->polls_to_wait > 0) break;
-        if (is_rdma(work))
-            execute_rdma(work);
-        else if (work->wr.opcode != IBV_WR_SEND)
-            execute_atomic(work);
-        else if (!execute_send(pair, work))
-            return false;
+        if (!execute_one(pair, work)) return false;
     }
     return true;
 }
@@ -113,20 +166,32 @@ void *retry_stalled_sends(void *unused) {
     return unused;
 }
 
+static void inject_failure(queue_pair *pair) {
+    nic.has_event = true;
+    if (setup.failure == PORT_FAILS) {
+        nic.event = (struct ibv_async_event){{.port_num = LIVE_PORT}, IBV_EVENT_PORT_ERR};
+        for (int i = 0; i < setup.devices; i++) setup.links[i].network = DOWN;
+        return;
+    }
+    nic.event = (struct ibv_async_event){
+        {.qp = &pair->base},
+        setup.failure == QUEUE_PAIR_FAILS ? IBV_EVENT_QP_FATAL : IBV_EVENT_DEVICE_FATAL};
+    pair->base.state = IBV_QPS_ERR;
+}
+
 static void accept_request(queue_pair *pair, const struct ibv_send_wr *wr) {
-    REQUIRE(pair->base.state == IBV_QPS_RTS, "queue pair %u is not ready to send",
-            pair->base.qp_num);
+    REQUIRE(pair->base.state == IBV_QPS_RTS || pair->base.state == IBV_QPS_ERR,
+            "queue pair %u is not ready to send", pair->base.qp_num);
+    if (setup.failure && pair->base.qp_type == IBV_QPT_RC &&
+        ++nic.reliable_requests == REQUESTS_BEFORE_FAILURE)
+        inject_failure(pair);
     REQUIRE(pair->posted - pair->retired < pair->depth, "the send queue's %zu slots are taken",
             pair->depth);
-    REQUIRE(wr->num_sge == 1 && wr->sg_list->length <= MAX_MESSAGE, "a request of %u bytes",
-            wr->sg_list->length);
+    REQUIRE(wr->num_sge == 1 && wr->sg_list->length <= setup.profile.max_message,
+            "a request of %u bytes", wr->sg_list->length);
     request *work = request_at(pair, pair->posted++);
     *work = (request){*wr, *wr->sg_list, pair->peer, .polls_to_wait = POLLS_BEFORE_RDMA};
-    if (pair->base.qp_type == IBV_QPT_UD)
-        work->destination = *(identity *)(wr->wr.ud.ah + 1);
-    else
-        REQUIRE(card_of(pair->peer)->qp_states[pair->peer_qp] >= IBV_QPS_RTR,
-                "the peer cannot receive yet");
+    if (pair->base.qp_type == IBV_QPT_UD) work->destination = *(identity *)(wr->wr.ud.ah + 1);
     if (!(wr->send_flags & IBV_SEND_INLINE)) return;
     REQUIRE(wr->opcode == IBV_WR_SEND || wr->opcode == IBV_WR_RDMA_WRITE,
             "only sends and writes can be inline");
@@ -161,14 +226,20 @@ static int post_srq_recv(struct ibv_srq *queue, struct ibv_recv_wr *wr,
     return post_receives(&((shared_receives *)queue)->receives, wr, refused);
 }
 
-static bool take_arrival(struct ibv_wc *out) {
+static receive_queue *receives_of(queue_pair *pair) {
+    return pair->base.srq ? &((shared_receives *)pair->base.srq)->receives : &pair->receives;
+}
+
+// Returns false if there is nothing, or if a reliable send has to wait for a buffer.
+static bool take_arrival(void) {
     envelope to;
     if (recv(nic.socket, &to, sizeof to, MSG_PEEK) != sizeof to) return false;
-    queue_pair *pair = nic.qps[to.qp];
-    REQUIRE(pair && pair->qkey == to.qkey, "nothing here answers to queue pair %u", to.qp);
-    receive_queue *queue =
-        pair->base.srq ? &((shared_receives *)pair->base.srq)->receives : &pair->receives;
-    if (queue->taken == queue->posted) return false;
+    queue_pair *pair = nic.qps[to.qp % MAX_QPS];
+    bool is_known = pair && pair->base.qp_num == to.qp && pair->qkey == to.qkey;
+    REQUIRE(is_known || to.qkey, "a send was on its way to queue pair %u, which has gone", to.qp);
+    if (!is_known || receives_of(pair)->taken == receives_of(pair)->posted)
+        return to.qkey && recv(nic.socket, &to, sizeof to, 0) > 0;
+    receive_queue *queue = receives_of(pair);
     receive into = queue->slots[queue->taken++ % queue->depth];
     require_key(nic.card, into.segment.lkey, into.segment.addr, into.segment.length,
                 IBV_ACCESS_LOCAL_WRITE);
@@ -178,17 +249,18 @@ static bool take_arrival(struct ibv_wc *out) {
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
     ssize_t bytes = recvmsg(nic.socket, &message, 0);
     REQUIRE(!(message.msg_flags & MSG_TRUNC), "a send is larger than its receive buffer");
-    *out = (struct ibv_wc){into.id, .opcode = IBV_WC_RECV, .byte_len = bytes - sizeof to + lead,
-                           .qp_num = to.qp};
+    completion_queue *completions = (completion_queue *)pair->base.recv_cq;
+    completions->arrivals[completions->added++ % completions->base.cqe] = (struct ibv_wc){
+        into.id, .opcode = IBV_WC_RECV, .byte_len = bytes - sizeof to + lead, .qp_num = to.qp};
     return true;
 }
 
-// Only a signalled request's completion frees its slot, and those before it.
+// Only the completion of a signalled or failed request frees its slot, and those before it.
 static bool take_completion(queue_pair *pair, struct ibv_wc *out) {
     for (size_t number = pair->retired; number < pair->executed; number++) {
         const request *work = request_at(pair, number);
-        if (!(work->wr.send_flags & IBV_SEND_SIGNALED)) continue;
-        *out = (struct ibv_wc){work->wr.wr_id, .qp_num = pair->base.qp_num};
+        if (!(work->wr.send_flags & IBV_SEND_SIGNALED) && !work->status) continue;
+        *out = (struct ibv_wc){work->wr.wr_id, work->status, .qp_num = pair->base.qp_num};
         pair->retired = number + 1;
         return true;
     }
@@ -201,7 +273,7 @@ static int poll_cq(struct ibv_cq *queue, int capacity, struct ibv_wc *out) {
     pthread_mutex_lock(&nic.lock);
     for (size_t number = 0; number < MAX_QPS; number++) {
         queue_pair *pair = nic.qps[number];
-        if (!pair) continue;
+        if (!pair || pair->base.send_cq != queue) continue;
         outstanding += pair->posted - pair->retired;
         for (size_t each = pair->executed; each < pair->posted; each++)
             request_at(pair, each)->polls_to_wait -= request_at(pair, each)->polls_to_wait > 0;
@@ -210,7 +282,9 @@ static int poll_cq(struct ibv_cq *queue, int capacity, struct ibv_wc *out) {
     }
     REQUIRE(outstanding <= (size_t)queue->cqe, "%zu requests could overrun the completion queue",
             outstanding);
-    while (count < capacity && take_arrival(&out[count])) count++;
+    completion_queue *own = (completion_queue *)queue;
+    while (count < capacity && (own->taken < own->added || take_arrival()))
+        if (own->taken < own->added) out[count++] = own->arrivals[own->taken++ % queue->cqe];
     pthread_mutex_unlock(&nic.lock);
     return count;
 }

@@ -1,279 +1,378 @@
-// Making connections on first use. The two ends exchange queue pair numbers in datagrams, so no
-// other network is involved. A call is repeated until it is answered, and calls may cross.
-#include "fabric/verbs/device.h"
+// Making connections on first use, and closing idle ones when the queue pairs run out.
+//
+// The two ends do both by datagrams, so no other network is involved. A greeting states how far its
+// sender's end is, and is repeated until an answer shows that the other end is far enough. So
+// greetings may be lost, may cross, and may come twice.
+//
+// An end is ready once it knows the other's queue pair. Work may be queued once both are ready.
+// To close, an end queues no more and drains. It destroys its queue pair once both have drained and
+// it has received all of the other's sends. That ends a generation, which orders the greetings.
+//
+// Nobody waits for ever. Only half of a rank's queue pairs may wait for a peer to make one, and any
+// other can be closed with no more than an answer from the peer's agent.
+#include "fabric/verbs/connection.h"
 
-#include "boot/boot.h"
 #include "core/agent.h"
 #include "core/log.h"
 #include "core/map.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    DATAGRAM_KEY = 0x46617273,
-    ROUTING_HEADER_BYTES = 40, // precedes every received datagram
-    SHORTEST_RECALL_NS = 20000000,
-    LONGEST_RECALL_NS = 1000000000,
-    RETRIES = 6, // 7 means "for ever" to soft-RoCE
-    // A receiver without buffers is asked again after 0.64 ms, for as long as it takes.
-    RECEIVER_PAUSE = 12,
-    RETRY_FOR_EVER = 7,
+    SHORTEST_PAUSE_NS = 4000000, // between greetings
+    LONGEST_PAUSE_NS = 250000000,
+    // A rank that has asked for a connection may keep it for this long before its first use.
+    FIRST_USE_NS = 100000000,
+    CALLED_LATELY_NS = 1000000000,
 };
 
-typedef struct {
-    unsigned char key[FS_JOB_KEY_BYTES];
-    int32_t sender, receiver;
-    uint32_t qp;        // the sender's end of the connection
-    uint32_t is_answer; // that end can already receive
-    fs_verbs_address address;
-} greeting;
+// Connections that wait for a queue pair.
+typedef struct fs_verbs_line {
+    TAILQ_HEAD(, fs_verbs_connection) connections;
+    size_t length;
+} line;
 
-// Slots below FS_VERBS_DATAGRAMS receive, and the rest send.
-typedef struct {
-    char routing_header[ROUTING_HEADER_BYTES];
-    greeting greeting;
-} slot;
+static fs_verbs_datagrams datagrams;
+static fs_map by_peer;
+static line incoming, outgoing; // the peer has made its end, and it has not
+static uint64_t called_ns;
 
-static struct ibv_qp *datagram_qp;
-static struct ibv_mr *slots;
-static uint64_t datagrams_sent, datagrams_done;
-static fs_map by_peer, by_qp;
-static LIST_HEAD(, fs_verbs_connection) calling;
+// The queue pairs to other ranks.
+static struct {
+    TAILQ_HEAD(, fs_verbs_pair) all; // those at the front are the first to be closed
+    LIST_HEAD(, fs_verbs_pair) unsettled;
+    size_t count, limit;
+    size_t calls, closing; // how many are not ready, and how many are closing
+} pairs;
 
 fs_verbs_connection *fs_verbs_find(int peer) { return fs_map_find(&by_peer, (uint64_t)peer); }
 
-fs_verbs_connection *fs_verbs_connection_of(uint32_t qp_number) {
-    return fs_map_find(&by_qp, qp_number);
+fs_verbs_connection *fs_verbs_connection_to(int peer, const fs_verbs_address *address) {
+    fs_verbs_connection *connection = fs_verbs_find(peer);
+    if (connection) return connection;
+    connection = FS_NEW(fs_verbs_connection);
+    connection->peer = peer;
+    connection->address = *address;
+    connection->address.name[sizeof address->name - 1] = '\0';
+    fs_map_set(&by_peer, (uint64_t)peer, connection);
+    return connection;
 }
 
-static slot *slot_at(size_t index) { return (slot *)slots->addr + index; }
-
-static int modify(struct ibv_qp *qp, struct ibv_qp_attr attributes, int mask) {
-    errno = fs_ibv.ibv_modify_qp(qp, &attributes, IBV_QP_STATE | mask);
-    return errno ? fs_error(MPI_ERR_OTHER, "cannot bring a queue pair to state %d: %m",
-                            attributes.qp_state)
-                 : MPI_SUCCESS;
-}
-
-static struct ibv_ah_attr path_to(const fs_verbs_address *address) {
-    bool is_global = fs_nic.port.link_layer == IBV_LINK_LAYER_ETHERNET ||
-                     (fs_nic.port.flags & IBV_QPF_GRH_REQUIRED) ||
-                     address->gid.global.subnet_prefix != fs_nic.address.gid.global.subnet_prefix;
-    return (struct ibv_ah_attr){
-        .grh = {.dgid = address->gid, .sgid_index = fs_nic.gid_index, .hop_limit = 64},
-        .dlid = address->lid,
-        .is_global = is_global,
-        .port_num = fs_nic.port_number};
-}
-
-// Devices differ in how much they can inline, and refuse to say except by failing.
-static int create_qp(fs_verbs_connection *connection) {
-    for (uint32_t inline_bytes = FS_VERBS_INLINE_MAX;; inline_bytes /= 2) {
-        struct ibv_qp_init_attr wish = {.send_cq = fs_nic.completions,
-                                        .recv_cq = fs_nic.completions,
-                                        .srq = fs_nic.receives,
-                                        .cap = {.max_send_wr = FS_VERBS_DEPTH,
-                                                .max_send_sge = 1,
-                                                .max_inline_data = inline_bytes},
-                                        .qp_type = IBV_QPT_RC};
-        connection->qp = fs_ibv.ibv_create_qp(fs_nic.domain, &wish);
-        connection->inline_bytes = FS_MIN(wish.cap.max_inline_data, FS_VERBS_INLINE_MAX);
-        if (connection->qp) break;
-        if (inline_bytes == 0)
-            return fs_error(MPI_ERR_OTHER, "cannot create a queue pair: %m (see ulimit -l)");
+// `next` may be NULL.
+static void move_to_line(fs_verbs_connection *connection, line *next) {
+    if (connection->line == next) return;
+    if (connection->line) {
+        TAILQ_REMOVE(&connection->line->connections, connection, in_line);
+        connection->line->length--;
     }
-    unsigned access = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
-                      (fs_verbs_has_atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
-    return modify(connection->qp,
-                  (struct ibv_qp_attr){.qp_state = IBV_QPS_INIT,
-                                       .qp_access_flags = access,
-                                       .port_num = fs_nic.port_number},
-                  IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+    if (!(connection->line = next)) return;
+    TAILQ_INSERT_TAIL(&next->connections, connection, in_line);
+    next->length++;
+    fs_agent_attend();
+}
+
+static void set_unsettled(fs_verbs_pair *pair, bool is_unsettled) {
+    if (pair->is_unsettled == is_unsettled) return;
+    if (!(pair->is_unsettled = is_unsettled)) {
+        LIST_REMOVE(pair, in_unsettled);
+        return;
+    }
+    pair->next_greeting_ns = pair->pause_ns = pair->silence_ns = 0;
+    LIST_INSERT_HEAD(&pairs.unsettled, pair, in_unsettled);
+    fs_agent_attend();
+}
+
+static _Noreturn void fail_to_connect(const fs_verbs_connection *connection) {
+    fs_fatal("cannot connect %s to rank %d, at %s: %s", fs_nic.address.name, connection->peer,
+             connection->address.name, fs_error_cause());
+}
+
+// ---- One connection
+
+static bool has_drained(fs_verbs_connection *connection) {
+    return connection->pair && connection->pair->is_closing && fs_verbs_drain(connection);
+}
+
+static int greet(fs_verbs_connection *connection, bool wants_answer) {
+    const fs_verbs_pair *pair = connection->pair;
+    bool is_drained = has_drained(connection);
+    fs_verbs_greeting state = {connection->generation, pair ? pair->qp->qp_num : 0,
+                               connection->sends, pair && pair->is_ready, is_drained};
+    return fs_verbs_datagram_send(
+        &datagrams, connection->peer, &connection->address,
+        (fs_verbs_datagram){.wants_answer = wants_answer, .greeting = state});
+}
+
+static void make_ready(fs_verbs_connection *connection) {
+    if (connection->pair->is_ready || !connection->peer_qp) return;
+    if (fs_verbs_pair_make_ready(connection) != MPI_SUCCESS) fail_to_connect(connection);
+    connection->pair->is_ready = true;
+    pairs.calls--;
+}
+
+void fs_verbs_mark_up(fs_verbs_connection *connection) {
+    fs_verbs_pair *pair = connection->pair;
+    if (FS_LIKELY(pair->peer_is_ready)) return;
+    pair->peer_is_ready = true;
+    pair->up_since_ns = fs_now_ns();
+    connection->is_up = !pair->is_closing;
+}
+
+static void mark_wanted(fs_verbs_pair *pair) {
+    if (pair->is_wanted || pair->is_closing) return;
+    pair->is_wanted = true;
+    pair->queued_when_wanted = pair->connection->queued;
+    set_unsettled(pair, true);
+}
+
+// Without this rule, ranks that take turns at their queue pairs might never get any work done.
+static bool awaits_first_use(const fs_verbs_pair *pair, uint64_t now_ns) {
+    return pair->is_wanted && pair->connection->queued == pair->queued_when_wanted &&
+           (!pair->peer_is_ready || now_ns < pair->up_since_ns + FIRST_USE_NS);
+}
+
+static void begin_closing(fs_verbs_pair *pair) {
+    pair->is_closing = true;
+    pair->connection->is_up = false;
+    pairs.closing++;
+    fs_verbs_post(pair->connection);
+    set_unsettled(pair, false); // for a first greeting at once
+    set_unsettled(pair, true);
+}
+
+static void drop_pair(fs_verbs_connection *connection) {
+    fs_verbs_pair *pair = connection->pair;
+    set_unsettled(pair, false);
+    TAILQ_REMOVE(&pairs.all, pair, in_all);
+    pairs.count--;
+    pairs.calls -= !pair->is_ready;
+    pairs.closing -= pair->is_closing;
+    fs_verbs_pair_destroy(connection);
+}
+
+// Whoever still has work for the connection asks for it again.
+static void end_generation(fs_verbs_connection *connection) {
+    if (connection->pair) drop_pair(connection);
+    move_to_line(connection, NULL);
+    connection->generation++;
+    connection->peer_qp = 0;
+}
+
+static bool can_finish_closing(fs_verbs_connection *connection) {
+    return has_drained(connection) && connection->pair->peer_has_drained &&
+           connection->receives == connection->pair->peer_sends;
+}
+
+// ---- Greetings
+
+static void note_peer_drained(fs_verbs_connection *connection, uint64_t sends) {
+    if (connection->pair) {
+        connection->pair->peer_has_drained = true;
+        connection->pair->peer_sends = sends;
+        set_unsettled(connection->pair, true);
+    }
+    if (!connection->pair || can_finish_closing(connection)) end_generation(connection);
+}
+
+static void note_peer_end(fs_verbs_connection *connection, const fs_verbs_greeting *state) {
+    connection->peer_qp = state->qp;
+    if (connection->pair) {
+        make_ready(connection);
+        if (state->is_ready) fs_verbs_mark_up(connection);
+    } else {
+        move_to_line(connection, &incoming);
+    }
+    if (state->has_drained) note_peer_drained(connection, state->sends);
+}
+
+// A peer in the next generation has finished closing, and can have sent nothing since.
+static void take_greeting(const fs_verbs_datagram *heard) {
+    fs_verbs_connection *connection = fs_verbs_connection_to(heard->sender, &heard->address);
+    const fs_verbs_greeting *state = &heard->greeting;
+    called_ns = fs_now_ns();
+    if (connection->pair) connection->pair->silence_ns = 0;
+    if (state->generation == connection->generation + 1)
+        note_peer_drained(connection, state->sends);
+    if (state->generation == connection->generation && state->qp) note_peer_end(connection, state);
+    // A caller that is let in at once is answered then.
+    bool is_let_in = connection->line == &incoming && pairs.count + incoming.length <= pairs.limit;
+    if (heard->wants_answer && !is_let_in) greet(connection, false);
+}
+
+bool fs_verbs_take_datagram(const struct ibv_wc *completion) {
+    if (completion->qp_num != datagrams.qp->qp_num) return false;
+    fs_verbs_datagram heard;
+    if (completion->status != IBV_WC_SUCCESS) {
+        fs_verbs_read_events();
+        fs_fatal("a datagram has failed on %s: %s", fs_nic.address.name,
+                 fs_ibv.ibv_wc_status_str(completion->status));
+    }
+    if (fs_verbs_datagram_complete(&datagrams, completion, &heard) && !heard.is_probe)
+        take_greeting(&heard);
+    return true;
+}
+
+// Silence is counted by the greetings that went unanswered, and not by the clock, so that a job
+// which has been suspended goes on. The kernel may take long to find that there is no route.
+static void repeat_greeting(fs_verbs_pair *pair, uint64_t now_ns) {
+    if (now_ns < pair->next_greeting_ns) return;
+    fs_verbs_connection *connection = pair->connection;
+    int limit_s = fs_setting_number(FS_SETTING_LINK_TIMEOUT);
+    pair->silence_ns += pair->pause_ns;
+    bool is_sent = greet(connection, true) == MPI_SUCCESS;
+    if (!is_sent) pair->silence_ns += fs_now_ns() - now_ns;
+    pair->pause_ns = FS_MIN(FS_MAX(2 * pair->pause_ns, SHORTEST_PAUSE_NS), LONGEST_PAUSE_NS);
+    pair->next_greeting_ns = fs_now_ns() + pair->pause_ns;
+    if (!connection->address.always_answers || limit_s == 0 ||
+        pair->silence_ns < (uint64_t)limit_s * 1000000000)
+        return;
+    fs_text cause = {0};
+    fs_text_add(&cause, "", "it has been unreachable for %d s", limit_s);
+    if (!is_sent) fs_text_add(&cause, " ", "(%s)", fs_error_cause());
+    pair->silence_ns = 0;
+    fs_verbs_lose(connection, cause.chars);
+}
+
+// Returns whether it has finished closing.
+static bool attend_pair(fs_verbs_pair *pair, uint64_t now_ns) {
+    fs_verbs_connection *connection = pair->connection;
+    if (pair->peer_has_drained && !pair->is_closing && !awaits_first_use(pair, now_ns))
+        begin_closing(pair);
+    if (can_finish_closing(connection)) {
+        end_generation(connection);
+        greet(connection, false);
+        return true;
+    }
+    if (pair->is_closing ? has_drained(connection) : !connection->is_up)
+        repeat_greeting(pair, now_ns);
+    else if (!pair->is_closing && !pair->peer_has_drained)
+        set_unsettled(pair, false);
+    return false;
+}
+
+// ---- Sharing the queue pairs out
+
+static size_t most_calls(void) { return pairs.limit / 2; }
+
+// Others use the device too, or locked memory has run out. This rank does with what it has.
+static void lower_limit(const fs_verbs_connection *refused) {
+    if (pairs.count < 2) fail_to_connect(refused);
+    fs_verbose("verbs", "keeping to %zu connections: %s", pairs.count, fs_error_cause());
+    pairs.limit = pairs.count;
+    size_t calls = 0;
+    fs_verbs_pair *pair;
+    TAILQ_FOREACH (pair, &pairs.all, in_all)
+        if (!pair->is_ready && !pair->is_closing && ++calls > most_calls()) begin_closing(pair);
+}
+
+static void give_pair(fs_verbs_connection *connection) {
+    if (fs_verbs_pair_create(connection) != MPI_SUCCESS) {
+        lower_limit(connection);
+        return;
+    }
+    move_to_line(connection, NULL);
+    TAILQ_INSERT_TAIL(&pairs.all, connection->pair, in_all);
+    pairs.count++;
+    pairs.calls++;
+    make_ready(connection);
+    connection->peer_qp ? (void)greet(connection, false) : mark_wanted(connection->pair);
+}
+
+static size_t outgoing_allowed(void) {
+    return pairs.calls < most_calls() ? FS_MIN(outgoing.length, most_calls() - pairs.calls) : 0;
+}
+
+// The two lines take turns.
+static fs_verbs_connection *next_in_line(void) {
+    static bool is_outgoing_turn;
+    is_outgoing_turn = !is_outgoing_turn;
+    bool takes_outgoing = outgoing_allowed() > 0 && (is_outgoing_turn || incoming.length == 0);
+    return TAILQ_FIRST(takes_outgoing ? &outgoing.connections : &incoming.connections);
+}
+
+// One that has been used since it was last at the front goes to the back instead.
+static bool close_an_idle_pair(uint64_t now_ns) {
+    for (size_t tries = 0; tries < 2 * pairs.count; tries++) {
+        fs_verbs_pair *pair = TAILQ_FIRST(&pairs.all);
+        TAILQ_REMOVE(&pairs.all, pair, in_all);
+        TAILQ_INSERT_TAIL(&pairs.all, pair, in_all);
+        uint64_t work = pair->connection->queued + pair->connection->receives;
+        bool is_idle = work == pair->work_seen;
+        pair->work_seen = work;
+        if (!is_idle || !pair->is_ready || pair->is_closing || awaits_first_use(pair, now_ns))
+            continue;
+        begin_closing(pair);
+        return true;
+    }
+    return false;
+}
+
+static void serve_lines(uint64_t now_ns) {
+    for (fs_verbs_connection *next; pairs.count < pairs.limit && (next = next_in_line());)
+        give_pair(next);
+    while (pairs.closing < FS_MIN(incoming.length + outgoing_allowed(), most_calls()) &&
+           close_an_idle_pair(now_ns))
+        continue;
+}
+
+bool fs_verbs_connections_are_settled(void) {
+    return LIST_EMPTY(&pairs.unsettled) && incoming.length + outgoing.length == 0;
+}
+
+bool fs_verbs_attend_connections(void) {
+    if (FS_LIKELY(fs_verbs_connections_are_settled())) return false;
+    uint64_t now_ns = fs_now_ns();
+    size_t waiting = incoming.length + outgoing.length;
+    serve_lines(now_ns);
+    bool worked = incoming.length + outgoing.length != waiting;
+    for (fs_verbs_pair *pair = LIST_FIRST(&pairs.unsettled), *next; pair; pair = next) {
+        next = LIST_NEXT(pair, in_unsettled);
+        worked |= attend_pair(pair, now_ns);
+    }
+    return worked;
+}
+
+// A NIC's atomics on this rank's own memory need this one. It is never closed.
+static void connect_to_self(fs_verbs_connection *connection) {
+    if (fs_verbs_pair_create(connection) != MPI_SUCCESS) {
+        if (pairs.closing > 0) return;
+        lower_limit(connection);
+        if (close_an_idle_pair(fs_now_ns())) pairs.limit--;
+        return;
+    }
+    connection->peer_qp = connection->pair->qp->qp_num;
+    if (fs_verbs_pair_make_ready(connection) != MPI_SUCCESS) fail_to_connect(connection);
+    connection->is_up = true;
+}
+
+void fs_verbs_want(fs_verbs_connection *connection) {
+    if (connection->peer == fs_job.rank)
+        connect_to_self(connection);
+    else if (connection->pair)
+        mark_wanted(connection->pair);
+    else if (!connection->line)
+        move_to_line(connection, &outgoing);
+}
+
+bool fs_verbs_is_being_called(void) { return fs_now_ns() - called_ns < CALLED_LATELY_NS; }
+
+int fs_verbs_connections_open(void) {
+    TAILQ_INIT(&pairs.all);
+    TAILQ_INIT(&incoming.connections);
+    TAILQ_INIT(&outgoing.connections);
+    pairs.limit = (size_t)fs_verbs_connection_limit(fs_nic.port);
+    return fs_verbs_datagrams_open(&datagrams, &fs_nic);
 }
 
 static void destroy(void *record) {
     fs_verbs_connection *connection = record;
-    if (connection->qp) fs_ibv.ibv_destroy_qp(connection->qp);
-    if (connection->datagram_path) fs_ibv.ibv_destroy_ah(connection->datagram_path);
-    fs_verbs_abandon(connection);
+    if (connection->pair) fs_verbs_pair_destroy(connection);
     free(connection);
 }
 
-static int find_or_create(int peer, const fs_verbs_address *address, fs_verbs_connection **out) {
-    if ((*out = fs_verbs_find(peer))) return MPI_SUCCESS;
-    fs_verbs_connection *made = FS_NEW(fs_verbs_connection);
-    made->peer = peer;
-    made->address = *address;
-    for (struct fs_verbs_link *link = made->chain; link < made->chain + FS_VERBS_CHAIN; link++)
-        link->request = (struct ibv_send_wr){
-            .next = (void *)(link + 1), .sg_list = &link->segment, .num_sge = 1};
-    struct ibv_ah_attr path = path_to(address);
-    made->datagram_path = fs_ibv.ibv_create_ah(fs_nic.domain, &path);
-    int status = made->datagram_path
-                     ? create_qp(made)
-                     : fs_error(MPI_ERR_OTHER, "no RDMA route to rank %d: %m", peer);
-    if (status != MPI_SUCCESS) {
-        destroy(made);
-        return status;
-    }
-    fs_map_set(&by_peer, (uint64_t)peer, made);
-    fs_map_set(&by_qp, made->qp->qp_num, made);
-    *out = made;
-    return MPI_SUCCESS;
-}
-
-// Each try waits 4.096 us times 2 to this power; 0 waits for ever. A lost packet stalls its
-// connection for a whole try, so the tries take at most the link's limit, and at least half of it.
-static uint8_t ack_timeout(void) {
-    uint64_t limit_ns = (uint64_t)fs_setting_number(FS_SETTING_LINK_TIMEOUT) * 1000000000;
-    if (limit_ns == 0) return 0;
-    return (uint8_t)FS_MIN(63 - __builtin_clzl(limit_ns / (RETRIES + 1) / 4096), 31);
-}
-
-static int make_ready(fs_verbs_connection *connection, uint32_t peer_qp) {
-    if (connection->is_ready) return MPI_SUCCESS;
-    const fs_verbs_address *peer = &connection->address;
-    FS_TRY(modify(connection->qp,
-                  (struct ibv_qp_attr){.qp_state = IBV_QPS_RTR,
-                                       .path_mtu = FS_MIN(peer->mtu, fs_nic.address.mtu),
-                                       .dest_qp_num = peer_qp,
-                                       .ah_attr = path_to(peer),
-                                       .max_dest_rd_atomic = fs_nic.address.reads,
-                                       .min_rnr_timer = RECEIVER_PAUSE},
-                  IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                      IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER));
-    FS_TRY(modify(connection->qp,
-                  (struct ibv_qp_attr){.qp_state = IBV_QPS_RTS,
-                                       .max_rd_atomic = (uint8_t)FS_MIN(
-                                           peer->reads, fs_nic.limits.max_qp_init_rd_atom),
-                                       .timeout = ack_timeout(),
-                                       .retry_cnt = RETRIES,
-                                       .rnr_retry = RETRY_FOR_EVER},
-                  IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-                      IBV_QP_RNR_RETRY));
-    connection->is_ready = true;
-    return MPI_SUCCESS;
-}
-
-// With no slot free the datagram is dropped, as the network might drop it.
-static void greet(const fs_verbs_connection *connection, bool is_answer) {
-    if (datagrams_sent - datagrams_done == FS_VERBS_DATAGRAMS) return;
-    size_t index = FS_VERBS_DATAGRAMS + datagrams_sent++ % FS_VERBS_DATAGRAMS;
-    greeting *out = &slot_at(index)->greeting;
-    *out = (greeting){{0},       fs_job.rank,   connection->peer, connection->qp->qp_num,
-                      is_answer, fs_nic.address};
-    memcpy(out->key, fs_job.key, sizeof out->key);
-    struct ibv_sge segment = {(uintptr_t)out, sizeof *out, slots->lkey};
-    struct ibv_send_wr *refused,
-        request = {
-            .wr_id = index,
-            .sg_list = &segment,
-            .num_sge = 1,
-            .opcode = IBV_WR_SEND,
-            .send_flags = IBV_SEND_SIGNALED | IBV_SEND_SOLICITED,
-            .wr.ud = {connection->datagram_path, connection->address.datagram_qp, DATAGRAM_KEY}};
-    if ((errno = ibv_post_send(datagram_qp, &request, &refused)))
-        fs_fatal("cannot call rank %d: %m", connection->peer);
-}
-
-int fs_verbs_connect(int peer, const fs_verbs_address *address, fs_verbs_connection **out) {
-    FS_TRY(find_or_create(peer, address, out));
-    fs_verbs_connection *connection = *out;
-    if (connection->is_up || connection->is_calling) return MPI_SUCCESS;
-    if (peer == fs_job.rank) {
-        FS_TRY(make_ready(connection, connection->qp->qp_num));
-        connection->is_up = true;
-        return MPI_SUCCESS;
-    }
-    connection->is_calling = true;
-    connection->first_call_ns = fs_now_ns();
-    LIST_INSERT_HEAD(&calling, connection, in_calling);
-    fs_verbs_keep_calling();
-    fs_agent_attend();
-    return MPI_SUCCESS;
-}
-
-// A peer that computes answers late, so silence is never taken for failure.
-bool fs_verbs_keep_calling(void) {
-    fs_verbs_connection *connection;
-    LIST_FOREACH (connection, &calling, in_calling) {
-        uint64_t now = fs_now_ns(), waited = now - connection->first_call_ns;
-        if (now < connection->next_call_ns) continue;
-        if (waited >= LONGEST_RECALL_NS)
-            fs_verbose("verbs", "rank %d has not answered yet", connection->peer);
-        connection->next_call_ns =
-            now + FS_MIN(FS_MAX(waited, SHORTEST_RECALL_NS), LONGEST_RECALL_NS);
-        greet(connection, false);
-    }
-    return !LIST_EMPTY(&calling);
-}
-
-static void take_greeting(const greeting *heard) {
-    if (!fs_job_key_matches(heard->key) || heard->receiver != fs_job.rank || heard->sender < 0 ||
-        heard->sender >= fs_job.size)
-        return;
-    fs_verbs_connection *connection;
-    if (find_or_create(heard->sender, &heard->address, &connection) != MPI_SUCCESS ||
-        make_ready(connection, heard->qp) != MPI_SUCCESS)
-        fs_fatal("cannot connect to rank %d: %s", heard->sender, fs_error_cause());
-    if (!heard->is_answer)
-        greet(connection, true);
-    else
-        fs_verbs_mark_up(connection);
-}
-
-void fs_verbs_mark_up(fs_verbs_connection *connection) {
-    if (connection->is_calling) LIST_REMOVE(connection, in_calling);
-    connection->is_calling = false;
-    connection->is_up = true;
-}
-
-static int await_datagram(size_t index) {
-    struct ibv_sge segment = {(uintptr_t)slot_at(index), sizeof(slot), slots->lkey};
-    struct ibv_recv_wr *refused, request = {index, NULL, &segment, 1};
-    errno = ibv_post_recv(datagram_qp, &request, &refused);
-    return errno ? fs_error(MPI_ERR_OTHER, "cannot post a receive: %m") : MPI_SUCCESS;
-}
-
-void fs_verbs_complete_datagram(const struct ibv_wc *completion) {
-    if (completion->status != IBV_WC_SUCCESS)
-        fs_fatal("a connection datagram failed: %s", fs_ibv.ibv_wc_status_str(completion->status));
-    if (completion->wr_id >= FS_VERBS_DATAGRAMS) {
-        datagrams_done++;
-        return;
-    }
-    if (completion->byte_len == sizeof(slot)) take_greeting(&slot_at(completion->wr_id)->greeting);
-    if (await_datagram(completion->wr_id) != MPI_SUCCESS) fs_fatal("%s", fs_error_cause());
-}
-
-int fs_verbs_connections_open(void) {
-    FS_TRY(fs_verbs_buffer_create(2 * sizeof(slot) * FS_VERBS_DATAGRAMS, &slots));
-    struct ibv_qp_init_attr wish = {.send_cq = fs_nic.completions,
-                                    .recv_cq = fs_nic.completions,
-                                    .cap = {FS_VERBS_DATAGRAMS, FS_VERBS_DATAGRAMS, 1, 1},
-                                    .qp_type = IBV_QPT_UD};
-    datagram_qp = fs_ibv.ibv_create_qp(fs_nic.domain, &wish);
-    if (!datagram_qp) return fs_error(MPI_ERR_OTHER, "cannot create a datagram queue pair: %m");
-    fs_nic.address.datagram_qp = datagram_qp->qp_num;
-    FS_TRY(modify(datagram_qp,
-                  (struct ibv_qp_attr){.qp_state = IBV_QPS_INIT,
-                                       .qkey = DATAGRAM_KEY,
-                                       .port_num = fs_nic.port_number},
-                  IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY));
-    for (size_t index = 0; index < FS_VERBS_DATAGRAMS; index++) FS_TRY(await_datagram(index));
-    FS_TRY(modify(datagram_qp, (struct ibv_qp_attr){.qp_state = IBV_QPS_RTR}, 0));
-    return modify(datagram_qp, (struct ibv_qp_attr){.qp_state = IBV_QPS_RTS}, IBV_QP_SQ_PSN);
-}
-
 void fs_verbs_connections_close(void) {
-    if (datagram_qp) fs_ibv.ibv_destroy_qp(datagram_qp);
-    fs_map_clear(&by_qp, NULL);
+    fs_verbs_datagrams_close(&datagrams);
     fs_map_clear(&by_peer, destroy);
-    fs_verbs_buffer_destroy(slots);
-    LIST_INIT(&calling);
-    datagram_qp = NULL;
-    slots = NULL;
-    datagrams_sent = datagrams_done = 0;
+    pairs = (__typeof__(pairs)){0};
+    incoming = outgoing = (line){0};
 }

@@ -1,12 +1,11 @@
 // Registered memory. A registration is kept only for memory whose lifetime the library controls.
-#include "fabric/verbs/device.h"
+#include "fabric/verbs/connection.h"
 
-#include "affinity/affinity.h"
+#include "core/engine.h"
 #include "core/heap.h"
 #include "core/in_flight.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 // 2 MiB in all, since the limit on locked memory is often 8.
@@ -29,18 +28,13 @@ typedef struct owned {
 static LIST_HEAD(, owned) owned_registrations;
 static bool has_memory_to_spare;
 
-static int register_memory(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
-    struct ibv_mr *made = fs_ibv.ibv_reg_mr(fs_nic.domain, base, bytes, (int)access);
-    if (!made)
-        return fs_error(MPI_ERR_NO_MEM, "cannot register %zu bytes: %m (see ulimit -l)", bytes);
-    *out = made;
-    return MPI_SUCCESS;
-}
+// Peers read its first word to confirm their writes, and such reads of ours land in its second.
+static struct ibv_mr *words;
 
 // Pinning a gigabyte can take a second, in which other threads and the agent must go on.
 int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
     unsigned depth = fs_engine_suspend();
-    int status = register_memory(base, bytes, access, out);
+    int status = fs_verbs_register_on(&fs_nic, base, bytes, access, out);
     fs_engine_resume(depth);
     return status;
 }
@@ -63,22 +57,6 @@ struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
 void fs_verbs_give_back(struct ibv_mr *borrowed) {
     fs_ibv.ibv_dereg_mr(borrowed);
     fs_in_flight_remove(1);
-}
-
-int fs_verbs_buffer_create(size_t bytes, struct ibv_mr **out) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
-    int status = fs_affinity_place(memory, bytes, FS_PLACE_DEFAULT);
-    if (status == MPI_SUCCESS) status = register_memory(memory, bytes, IBV_ACCESS_LOCAL_WRITE, out);
-    if (status != MPI_SUCCESS) munmap(memory, bytes);
-    return status;
-}
-
-void fs_verbs_buffer_destroy(struct ibv_mr *buffer) {
-    if (!buffer) return;
-    struct ibv_mr was = *buffer;
-    fs_ibv.ibv_dereg_mr(buffer);
-    munmap(was.addr, was.length);
 }
 
 static void detach(fs_heap_attachment *attachment) {
@@ -132,10 +110,18 @@ void fs_verbs_bounce_return(const char *room) {
 
 uint32_t fs_verbs_bounce_key(void) { return pool.buffer->lkey; }
 
+struct ibv_sge fs_verbs_confirmation_sink(void) {
+    return (struct ibv_sge){(uintptr_t)words->addr + sizeof(uint64_t), sizeof(uint64_t),
+                            words->lkey};
+}
+
 int fs_verbs_memory_open(void) {
     struct rlimit limit;
     has_memory_to_spare = getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
-    return fs_verbs_buffer_create((size_t)SLABS * SLAB_BYTES, &pool.buffer);
+    FS_TRY(fs_verbs_buffer_create(&fs_nic, 2 * sizeof(uint64_t), IBV_ACCESS_REMOTE_READ, &words));
+    fs_nic.address.word = (uintptr_t)words->addr;
+    fs_nic.address.word_key = words->rkey;
+    return fs_verbs_buffer_create(&fs_nic, (size_t)SLABS * SLAB_BYTES, 0, &pool.buffer);
 }
 
 void fs_verbs_memory_close(void) {
@@ -146,4 +132,6 @@ void fs_verbs_memory_close(void) {
     }
     fs_verbs_buffer_destroy(pool.buffer);
     pool = (__typeof__(pool)){0};
+    fs_verbs_buffer_destroy(words);
+    words = NULL;
 }

@@ -1,146 +1,190 @@
-// Finding the RDMA port to use, and its address.
-#include "fabric/verbs/device.h"
+#include "fabric/verbs/port.h"
 
 #include "affinity/affinity.h"
-#include "core/log.h"
 #include "core/settings.h"
+#include "fabric/verbs/library.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
-#include <netinet/in.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { MAX_READS = 16 };
+enum { FULL_MEMBER = 0x8000, PARTITION = 0x7fff };
 
-struct fs_verbs_library fs_ibv;
-fs_verbs_device fs_nic;
+static fs_verbs_port *ports;
+static size_t port_count;
 
-static int list_devices(struct ibv_device ***out) {
-    static const char *const names[] = {FS_VERBS_FUNCTIONS(FS_LIBRARY_NAME)};
-    FS_TRY(fs_library_load("libibverbs.so.1", names, FS_LENGTH(names), &fs_ibv));
-    struct ibv_device **devices = fs_ibv.ibv_get_device_list(NULL);
-    if (!devices && errno == ENOSYS)
-        return fs_error(MPI_ERR_OTHER, "no RDMA device: the kernel has no RDMA support loaded");
-    if (!devices) return fs_error(MPI_ERR_OTHER, "no RDMA device: %m");
-    if (!devices[0]) {
-        fs_ibv.ibv_free_device_list(devices);
-        return fs_error(MPI_ERR_OTHER, "no RDMA device");
-    }
-    *out = devices;
-    return MPI_SUCCESS;
+static bool is_set(fs_setting_id id) { return *fs_setting_text(id); }
+
+// ---- The address and the partition
+
+// From the worst to the best: those that routers forward come last.
+typedef enum { NO_GID, UNROUTED, LINK_LOCAL, GLOBAL_IPV6, IPV4 } gid_merit;
+
+static gid_merit merit_of(const union ibv_gid *gid, bool is_roce_v2) {
+    const struct in6_addr *address = (const struct in6_addr *)gid->raw;
+    if (!is_roce_v2) return UNROUTED;
+    if (IN6_IS_ADDR_V4MAPPED(address)) return IPV4;
+    return IN6_IS_ADDR_LINKLOCAL(address) ? LINK_LOCAL : GLOBAL_IPV6;
 }
 
-// Calls `visit` on each port. If it returns true, it has taken over that port's open device.
-static int visit_ports(bool (*visit)(fs_verbs_device *port, fs_text *notes), fs_text *notes) {
-    struct ibv_device **devices;
-    FS_TRY(list_devices(&devices));
-    for (struct ibv_device **device = devices; *device; device++) {
-        bool taken = false;
-        fs_verbs_device each = {.context = fs_ibv.ibv_open_device(*device)};
-        if (!each.context || fs_ibv.ibv_query_device(each.context, &each.limits) != 0)
-            fs_text_add(notes, "; ", "%s cannot be opened: %m", (*device)->name);
-        while (!taken && each.port_number++ < each.limits.phys_port_cnt)
-            taken = !fs_ibv.ibv_query_port(each.context, each.port_number, (void *)&each.port) &&
-                    visit(&each, notes);
-        if (each.context && !taken) fs_ibv.ibv_close_device(each.context);
-    }
-    fs_ibv.ibv_free_device_list(devices);
-    return MPI_SUCCESS;
-}
-
-static bool is_roce(const fs_verbs_device *port) {
-    return port->port.link_layer == IBV_LINK_LAYER_ETHERNET;
-}
-
-// Routable addresses first: RoCE v2 over IPv4, over global IPv6, over link-local IPv6, then others.
-static int merit_of(const struct ibv_gid_entry *entry) {
-    const struct in6_addr *address = (const struct in6_addr *)entry->gid.raw;
-    if (entry->gid_type != IBV_GID_TYPE_ROCE_V2) return 1;
-    return IN6_IS_ADDR_V4MAPPED(address) ? 4 : IN6_IS_ADDR_LINKLOCAL(address) ? 2 : 3;
-}
-
-static bool choose_gid(fs_verbs_device *port) {
-    bool is_set = *fs_setting_text(FS_SETTING_RDMA_GID);
-    int best = 0;
-    for (int index = 0; index < FS_MIN(port->port.gid_tbl_len, UINT8_MAX + 1); index++) {
-        struct ibv_gid_entry entry;
-        if ((is_set && index != fs_setting_number(FS_SETTING_RDMA_GID)) ||
-            fs_ibv._ibv_query_gid_ex(port->context, port->port_number, (uint32_t)index, &entry, 0,
-                                     sizeof entry) ||
-            merit_of(&entry) <= best)
+static bool choose_gid(struct ibv_context *context, fs_verbs_port *port) {
+    gid_merit best = NO_GID;
+    for (int index = 0; index < FS_MIN(port->attributes.gid_tbl_len, UINT8_MAX + 1); index++) {
+        union ibv_gid gid;
+        bool is_roce_v2;
+        if (!fs_verbs_query_gid(context, port->number, index, &gid, &is_roce_v2)) continue;
+        port->addresses++;
+        if ((is_set(FS_SETTING_RDMA_GID) && index != fs_setting_number(FS_SETTING_RDMA_GID)) ||
+            merit_of(&gid, is_roce_v2) <= best)
             continue;
-        best = merit_of(&entry);
+        best = merit_of(&gid, is_roce_v2);
+        port->gid = gid;
         port->gid_index = (uint8_t)index;
-        port->address.gid = entry.gid;
+        port->is_roce_v2 = is_roce_v2;
     }
-    return best > 0;
+    return best != NO_GID;
 }
 
-static const char *objection_to(fs_verbs_device *port) {
-    const char *wanted = fs_setting_text(FS_SETTING_RDMA_DEVICE);
-    int wanted_port = fs_setting_number(FS_SETTING_RDMA_PORT);
-    if (*wanted && !fs_text_matches(port->context->device->name, wanted))
-        return "is not FARSIDE_RDMA_DEVICE";
-    if (wanted_port && wanted_port != port->port_number) return "is not FARSIDE_RDMA_PORT";
-    if (port->context->device->transport_type != IBV_TRANSPORT_IB)
-        return "is neither InfiniBand nor RoCE";
-    if (port->port.state != IBV_PORT_ACTIVE) return "is not active";
-    return choose_gid(port) ? NULL : "has no address (see FARSIDE_RDMA_GID)";
+const char *fs_verbs_explain_gid(const fs_verbs_port *port) {
+    static const char *const reasons[] = {
+        [UNROUTED] = "it is RoCE v1, which routers do not forward, and the port has no RoCE v2",
+        [LINK_LOCAL] = "it is link-local RoCE v2, and the interface has no other IP address",
+        [GLOBAL_IPV6] = "it is the first for RoCE v2 over global IPv6, and there is none over IPv4",
+        [IPV4] = "it is the first for RoCE v2 over IPv4"};
+    if (is_set(FS_SETTING_RDMA_GID)) return "FARSIDE_RDMA_GID says so";
+    return fs_verbs_is_roce(port) ? reasons[merit_of(&port->gid, port->is_roce_v2)]
+                                  : "it is the first";
 }
 
-static bool note(fs_verbs_device *port, fs_text *notes) {
-    const char *objection = objection_to(port), *name = port->context->device->name;
-    if (objection)
-        fs_text_add(notes, "; ", "%s port %d %s", name, port->port_number, objection);
-    else
-        fs_text_add(notes, "; ", "%s port %d (%s, MTU %d, GID %d)", name, port->port_number,
-                    is_roce(port) ? "RoCE" : "InfiniBand", 128 << port->port.active_mtu,
-                    port->gid_index);
+// Two limited members of a partition cannot talk to each other.
+static bool choose_pkey(struct ibv_context *context, fs_verbs_port *port) {
+    int wanted = fs_setting_number(FS_SETTING_RDMA_PKEY) & PARTITION;
+    for (uint16_t index = 0; index < port->attributes.pkey_tbl_len; index++) {
+        __be16 entry;
+        if (fs_ibv.ibv_query_pkey(context, port->number, index, &entry) != 0) continue;
+        uint16_t pkey = ntohs(entry);
+        if (!(pkey & FULL_MEMBER) || !(pkey & PARTITION) ||
+            (wanted && (pkey & PARTITION) != wanted))
+            continue;
+        port->pkey = pkey;
+        port->pkey_index = index;
+        return true;
+    }
     return false;
 }
 
-// Ranks that choose different ports must still reach each other. So these must have one subnet
-// manager, one speed, and one prefix: of 16 bits in IPv4, and otherwise of 64.
-static bool share_a_network(const fs_verbs_device *a, const fs_verbs_device *b) {
-    const uint8_t *gid = a->address.gid.raw;
-    size_t prefix_bytes = IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)gid) ? 14 : 8;
-    return is_roce(a) == is_roce(b) && a->port.sm_lid == b->port.sm_lid &&
-           a->port.active_speed == b->port.active_speed &&
-           a->port.active_width == b->port.active_width &&
-           memcmp(gid, b->address.gid.raw, prefix_bytes) == 0;
+// ---- The survey
+
+static fs_verbs_objection examine(struct ibv_context *context, fs_verbs_port *port) {
+    int wanted_port = fs_setting_number(FS_SETTING_RDMA_PORT);
+    if (is_set(FS_SETTING_RDMA_DEVICE) &&
+        !fs_text_matches(port->device, fs_setting_text(FS_SETTING_RDMA_DEVICE)))
+        return FS_PORT_OTHER_DEVICE_IS_SET;
+    if (wanted_port && wanted_port != port->number) return FS_PORT_OTHER_PORT_IS_SET;
+    if (context->device->transport_type == IBV_TRANSPORT_IWARP) return FS_PORT_IS_IWARP;
+    if (context->device->transport_type != IBV_TRANSPORT_IB || port->limits.max_qp_rd_atom == 0)
+        return FS_PORT_HAS_NO_RELIABLE_CONNECTIONS;
+    if (port->attributes.state != IBV_PORT_ACTIVE) return FS_PORT_IS_NOT_ACTIVE;
+    if (!choose_gid(context, port)) return FS_PORT_HAS_NO_ADDRESS;
+    return choose_pkey(context, port) ? FS_PORT_USABLE : FS_PORT_HAS_NO_PARTITION;
 }
 
-static int distance_to(const fs_verbs_device *port) {
-    return fs_affinity_distance_to(port->context->device->ibdev_path);
+static fs_verbs_port *add_port(const fs_verbs_port *like) {
+    ports = fs_reallocate(ports, port_count + 1, sizeof *ports);
+    ports[port_count] = *like;
+    return &ports[port_count++];
 }
 
-// The first usable port names the network, and the nearest port on it wins.
-static bool adopt(fs_verbs_device *port, fs_text *notes) {
-    if (objection_to(port)) return note(port, notes);
-    if (fs_nic.context) {
-        if (!share_a_network(port, &fs_nic) || distance_to(port) >= distance_to(&fs_nic))
-            return false;
-        fs_ibv.ibv_close_device(fs_nic.context);
+static void survey_device(struct ibv_device *device) {
+    fs_verbs_port common = {.objection = FS_PORT_CANNOT_BE_OPENED,
+                            .distance = fs_affinity_distance_to(device->ibdev_path)};
+    memcpy(common.device, device->name, sizeof common.device);
+    struct ibv_context *context = fs_ibv.ibv_open_device(device);
+    common.open_failure = context ? fs_ibv.ibv_query_device(context, &common.limits) : errno;
+    if (!context || common.limits.phys_port_cnt == 0) add_port(&common);
+    while (context && common.number++ < common.limits.phys_port_cnt) {
+        fs_verbs_port *port = add_port(&common);
+        port->open_failure =
+            fs_ibv.ibv_query_port(context, port->number, (void *)&port->attributes);
+        if (!port->open_failure) port->objection = examine(context, port);
     }
-    fs_nic = *port;
-    fs_nic.address.lid = port->port.lid;
-    fs_nic.address.mtu = (uint8_t)port->port.active_mtu;
-    fs_nic.address.reads = (uint8_t)FS_MIN(port->limits.max_qp_rd_atom, MAX_READS);
-    return true;
+    if (context) fs_ibv.ibv_close_device(context);
 }
 
-int fs_verbs_describe(fs_text *out) { return visit_ports(note, out); }
-
-int fs_verbs_open_port(void) {
-    fs_text notes = {0}, chosen = {0};
-    FS_TRY(visit_ports(adopt, &notes));
-    if (!fs_nic.context) return fs_error(MPI_ERR_OTHER, "no usable RDMA port: %s", notes.chars);
-    note(&fs_nic, &chosen);
-    fs_verbose("verbs", "using %s", chosen.chars);
+// A machine without a device is asked only once.
+int fs_verbs_ports(const fs_verbs_port **out, size_t *count) {
+    static char *refusal;
+    struct ibv_device **devices;
+    if (!ports && !refusal) {
+        if (fs_verbs_list_devices(&devices) == MPI_SUCCESS) {
+            for (struct ibv_device **each = devices; *each; each++) survey_device(*each);
+            fs_ibv.ibv_free_device_list(devices);
+        } else {
+            refusal = fs_duplicate(fs_error_cause());
+        }
+    }
+    if (refusal) return fs_error(MPI_ERR_OTHER, "%s", refusal);
+    *out = ports;
+    *count = port_count;
     return MPI_SUCCESS;
 }
 
-const fs_verbs_address *fs_verbs_own_address(void) { return &fs_nic.address; }
+// ---- Descriptions
 
-bool fs_verbs_has_atomics(void) { return fs_nic.limits.atomic_cap != IBV_ATOMIC_NONE; }
+// Each of the two attributes is one bit, whose position indexes its table.
+int fs_verbs_megabits(const fs_verbs_port *port) {
+    static const int lanes[] = {1, 4, 8, 12, 2};
+    static const int lane_rates[] = {2500, 5000, 10000, 10000, 14000, 25000, 50000, 100000};
+    unsigned width = port->attributes.active_width, speed = port->attributes.active_speed;
+    if (!width || !speed || width >> FS_LENGTH(lanes)) return 0;
+    return lanes[__builtin_ctz(width)] * lane_rates[__builtin_ctz(speed)];
+}
 
-size_t fs_verbs_max_transfer(void) { return fs_nic.port.max_msg_sz; }
+fs_verbs_address_text fs_verbs_format_address(const union ibv_gid *gid, uint16_t lid) {
+    enum { IPV4_AT = 12 };
+    fs_verbs_address_text text;
+    if (lid)
+        snprintf(text.chars, sizeof text.chars, "LID %u", lid);
+    else if (IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)gid->raw))
+        inet_ntop(AF_INET, gid->raw + IPV4_AT, text.chars, sizeof text.chars);
+    else
+        inet_ntop(AF_INET6, gid->raw, text.chars, sizeof text.chars);
+    return text;
+}
+
+const char *fs_verbs_objection_text(const fs_verbs_port *port) {
+    static const char *const texts[] = {
+        [FS_PORT_USABLE] = "is usable",
+        [FS_PORT_CANNOT_BE_OPENED] = "cannot be opened",
+        [FS_PORT_OTHER_DEVICE_IS_SET] = "is not FARSIDE_RDMA_DEVICE",
+        [FS_PORT_OTHER_PORT_IS_SET] = "is not FARSIDE_RDMA_PORT",
+        [FS_PORT_IS_IWARP] = "is iWARP, which has no datagrams to connect with",
+        [FS_PORT_HAS_NO_RELIABLE_CONNECTIONS] = "has no reliable connections",
+        [FS_PORT_IS_NOT_ACTIVE] = "is not active",
+        [FS_PORT_HAS_NO_ADDRESS] = "has no address (see FARSIDE_RDMA_GID)",
+        [FS_PORT_HAS_NO_PARTITION] = "has no full-membership P_Key (see FARSIDE_RDMA_PKEY)"};
+    return texts[port->objection];
+}
+
+void fs_verbs_describe_port(const fs_verbs_port *port, fs_text *out) {
+    if (port->objection == FS_PORT_CANNOT_BE_OPENED)
+        fs_text_add(out, "; ", "%s cannot be opened: %s", port->device,
+                    strerror(port->open_failure));
+    else if (port->objection)
+        fs_text_add(out, "; ", "%s port %d %s", port->device, port->number,
+                    fs_verbs_objection_text(port));
+    else
+        fs_text_add(out, "; ", "%s port %d (%s, MTU %d, GID %d), %g Gb/s, at %s", port->device,
+                    port->number, fs_verbs_is_roce(port) ? "RoCE" : "InfiniBand",
+                    fs_verbs_mtu_bytes(port), port->gid_index, fs_verbs_megabits(port) / 1e3,
+                    fs_verbs_format_address(&port->gid, port->attributes.lid).chars);
+}
+
+int fs_verbs_describe(fs_text *out) {
+    const fs_verbs_port *all;
+    size_t count;
+    FS_TRY(fs_verbs_ports(&all, &count));
+    for (size_t i = 0; i < count; i++) fs_verbs_describe_port(&all[i], out);
+    return MPI_SUCCESS;
+}

@@ -2,24 +2,33 @@
 #ifndef FS_FABRIC_VERBS_VERBS_H
 #define FS_FABRIC_VERBS_VERBS_H
 
-#include "core/text.h"
 #include "datatype/datatype.h"
+#include "fabric/verbs/port.h"
 
-#include <infiniband/verbs.h>
 #include <sys/queue.h>
 
 // What a peer needs to call this rank.
 typedef struct {
     union ibv_gid gid;
+    uint64_t word; // the address of a word to read behind writes; see fs_verbs_confirm
+    uint32_t word_key;
     uint32_t datagram_qp;
     uint16_t lid;
-    uint8_t mtu, reads; // enum ibv_mtu; how many reads and atomics it serves at once
+    uint8_t mtu, reads;     // enum ibv_mtu; how many reads and atomics it serves at once
+    uint8_t always_answers; // even while its program computes
+    char name[67];          // of the port and its host, for messages
 } fs_verbs_address;
 
-// Whether a usable port exists. Loads the library on the first call.
-int fs_verbs_probe(void);
-// Lists every port, for farside-info.
-int fs_verbs_describe(fs_text *out);
+// The port that this rank uses, or would. Loads the library on the first call.
+int fs_verbs_find_port(const fs_verbs_port **out);
+// Collective over the job, and before fs_verbs_open: where nodes have several ports, finds by trial
+// those that reach each other. Without it, fs_verbs_find_port guesses from their addresses.
+int fs_verbs_choose_network(void);
+
+// How many peers a rank may be connected to at once through this port.
+int fs_verbs_connection_limit(const fs_verbs_port *port);
+// The bid of both verbs components, or FS_CANNOT_RUN.
+int fs_verbs_priority(void);
 
 // Counted.
 int fs_verbs_open(void);
@@ -60,52 +69,58 @@ typedef struct {
     struct ibv_mr *registration; // given back
     fs_buffer into;              // gets `bytes` bytes from `bounce` first; its type is retained
     size_t position, bytes;
+    bool is_read; // or an atomic, and so confirms the writes before it
 } fs_verbs_cleanup;
 
+struct fs_verbs_link {
+    struct ibv_send_wr request;
+    struct ibv_sge segment;
+    _Alignas(8) char inline_data[FS_VERBS_INLINE_MAX];
+};
+
+// It lasts while the device is open. Its queue pair is made when there is work for it, and is taken
+// away again, once it is idle, if another connection needs one.
 typedef struct fs_verbs_connection {
     int peer;
+    bool is_up; // work may be queued
+    bool is_reserved;
     size_t inline_bytes;
-    bool is_up, is_reserved, carries_messages;
     // Work requests are numbered from 1. Those past `posted` wait in the chain, to share a doorbell
     // and one completion.
     uint64_t queued, posted, completed;
     uint64_t last_read;   // or atomic
+    uint64_t confirmed;   // the last of those that has completed
     uint64_t chain_limit; // the chain certainly has room up to this number; 0 while there is none
-    LIST_ENTRY(fs_verbs_connection) in_chained; // while queued > posted
+    struct fs_verbs_link *chain_end;
+    uint64_t sends, receives;
 
-    struct ibv_qp *qp;
-    // While it is being made.
+    // The rest is private to this folder.
+    struct fs_verbs_pair *pair; // or NULL
     fs_verbs_address address;
-    struct ibv_ah *datagram_path;
-    bool is_ready; // our end can receive
-    bool is_calling;
-    uint64_t first_call_ns, next_call_ns;
-    LIST_ENTRY(fs_verbs_connection) in_calling;
-
-    struct fs_verbs_link {
-        struct ibv_send_wr request;
-        struct ibv_sge segment;
-        _Alignas(8) char inline_data[FS_VERBS_INLINE_MAX];
-    } chain[FS_VERBS_CHAIN], *chain_end;
-    bool needs_cleanup[FS_VERBS_DEPTH];
-    fs_verbs_cleanup cleanups[FS_VERBS_DEPTH];
+    uint32_t generation;        // how many queue pairs it has had before
+    uint32_t peer_qp;           // of this generation; 0 until that is known
+    struct fs_verbs_line *line; // where it waits for a queue pair, or NULL
+    TAILQ_ENTRY(fs_verbs_connection) in_line;
 } fs_verbs_connection;
 
-// NULL if neither side has begun to connect.
+// NULL if neither side has heard of the other.
 fs_verbs_connection *fs_verbs_find(int peer);
-// Begins to connect, unless that is done or under way. Does not wait.
-int fs_verbs_connect(int peer, const fs_verbs_address *address, fs_verbs_connection **out);
+// Makes the record on first use, and sends nothing.
+fs_verbs_connection *fs_verbs_connection_to(int peer, const fs_verbs_address *address);
+// Sees to it that the connection comes up. It does not wait.
+void fs_verbs_want(fs_verbs_connection *connection);
 
-extern FS_INTERNAL struct fs_verbs_queues {
-    LIST_HEAD(, fs_verbs_connection) chained;
-    size_t outstanding; // queued and not yet complete, on all connections
-} fs_verbs_queues;
+extern FS_INTERNAL size_t fs_verbs_outstanding; // queued and not yet complete, on all connections
 
-// Whether one more work request may be queued.
 static inline bool fs_verbs_has_room(const fs_verbs_connection *connection) {
-    return connection->is_up &&
-           connection->queued - connection->completed + connection->is_reserved < FS_VERBS_DEPTH &&
-           fs_verbs_queues.outstanding < FS_VERBS_OUTSTANDING;
+    return connection->queued - connection->completed + connection->is_reserved < FS_VERBS_DEPTH &&
+           fs_verbs_outstanding < FS_VERBS_OUTSTANDING;
+}
+
+// Whether one more work request may be queued. If not, it will be possible after some polls.
+static inline bool fs_verbs_make_room(fs_verbs_connection *connection) {
+    if (FS_UNLIKELY(!connection->is_up)) fs_verbs_want(connection);
+    return connection->is_up && fs_verbs_has_room(connection);
 }
 
 // The same, more cheaply, for one that would join a chain that has begun. That adds no completion.
@@ -119,14 +134,20 @@ void fs_verbs_reserve(fs_verbs_connection *connection, bool reserved);
 // Rings the doorbell for the chain. A full chain, and any poll, do so too.
 void fs_verbs_post(fs_verbs_connection *connection);
 
-// Makes sure of a chain with room for one more request, given fs_verbs_has_room.
+// A write's completion shows only that the target's NIC has the data, which may still be on its way
+// to memory. A read behind it returns only once it is there. So this adds a read, unless one
+// follows that request already, and posts. `confirmed` will then reach the number. It does not
+// wait.
+void fs_verbs_confirm(fs_verbs_connection *connection, uint64_t number);
+
+// Makes sure of a chain with room for one more request, given fs_verbs_make_room.
 void fs_verbs_open_chain(fs_verbs_connection *connection);
 
 static inline struct fs_verbs_link *fs_verbs_extend_chain(fs_verbs_connection *connection,
                                                           unsigned flags) {
     struct fs_verbs_link *link = connection->chain_end++;
     connection->queued++;
-    fs_verbs_queues.outstanding++;
+    fs_verbs_outstanding++;
     link->request.send_flags = flags;
     return link;
 }
@@ -145,7 +166,9 @@ static inline struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *con
     return &link->request;
 }
 
-// Posts buffers for sends of up to `bytes`, which `receive` then gets in order.
-int fs_verbs_listen(size_t bytes, void (*receive)(int peer, const char *data, size_t bytes));
+// Before the first connection: posts buffers for sends of up to `bytes`, which `receive` then gets
+// in order.
+typedef void fs_verbs_receiver(int peer, const char *data, size_t bytes);
+int fs_verbs_listen(size_t bytes, fs_verbs_receiver *receive);
 
 #endif

@@ -1,5 +1,5 @@
-// Messages as sends on the reliable connections that windows use too. A receiver's buffers are
-// shared by all of its peers; when they run out, the senders' NICs hold back and retry.
+// Messages as sends on the reliable connections that windows use too. When a receiver's buffers
+// run out, the senders' NICs hold back and retry.
 #include "mtl/component.h"
 
 #include "boot/boot.h"
@@ -10,13 +10,12 @@
 
 #define ADDRESS_KEY "verbs"
 
-enum { PRIORITY = 60, LEAST_ROOM = 2048 };
+enum { LEAST_ROOM = 2048 };
 
 static fs_map packets; // the open ones, by peer
 
 static int query(const void *job) {
-    if (!fs_mtl_needs_network(job)) return FS_CANNOT_RUN;
-    return fs_verbs_probe() == MPI_SUCCESS ? PRIORITY : FS_CANNOT_RUN;
+    return fs_mtl_needs_network(job) ? fs_verbs_priority() : FS_CANNOT_RUN;
 }
 
 static void receive(int peer, const char *data, size_t bytes) {
@@ -25,6 +24,7 @@ static void receive(int peer, const char *data, size_t bytes) {
 }
 
 static int open_verbs(void) {
+    FS_TRY(fs_verbs_choose_network());
     FS_TRY(fs_verbs_open());
     int status = fs_verbs_listen(FS_MTL_PACKET_MAX, receive);
     if (status == MPI_SUCCESS)
@@ -40,19 +40,17 @@ static void close_verbs(void) {
 
 static fs_verbs_connection *connection_to(int peer) {
     fs_verbs_connection *connection = fs_verbs_find(peer);
-    if (connection && (connection->is_up || connection->is_calling)) return connection;
-    fs_verbs_address address;
-    size_t bytes;
-    if (fs_boot_lookup(peer, ADDRESS_KEY, &address, sizeof address, &bytes) != MPI_SUCCESS ||
-        fs_verbs_connect(peer, &address, &connection) != MPI_SUCCESS)
+    if (connection) return connection;
+    fs_verbs_address address = {0};
+    if (fs_boot_lookup(peer, ADDRESS_KEY, &address, sizeof address, NULL) != MPI_SUCCESS)
         fs_fatal("cannot connect to rank %d: %s", peer, fs_error_cause());
-    return connection;
+    return fs_verbs_connection_to(peer, &address);
 }
 
 static char *begin(int peer, size_t least, size_t *room) {
     fs_verbs_connection *connection = connection_to(peer);
     size_t bytes = FS_MAX(least, LEAST_ROOM);
-    if (!fs_verbs_has_room(connection) || !fs_verbs_bounce_available(bytes)) return NULL;
+    if (!fs_verbs_make_room(connection) || !fs_verbs_bounce_available(bytes)) return NULL;
     fs_verbs_reserve(connection, true); // windows may queue work before the packet ends
     char *packet = fs_verbs_bounce_take(bytes);
     fs_map_set(&packets, (uint64_t)peer, packet);
@@ -66,7 +64,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     char *packet = fs_map_find(&packets, (uint64_t)peer), *data;
     fs_verbs_reserve(connection, false);
     struct ibv_send_wr *request;
-    connection->carries_messages = true;
+    connection->sends++;
     if (bytes <= connection->inline_bytes) {
         fs_verbs_open_chain(connection);
         request = fs_verbs_queue_inline(connection, bytes, &data);

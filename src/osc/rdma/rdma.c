@@ -1,5 +1,5 @@
 // RDMA writes, reads and atomics through libibverbs. A sequence number is the number of a work
-// request on the peer's connection; a write's completion means that the target's NIC has it.
+// request on the peer's connection, and is complete once a read at or behind it is.
 #include "osc/component.h"
 
 #include "core/memcheck.h"
@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    PRIORITY = 60,
     // Below the first size a copy is cheaper than finding a key; from the second, dearer than
     // making one.
     OWNED_KEY_BYTES = 2 * 1024,
@@ -46,7 +45,7 @@ static size_t move_inline(fs_osc_link *link, const transfer *job, uintptr_t addr
                           size_t position, size_t bytes) {
     fs_verbs_connection *connection = link->state;
     char *data;
-    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection));
+    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection));
     fs_verbs_open_chain(connection);
     aim(fs_verbs_queue_inline(connection, bytes, &data), IBV_WR_RDMA_WRITE, address,
         job->remote_key);
@@ -58,9 +57,10 @@ static size_t move_bounced(fs_osc_link *link, const transfer *job, uintptr_t add
                            size_t position, size_t bytes) {
     fs_verbs_connection *connection = link->state;
     bytes = FS_MIN(bytes, FS_MIN(FS_VERBS_BOUNCE_MAX, fs_verbs_max_transfer()));
-    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
+    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection) && fs_verbs_bounce_available(bytes));
     char *room = fs_verbs_bounce_take(bytes);
-    fs_verbs_cleanup cleanup = {room, .position = position, .bytes = bytes};
+    fs_verbs_cleanup cleanup = {room, .position = position, .bytes = bytes,
+                                .is_read = !job->is_put};
     if (job->is_put)
         fs_buffer_pack(job->buffer, position, bytes, room);
     else
@@ -76,8 +76,9 @@ static size_t move_in_place(fs_osc_link *link, const transfer *job, uintptr_t ad
                             size_t position, size_t bytes, size_t total) {
     fs_verbs_connection *connection = link->state;
     bytes = FS_MIN(bytes, fs_verbs_max_transfer());
-    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection));
-    fs_verbs_cleanup cleanup = {.registration = position + bytes == total ? job->temporary : NULL};
+    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection));
+    fs_verbs_cleanup cleanup = {.registration = position + bytes == total ? job->temporary : NULL,
+                                .is_read = !job->is_put};
     aim(fs_verbs_queue(connection, fs_buffer_start(job->buffer) + position, bytes,
                        job->registration->lkey, &cleanup),
         job->is_put ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ, address, job->remote_key);
@@ -96,7 +97,6 @@ static void move_block(fs_osc_link *link, const transfer *job, uintptr_t address
         else
             moved = move_bounced(link, job, address, position, length);
         link->last = connection->queued;
-        if (!job->is_put) connection->last_read = link->last;
         if (moved >= EAGER_POST_BYTES) fs_verbs_post(link->state);
     }
 }
@@ -130,8 +130,8 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     fs_verbs_connection *connection = link->state;
     size_t bytes = sizeof(uint64_t);
-    FS_WAIT_TO_TAKE(fs_verbs_has_room(connection) && fs_verbs_bounce_available(bytes));
-    fs_verbs_cleanup cleanup = {fs_verbs_bounce_take(bytes), .bytes = bytes};
+    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection) && fs_verbs_bounce_available(bytes));
+    fs_verbs_cleanup cleanup = {fs_verbs_bounce_take(bytes), .bytes = bytes, .is_read = true};
     if (word->result) cleanup.into = fs_buffer_of_bytes(word->result, bytes);
     struct ibv_send_wr *request =
         fs_verbs_queue(connection, cleanup.bounce, bytes, fs_verbs_bounce_key(), &cleanup);
@@ -141,7 +141,7 @@ static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atom
     request->wr.atomic.compare_add = adds ? word->operand : word->comparand;
     request->wr.atomic.swap = word->operand;
     request->wr.atomic.rkey = (uint32_t)imported;
-    link->last = connection->last_read = connection->queued;
+    link->last = connection->queued;
     if (word->result) link->last_local = link->last;
     return MPI_SUCCESS;
 }
@@ -167,22 +167,22 @@ static void issue_small_put(const void *data, size_t bytes, uintptr_t address, f
     fs_copy(room, data, bytes);
 }
 
-static void flush(fs_osc_link *link, FS_UNUSED uint64_t sequence) { fs_verbs_post(link->state); }
+static void flush(fs_osc_link *link, uint64_t sequence) { fs_verbs_confirm(link->state, sequence); }
 
 static bool is_complete(fs_osc_link *link, uint64_t sequence) {
-    return ((const fs_verbs_connection *)link->state)->completed >= sequence;
+    return ((const fs_verbs_connection *)link->state)->confirmed >= sequence;
 }
 
 // A responder takes a connection's requests in order, but may answer a read or an atomic late.
 static bool keeps_order(fs_osc_link *link, bool before_message) {
     const fs_verbs_connection *connection = link->state;
     return connection->completed >= connection->last_read &&
-           (!before_message || connection->carries_messages);
+           (!before_message || connection->sends > 0);
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
     unsigned access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ |
-                      IBV_ACCESS_REMOTE_ATOMIC;
+                      (fs_verbs_has_atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
     struct ibv_mr *registration;
     FS_TRY(fs_verbs_register(base, bytes, access, &registration));
     *exposure = registration;
@@ -199,18 +199,14 @@ static void pack_key(void *exposure, fs_osc_key *key) {
 
 static int import(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported) {
     packed_key packed;
-    fs_verbs_connection *connection;
     memcpy(&packed, key->packed, sizeof packed);
-    FS_TRY(fs_verbs_connect(link->peer, &packed.address, &connection));
-    link->state = connection;
+    link->state = fs_verbs_connection_to(link->peer, &packed.address);
     *imported = packed.remote_key;
     return MPI_SUCCESS;
 }
 
 static int query(const void *subject) {
-    if (!fs_osc_needs_network(subject, "rdma") || fs_verbs_probe() != MPI_SUCCESS)
-        return FS_CANNOT_RUN;
-    return fs_verbs_has_atomics() ? PRIORITY : fs_decline("the device has no atomics");
+    return fs_osc_needs_network(subject, "rdma") ? fs_verbs_priority() : FS_CANNOT_RUN;
 }
 
 static int open_rdma(void) {
@@ -235,6 +231,7 @@ const fs_osc_component fs_osc_rdma = {
     .withdraw = withdraw,
     .pack_key = pack_key,
     .import = import,
+    .device_has_atomics = fs_verbs_has_atomics,
     .issue_atomic = issue_atomic,
     .issue = issue,
     .issue_small_put = issue_small_put,

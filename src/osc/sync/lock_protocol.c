@@ -101,6 +101,17 @@ static int release_by_nic(fs_osc_peer *peer, bool is_exclusive) {
     return issue_fetch_add(peer, FS_RWLOCK_STATE, -fs_rwlock_unit(is_exclusive), NULL);
 }
 
+// An atomic follows the writes on its own link, and shows that they have arrived.
+static bool release_by_nic_behind_operations(fs_osc_peer *peer, bool is_exclusive) {
+    fs_osc_link *network = fs_peer_link(peer, FS_ROUTE_NETWORK),
+                *messages = fs_peer_link(peer, FS_ROUTE_MESSAGES);
+    return !peer->is_local && !fs_peer_is_idle(peer) &&
+           fs_link_has_reached(messages, messages->last) &&
+           !network->component->capabilities.has_contexts && network->component->keeps_order &&
+           network->component->keeps_order(network, false) &&
+           release_by_nic(peer, is_exclusive) == MPI_SUCCESS;
+}
+
 // ---- By message
 
 static int request_lock(fs_osc_peer *peer, bool is_exclusive) {
@@ -143,7 +154,8 @@ bool fs_lock_serve(fs_osc_peer *origin, fs_osc_message message) {
 // ---- The choice
 
 static const fs_lock_protocol by_cpu = {acquire_by_cpu, release_by_cpu};
-static const fs_lock_protocol by_nic = {acquire_by_nic, release_by_nic};
+static const fs_lock_protocol by_nic = {acquire_by_nic, release_by_nic,
+                                        release_by_nic_behind_operations};
 // If anything can reach the target's memory ahead of the messages, the grant must come first.
 static const fs_lock_protocol by_message = {request_lock_and_wait, request_unlock};
 static const fs_lock_protocol pipelined = {request_lock, request_unlock,

@@ -1,0 +1,192 @@
+// Choosing this rank's port. A network is the set of ports that reach one port of rank 0's. The job
+// takes the network whose slowest node is the fastest, and each rank its nearest port on that.
+#include "fabric/verbs/verbs.h"
+
+#include "boot/boot.h"
+#include "core/engine.h"
+#include "core/log.h"
+#include "fabric/verbs/reach.h"
+
+#include <limits.h>
+#include <netinet/in.h>
+#include <string.h>
+
+#define REACH_KEY "verbs-reach"
+
+enum { ABSTAINS = INT_MAX };
+
+static const fs_verbs_port *chosen;
+
+typedef struct {
+    size_t count;
+    const fs_verbs_port *ports[FS_VERBS_PROBED_PORTS];
+} port_list;
+
+// If there are too many, the first will do.
+static port_list usable_ports(void) {
+    port_list usable = {0};
+    const fs_verbs_port *all;
+    size_t count;
+    if (fs_verbs_ports(&all, &count) != MPI_SUCCESS) return usable;
+    for (size_t i = 0; i < count && usable.count < FS_LENGTH(usable.ports); i++)
+        if (all[i].objection == FS_PORT_USABLE) usable.ports[usable.count++] = &all[i];
+    return usable;
+}
+
+static bool is_better(const fs_verbs_port *port, const fs_verbs_port *best) {
+    if (!best) return true;
+    int gain = fs_verbs_megabits(port) - fs_verbs_megabits(best);
+    return gain != 0 ? gain > 0 : port->distance < best->distance;
+}
+
+// ---- By this rank alone
+
+// A guess that two ports reach each other: they have one subnet manager, and one prefix, of 16 bits
+// in IPv4 and otherwise of 64.
+static bool seem_connected(const fs_verbs_port *a, const fs_verbs_port *b) {
+    size_t prefix_bytes = IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)a->gid.raw) ? 14 : 8;
+    return fs_verbs_is_roce(a) == fs_verbs_is_roce(b) &&
+           a->attributes.sm_lid == b->attributes.sm_lid &&
+           memcmp(a->gid.raw, b->gid.raw, prefix_bytes) == 0;
+}
+
+// The first of the fastest ports stands for the network, so that all ranks take the same one.
+static const fs_verbs_port *guess_port(const port_list *usable) {
+    const fs_verbs_port *fastest = NULL, *best = NULL;
+    for (size_t i = 0; i < usable->count; i++)
+        if (!fastest || fs_verbs_megabits(usable->ports[i]) > fs_verbs_megabits(fastest))
+            fastest = usable->ports[i];
+    for (size_t i = 0; i < usable->count; i++)
+        if (seem_connected(usable->ports[i], fastest) && is_better(usable->ports[i], best))
+            best = usable->ports[i];
+    return best;
+}
+
+int fs_verbs_find_port(const fs_verbs_port **out) {
+    if (!chosen) {
+        port_list usable = usable_ports();
+        chosen = guess_port(&usable);
+    }
+    if (chosen) {
+        *out = chosen;
+        return MPI_SUCCESS;
+    }
+    fs_text reasons = {0};
+    FS_TRY(fs_verbs_describe(&reasons));
+    return fs_error(MPI_ERR_OTHER, "no usable RDMA port: %s", reasons.chars);
+}
+
+// ---- By the whole job
+
+static int publish_reach(const fs_verbs_reach *own) {
+    return fs_boot_publish(REACH_KEY, own,
+                           offsetof(fs_verbs_reach, ports) + own->count * sizeof *own->ports);
+}
+
+static int look_up_reach(int rank, fs_verbs_reach *out) {
+    FS_TRY(fs_boot_lookup(rank, REACH_KEY, out, sizeof *out, NULL));
+    out->count = FS_MIN(out->count, FS_VERBS_PROBED_PORTS);
+    return MPI_SUCCESS;
+}
+
+// Lowers each network's score to this node's rate on it. A node that reaches none has no say: the
+// others then still choose well, and its first connection fails with an error that names it.
+static void score_networks(const fs_verbs_reach *own, int scores[FS_VERBS_PROBED_PORTS]) {
+    int rates[FS_VERBS_PROBED_PORTS] = {0};
+    bool reaches_any = false;
+    for (const struct fs_verbs_probed_port *port = own->ports; port < own->ports + own->count;
+         port++) {
+        reaches_any |= port->reaches != 0;
+        for (size_t network = 0; network < FS_LENGTH(rates); network++)
+            if (port->reaches >> network & 1)
+                rates[network] = FS_MAX(rates[network], FS_MAX(port->megabits, 1));
+    }
+    if (reaches_any) memcpy(scores, rates, sizeof rates);
+}
+
+// For a node's first rank. The fence makes rank 0's ports known.
+static int probe_networks(fs_verbs_reach *own, int scores[FS_VERBS_PROBED_PORTS]) {
+    if (fs_job.rank == 0) {
+        for (unsigned i = 0; i < own->count; i++) own->ports[i].reaches = 1U << i;
+        FS_TRY(publish_reach(own));
+    }
+    unsigned depth = fs_engine_suspend();
+    int status = fs_boot_fence();
+    fs_engine_resume(depth);
+    FS_TRY(status);
+    if (fs_job.rank != 0) {
+        fs_verbs_reach root = {0};
+        FS_TRY(look_up_reach(0, &root));
+        fs_verbs_reach_probe(own, &root);
+        FS_TRY(publish_reach(own));
+    }
+    score_networks(own, scores);
+    return MPI_SUCCESS;
+}
+
+// Rank 0's agent answers the probes while that rank is in the launcher's fences.
+static int agree_on_scores(const port_list *usable, int scores[FS_VERBS_PROBED_PORTS]) {
+    bool probes = fs_job.node_index == 0;
+    fs_verbs_reach own = {0};
+    for (size_t network = 0; network < FS_VERBS_PROBED_PORTS; network++) scores[network] = ABSTAINS;
+    if (probes) fs_verbs_reach_begin(usable->ports, usable->count, &own);
+    int status = probes ? probe_networks(&own, scores) : fs_boot_fence();
+    unsigned depth = fs_engine_suspend();
+    if (status == MPI_SUCCESS) status = fs_boot_minimum(scores, FS_VERBS_PROBED_PORTS);
+    fs_engine_resume(depth);
+    if (probes) fs_verbs_reach_end();
+    return status;
+}
+
+// Rank 0 has probed nothing. Its ports are on one network if a port of the next node reaches both.
+static int join_root_ports(fs_verbs_reach *root) {
+    int other = 0;
+    while (fs_job_node_of(other) == 0) other++;
+    fs_verbs_reach witness = {0};
+    FS_TRY(look_up_reach(other, &witness));
+    for (unsigned i = 0; i < root->count; i++)
+        for (unsigned j = 0; j < witness.count; j++)
+            if (witness.ports[j].reaches >> i & 1)
+                root->ports[i].reaches |= witness.ports[j].reaches;
+    return MPI_SUCCESS;
+}
+
+static uint32_t networks_of(const fs_verbs_port *port, const fs_verbs_reach *node) {
+    for (unsigned i = 0; i < node->count; i++)
+        if (node->ports[i].number == port->number &&
+            strncmp(node->ports[i].device, port->device, sizeof port->device) == 0)
+            return node->ports[i].reaches;
+    return 0;
+}
+
+static int choose_port_on(size_t network, const port_list *usable) {
+    fs_verbs_reach node = {0};
+    FS_TRY(look_up_reach(fs_job.node_first, &node));
+    if (fs_job.node == 0) FS_TRY(join_root_ports(&node));
+    const fs_verbs_port *best = NULL;
+    for (size_t i = 0; i < usable->count; i++) {
+        const fs_verbs_port *port = usable->ports[i];
+        if (!(networks_of(port, &node) >> network & 1))
+            fs_verbose("verbs", "%s port %d is not known to reach the job's fastest network",
+                       port->device, port->number);
+        else if (is_better(port, best))
+            best = port;
+    }
+    if (best) chosen = best;
+    return MPI_SUCCESS;
+}
+
+int fs_verbs_choose_network(void) {
+    if (fs_job.nodes == 1) return MPI_SUCCESS;
+    port_list usable = usable_ports();
+    int has_no_choice = usable.count < 2, scores[FS_VERBS_PROBED_PORTS];
+    FS_TRY(fs_boot_minimum(&has_no_choice, 1));
+    if (has_no_choice) return MPI_SUCCESS;
+    FS_TRY(agree_on_scores(&usable, scores));
+    size_t best = 0;
+    for (size_t network = 1; network < FS_LENGTH(scores); network++)
+        if (scores[network] > scores[best]) best = network;
+    if (scores[best] > 0) return choose_port_on(best, &usable);
+    fs_verbose("verbs", "no one network reaches every node");
+    return MPI_SUCCESS;
+}
