@@ -108,7 +108,7 @@ typedef struct fs_osc_component {
     void (*close_link)(fs_osc_link *link);
     // Optional: before each window; and at the job's end, first while every peer still answers, and
     // then when none may.
-    int (*open)(void);
+    int (*open)(const fs_osc_subject *subject);
     int (*settle)(void);
     void (*close)(void);
 } fs_osc_component;

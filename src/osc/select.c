@@ -78,8 +78,9 @@ static int arrange_service(fs_win *win, bool all_attach) {
 }
 
 // Every rank takes part in the agreement, even one that has failed to open the component.
-static int open_component(fs_win *win, const fs_osc_component *component) {
-    int status = component->open ? component->open() : MPI_SUCCESS;
+static int open_component(const candidacy *bid, const fs_osc_component *component) {
+    fs_win *win = bid->win;
+    int status = component->open ? component->open(&bid->subject) : MPI_SUCCESS;
     if (!component->device_has_atomics) return status;
     int has_atomics = status == MPI_SUCCESS && component->device_has_atomics();
     FS_TRY(fs_coll_allreduce_basic(win->comm, &has_atomics, 1, FS_TYPE(MPI_INT), FS_OP_MIN));
@@ -94,7 +95,7 @@ static int prepare(const candidacy *bid, const fs_osc_component *component) {
     win->endpoints.network_only = component->capabilities.crosses_nodes &&
                                   (!bid->subject.spans_nodes ||
                                    fs_text_matches(bid->subject.asked_for, component->base.name));
-    FS_TRY(open_component(win, component));
+    FS_TRY(open_component(bid, component));
     if (component->capabilities.uses_keys) FS_TRY(expose(win));
     FS_TRY(arrange_service(win, bid->all_attach));
     win->control->descriptor.word_mode = allows_word_mode(win);

@@ -85,7 +85,7 @@ typedef struct {
 
 typedef struct {
     receive *slots;
-    size_t depth, posted, taken;
+    size_t depth, posted, taken, most_posted;
 } receive_queue;
 
 typedef struct {

@@ -66,11 +66,11 @@ static receive_queue receives_for(size_t depth) {
 
 static shared_receives *last_shared_receives;
 
-// For tests: how many buffers wait in the shared receive queue.
+// For tests: the most buffers that have waited in the shared receive queue.
 __attribute__((visibility("default"))) size_t double_shared_receives(void);
 size_t double_shared_receives(void) {
     pthread_mutex_lock(&nic.lock);
-    size_t count = last_shared_receives->receives.posted - last_shared_receives->receives.taken;
+    size_t count = last_shared_receives ? last_shared_receives->receives.most_posted : 0;
     pthread_mutex_unlock(&nic.lock);
     return count;
 }
@@ -85,6 +85,7 @@ struct ibv_srq *ibv_create_srq(struct ibv_pd *domain, struct ibv_srq_init_attr *
 }
 
 int ibv_destroy_srq(struct ibv_srq *queue) {
+    last_shared_receives = NULL;
     free(((shared_receives *)queue)->receives.slots);
     return destroy_object(queue);
 }

@@ -213,6 +213,7 @@ static int post_receives(receive_queue *queue, struct ibv_recv_wr *wr,
     for (*refused = NULL; wr; wr = wr->next) {
         REQUIRE(queue->posted - queue->taken < queue->depth, "the receive queue is full");
         queue->slots[queue->posted++ % queue->depth] = (receive){wr->wr_id, *wr->sg_list};
+        if (queue->posted - queue->taken > queue->most_posted) queue->most_posted++;
     }
     return 0;
 }

@@ -7,17 +7,17 @@
 #include "fabric/ucx/thread.h"
 
 #include <glob.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
-    // Over TCP, our own batching is faster. Over RDMA, one queue pair for each peer is too, until
-    // there are so many that they crowd the NIC's cache, and UCX's scalable transports win.
+    // Over TCP, our own batching is faster. Over RDMA, our own queue pairs are too, as long as the
+    // device has one for each peer.
     OVER_TCP = 10,
     OVER_RDMA = 40,
-    AT_SCALE = 70,
-    LARGE_JOB = 4096,
     SPARE_DESCRIPTORS = 64,
     WATCHFUL_NS = 2000000000,
 };
@@ -27,6 +27,7 @@ fs_ucx_state fs_ucx;
 static unsigned users;
 static int events = -1;
 static bool misses_events, was_active;
+static enum { UNKNOWN, NO_RDMA, HOPES_FOR_RDMA, HAS_RDMA } transports;
 static fs_map endpoints; // by peer
 
 static bool has_rdma_device(void) {
@@ -37,10 +38,9 @@ static bool has_rdma_device(void) {
 }
 
 int fs_ucx_priority(bool for_job) {
-    static int has_device = -1;
     if (!for_job && fs_ucx_load() != MPI_SUCCESS) return FS_CANNOT_RUN;
-    if (has_device < 0) has_device = has_rdma_device();
-    return !has_device ? OVER_TCP : fs_job.size >= LARGE_JOB ? AT_SCALE : OVER_RDMA;
+    if (transports == UNKNOWN) transports = has_rdma_device() ? HOPES_FOR_RDMA : NO_RDMA;
+    return transports == NO_RDMA ? OVER_TCP : OVER_RDMA;
 }
 
 // We have our own shared memory, and a job on one host has no business on its other networks.
@@ -51,6 +51,31 @@ static void restrict_transports(ucp_config_t *config) {
     const char *interface = fs_job.hosts == 1 ? "lo" : fs_setting_text(FS_SETTING_TCP_INTERFACE);
     if (!getenv("UCX_NET_DEVICES") && *interface && !has_rdma_device())
         fs_ucp.ucp_config_modify(config, "NET_DEVICES", interface);
+}
+
+// This listing is the one way to ask that every UCX has. A resource's line ends as in
+// "rc_verbs/mlx5_0:1".
+static bool context_has_rdma(void) {
+    static const char *const prefixes[] = {" rc_", " dc_", " ud_", " srd/"};
+    char *listing = NULL;
+    size_t bytes;
+    FILE *stream = open_memstream(&listing, &bytes);
+    if (!stream) fs_fatal("out of memory for a list of UCX's transports");
+    fs_ucp.ucp_context_print_info(fs_ucx.context, stream);
+    fclose(stream);
+    bool has_rdma = false;
+    for (size_t i = 0; i < FS_LENGTH(prefixes); i++)
+        has_rdma |= strstr(listing, prefixes[i]) != NULL;
+    free(listing);
+    return has_rdma;
+}
+
+static int check_hope(bool was_asked_for) {
+    if (transports != HOPES_FOR_RDMA) return MPI_SUCCESS;
+    transports = context_has_rdma() ? HAS_RDMA : NO_RDMA;
+    if (transports == HAS_RDMA || was_asked_for) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_OTHER,
+                    "UCX can use none of the RDMA devices, and would itself use TCP");
 }
 
 static int create_context(void) {
@@ -131,12 +156,13 @@ static int check_descriptors(void) {
     return fs_error(MPI_ERR_OTHER, "only %d descriptors are left (see ulimit -n)", count);
 }
 
-int fs_ucx_open(void) {
+int fs_ucx_open(bool was_asked_for) {
     if (users == 0) {
         FS_TRY(check_descriptors());
         FS_TRY(fs_ucx_load());
         FS_TRY(fs_ucx_thread_hold());
         int status = create_context();
+        if (status == MPI_SUCCESS) status = check_hope(was_asked_for);
         if (status == MPI_SUCCESS) status = create_worker();
         if (status != MPI_SUCCESS) {
             destroy();

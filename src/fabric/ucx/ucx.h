@@ -3,6 +3,7 @@
 #define FS_FABRIC_UCX_UCX_H
 
 #include "core/library.h"
+#include "core/span.h"
 
 #include <ucp/api/ucp.h>
 #include <ucs/async/async_fwd.h>
@@ -17,7 +18,7 @@
     X(ucp_ep_rkey_unpack) X(ucp_rkey_destroy) X(ucp_put_nbx) X(ucp_get_nbx) X(ucp_atomic_op_nbx) \
     X(ucp_worker_flush_nbx) X(ucp_request_check_status) X(ucp_request_free) X(ucp_get_version) \
     X(ucs_status_string) X(ucs_async_set_event_handler) X(ucs_async_remove_handler) \
-    X(ucp_context_query)
+    X(ucp_context_query) X(ucp_context_print_info)
 // clang-format on
 
 extern FS_INTERNAL struct fs_ucx_library { FS_UCX_FUNCTIONS(FS_LIBRARY_POINTER) } fs_ucp;
@@ -37,12 +38,13 @@ extern FS_INTERNAL fs_ucx_state fs_ucx;
 
 enum { FS_UCX_ADDRESS_MAX = 3072 };
 
-// The bid of both UCX components, relative to their rivals' 60 for verbs and 20 for TCP. It loads
-// the library only to answer farside-info, which passes false.
+// The bid of both UCX components, relative to those of verbs and to 20 for TCP. It loads the
+// library only to answer farside-info, which passes false. So a bid for RDMA is at first only a
+// hope.
 int fs_ucx_priority(bool for_job);
 
-// Counted.
-int fs_ucx_open(void);
+// Counted. Unless the user has asked for UCX, it fails if that hope proves false.
+int fs_ucx_open(bool was_asked_for);
 void fs_ucx_close(void);
 
 // Waits until no endpoint is still being set up, which takes the peers' help. UCX aborts a process
@@ -52,9 +54,18 @@ int fs_ucx_settle(void);
 // MPI_SUCCESS for UCS_OK; otherwise an error that says what failed.
 int fs_ucx_check(ucs_status_t status, const char *what);
 
+typedef struct {
+    fs_span span; // first, since it is the key of their index
+    ucp_mem_h handle;
+    size_t references;
+} fs_ucx_memory;
+
 // Both give up the engine lock meanwhile, if this UCX allows that.
-int fs_ucx_register(void *base, size_t bytes, ucp_mem_h *out);
-void fs_ucx_deregister(ucp_mem_h memory);
+int fs_ucx_register(void *base, size_t bytes, fs_ucx_memory **out);
+void fs_ucx_deregister(fs_ucx_memory *memory);
+// One of those that covers the range, for the time of a transfer; or NULL.
+fs_ucx_memory *fs_ucx_retain_registration(const void *base, size_t bytes);
+void fs_ucx_release_registration(fs_ucx_memory *memory);
 
 // NULL until fs_ucx_connect has made it.
 ucp_ep_h fs_ucx_endpoint(int peer);

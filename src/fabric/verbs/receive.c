@@ -74,7 +74,7 @@ static int add_shared_block(void) {
 static size_t blocks_within_limit(void) {
     struct rlimit limit = {RLIM_INFINITY};
     getrlimit(RLIMIT_MEMLOCK, &limit);
-    return limit.rlim_cur / 4 / (SHARED_BLOCK * inbound.stride);
+    return limit.rlim_cur / 3 / (SHARED_BLOCK * inbound.stride);
 }
 
 int fs_verbs_listen(size_t bytes, fs_verbs_receiver *receive) {

@@ -86,7 +86,7 @@ static int query(const void *job) {
 }
 
 static int open_ucx(void) {
-    FS_TRY(fs_ucx_open());
+    FS_TRY(fs_ucx_open(*fs_setting_text(FS_SETTING_MTL)));
     ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
                                                     UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
                                                     UCP_AM_HANDLER_PARAM_FIELD_CB,

@@ -209,7 +209,7 @@ static int query(const void *subject) {
     return fs_osc_needs_network(subject, "rdma") ? fs_verbs_priority() : FS_CANNOT_RUN;
 }
 
-static int open_rdma(void) {
+static int open_rdma(FS_UNUSED const fs_osc_subject *subject) {
     if (!is_open) FS_TRY(fs_verbs_open());
     is_open = true;
     return MPI_SUCCESS;

@@ -14,6 +14,7 @@
 enum {
     MAX_PENDING = 256,
     STAGING_BYTES = 64 * 1024,
+    LEAST_REGISTERED_BYTES = 256, // UCX copies anything smaller
     // UCX 1.13 counts some lengths in 32 bits.
     MAX_TRANSFER = 1 << 30,
 };
@@ -24,6 +25,7 @@ typedef struct pending_call {
     uint64_t sequence;
     fs_buffer into; // if it has a type: gets the staged bytes at completion
     size_t position, bytes;
+    fs_ucx_memory *registration; // of the user's buffer, or NULL
     TAILQ_ENTRY(pending_call) in_link;
     _Alignas(8) char staged[];
 } pending_call;
@@ -45,6 +47,7 @@ static void end_call(void *request, ucs_status_t status, void *record) {
         fs_buffer_unpack(&done->into, done->position, done->bytes, done->staged);
         fs_datatype_release(done->into.type);
     }
+    if (done->registration) fs_ucx_release_registration(done->registration);
     TAILQ_REMOVE(&state->pending, done, in_link);
     state->pending_count--;
     fs_in_flight_remove(1);
@@ -81,6 +84,14 @@ static bool track(pending_call *call, void *request) {
     return false;
 }
 
+static void pass_registration(pending_call *call, const void *local, size_t bytes,
+                              ucp_request_param_t *parameters) {
+    if (bytes < LEAST_REGISTERED_BYTES) return;
+    if (!(call->registration = fs_ucx_retain_registration(local, bytes))) return;
+    parameters->op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
+    parameters->memh = call->registration->handle;
+}
+
 // Moves the start of a block, and returns how much. Scattered local data is staged.
 static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *operation,
                    uintptr_t address, size_t position, size_t bytes) {
@@ -94,6 +105,7 @@ static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *op
     pending_call *call = begin_call(link, ++link->last, is_staged ? bytes : 0, &parameters);
     char *local = is_staged ? call->staged : fs_buffer_start(buffer) + position;
     if (is_staged && is_put) fs_buffer_pack(buffer, position, bytes, local);
+    if (!is_staged) pass_registration(call, local, bytes, &parameters);
     fs_memcheck_define(local, bytes);
     void *request;
     if (is_put) {
@@ -163,7 +175,7 @@ static bool is_complete(fs_osc_link *link, uint64_t sequence) {
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
-    ucp_mem_h memory;
+    fs_ucx_memory *memory;
     FS_TRY(fs_ucx_register(base, bytes, &memory));
     *exposure = memory;
     return MPI_SUCCESS;
@@ -177,7 +189,8 @@ static void pack_key(void *exposure, fs_osc_key *key) {
     size_t bytes;
     uint32_t address_bytes = (uint32_t)fs_ucx.address_bytes,
              lead = sizeof address_bytes + address_bytes;
-    if (fs_ucp.ucp_rkey_pack(fs_ucx.context, exposure, &remote_key, &bytes) != UCS_OK ||
+    if (fs_ucp.ucp_rkey_pack(fs_ucx.context, ((fs_ucx_memory *)exposure)->handle, &remote_key,
+                             &bytes) != UCS_OK ||
         bytes > sizeof key->packed - lead)
         fs_fatal("UCX cannot pack a window's key; choose fewer devices with UCX_NET_DEVICES");
     memcpy(key->packed, &address_bytes, sizeof address_bytes);
@@ -215,8 +228,8 @@ static int query(const void *subject) {
     return fs_osc_needs_network(subject, "ucx") ? fs_ucx_priority(subject) : FS_CANNOT_RUN;
 }
 
-static int open_ucx(void) {
-    if (!is_open) FS_TRY(fs_ucx_open());
+static int open_ucx(const fs_osc_subject *subject) {
+    if (!is_open) FS_TRY(fs_ucx_open(fs_text_matches(subject->asked_for, "ucx")));
     is_open = true;
     return MPI_SUCCESS;
 }
