@@ -1,6 +1,7 @@
 #!/bin/bash
-# osc/rdma between two kernels: two guests with soft-RoCE, on a virtual cable. Hydra runs in the
-# first. This script is also what each guest runs.
+# RDMA between two kernels: two guests with soft-RoCE, on a virtual cable. Each has a first device
+# that leads nowhere, so the job has to find the second. Hydra runs in the first guest. This script is
+# also what each guest runs.
 # seconds: 600
 set -uo pipefail
 
@@ -25,9 +26,13 @@ first)
     join_cable 1
     printf '#!/bin/sh\nexec %q on-guest "$@"\n' "$PWD/$0" >/run/on-guest
     chmod +x /run/on-guest
-    export FARSIDE_RDMA_DEVICE=cable FARSIDE_MTL=verbs FARSIDE_OSC=rdma HYDRA_LAUNCHER=rsh \
-        HYDRA_LAUNCHER_EXEC=/run/on-guest
-    LAUNCHER='mpiexec.hydra -localhost 10.0.0.1 -hosts 10.0.0.1,10.0.0.2' FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
+    export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=/run/on-guest
+    launch='mpiexec.hydra -localhost 10.0.0.1 -hosts 10.0.0.1,10.0.0.2'
+    "$BUILD/bin/farside-info" | grep -E '^  rxe0 port 1 .*; cable port 1 ' || exit
+    said=$(FARSIDE_VERBOSE=1 timeout -k 5 120 $launch -n 4 "$BUILD/tests/cli/all_to_all" 2>&1) &&
+        [[ $(grep -c 'verbs: using cable port 1' <<<"$said") == 4 && $said == *'rdma, '* ]] ||
+        { echo "$said" && exit 1; }
+    LAUNCHER=$launch FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
         tests/run rma/{active_target,dynamic,locks,passive} || exit
     received=$(</sys/class/infiniband/cable/ports/1/hw_counters/rcvd_pkts)
     echo "$received RoCE packets reached the first guest"
