@@ -1,5 +1,6 @@
 #include "affinity/affinity.h"
 
+#include "core/context.h"
 #include "core/heap.h"
 #include "core/log.h"
 
@@ -78,6 +79,16 @@ __attribute__((no_sanitize("thread"))) static void touch(pages range) {
         __atomic_fetch_or((volatile char *)range.start + at, 0, __ATOMIC_RELAXED);
 }
 
+// Backing many gigabytes takes seconds, in which the agent and other threads must go on.
+static bool advise_populate(pages range) {
+    enum { LONG_BYTES = 32 * 1024 * 1024 };
+    fs_suspension lock = range.bytes >= LONG_BYTES ? fs_context_suspend() : (fs_suspension){0};
+    int failure = madvise(range.start, range.bytes, MADV_POPULATE_WRITE) == 0 ? 0 : errno;
+    fs_context_resume(lock);
+    errno = failure;
+    return failure == 0;
+}
+
 // A huge page that reached beyond the range would take a neighbour's memory with it. For many
 // pages one call is faster than touching, and reports what a touch would die of; it needs
 // Linux 5.14.
@@ -86,7 +97,7 @@ static int populate(pages range) {
         pages_between((uintptr_t)range.start, (uintptr_t)range.start + range.bytes, HUGE_PAGE);
     if (huge.bytes) madvise(huge.start, huge.bytes, MADV_HUGEPAGE);
     if (range.bytes > FEW_PAGES * fs_page_size()) {
-        if (madvise(range.start, range.bytes, MADV_POPULATE_WRITE) == 0) return MPI_SUCCESS;
+        if (advise_populate(range)) return MPI_SUCCESS;
         if (errno != EINVAL)
             return fs_error(MPI_ERR_NO_MEM, "cannot back %zu bytes: %m", range.bytes);
     }
@@ -127,6 +138,6 @@ int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, voi
 // Never by touching: the memory may be read-only, or a device's.
 void fs_affinity_claim(void *address, size_t bytes) {
     pages range = pages_touching(address, bytes);
-    if (range.bytes && madvise(range.start, range.bytes, MADV_POPULATE_WRITE) != 0)
+    if (range.bytes && !advise_populate(range))
         fs_verbose("affinity", "cannot place the %zu bytes at %p: %m", bytes, address);
 }

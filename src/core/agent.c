@@ -87,8 +87,7 @@ static const struct timespec *look_around(void) {
     static const struct timespec quiet = {.tv_nsec = WATCH_NS}, busy = {.tv_nsec = BUSY_WATCH_NS};
     if (!agent.is_watch_busy) return NULL;
     if (agent.needs > 0 || agent.relieving_threads > 0) return &quiet;
-    fs_progress_poll_sources();
-    return agent.is_watch_busy() ? &busy : &quiet;
+    return fs_progress_poll_sources() || agent.is_watch_busy() ? &busy : &quiet;
 }
 
 static _Atomic fs_agent_state *state(void) { return &fs_node_own_mailbox()->agent; }

@@ -18,7 +18,8 @@ int fs_agent_put_on_call(bool (*serve)(void));
 void fs_agent_take_off_call(void);
 
 // An agent that keeps watch polls the sources a few times a second even while nothing needs it, and
-// every few milliseconds while `is_busy` says so. That costs the program's own calls nothing.
+// every few milliseconds while it finds work or `is_busy` says so. That costs the program's own
+// calls nothing.
 int fs_agent_keep_watch(bool (*is_busy)(void));
 void fs_agent_end_watch(void);
 

@@ -23,17 +23,19 @@ mkdir -p "$scratch/double0/ports/2/gid_attrs/types"
 echo 'RoCE v2' >"$scratch/double0/ports/2/gid_attrs/types/1"
 LD_LIBRARY_PATH=$LD_LIBRARY_PATH/old DOUBLE_SYSFS=$scratch DOUBLE_NETWORKS=a100 uses_rdma 2
 
-# Queue pairs: as few as the device says, fewer than it says, and too few.
+# Queue pairs: as few as the device says, fewer than it says, none to spare, and too few.
 FARSIDE_NODES=8 DOUBLE_MAX_QP=64 TEST_ROUNDS=1 uses_rdma 64
 FARSIDE_NODES=8 DOUBLE_MAX_QP=4 uses_rdma 8
 FARSIDE_VERBOSE=1 FARSIDE_NODES=8 DOUBLE_MAX_QP=64 DOUBLE_QPS_TAKEN=59 uses_rdma 8
 [[ $output == *'verbs: keeping to '*' connections'* ]] || fail 'the device refused nothing'
+FARSIDE_LINK_TIMEOUT=1 DOUBLE_MAX_QP=64 DOUBLE_QPS_TAKEN=62 expect 1 mpiexec -n 2 all_to_all
+[[ $output == *'cannot connect double0 port 2 on '*'cannot create a queue pair'* ]] || fail 'no cause'
 FARSIDE_VERBOSE=1 DOUBLE_MAX_QP=3 expect 0 mpiexec -n 2 all_to_all
 lines 2 'mtl: not verbs: double0 has only 3 queue pairs'
 
 # Without a shared receive queue, each connection pins buffers. Rank 1 has room for a few.
 FARSIDE_VERBOSE=1 FARSIDE_NODES=8 DOUBLE_PROFILE=irdma DOUBLE_MEMLOCK=2700000 uses_rdma 8
-lines 1 'verbs: keeping to . connections: cannot register.*ulimit -l'
+grep -q 'keeping to . connections: cannot register.*ulimit -l' <<<"$output" || fail 'none was refused'
 
 # The shared receive queue grows with the connections, if locked memory allows.
 uses_rdma 2

@@ -28,6 +28,14 @@ DOUBLE_NETWORKS=a100,b25 DOUBLE_NETWORKS_2=b25 runs_on double1 double1 double0
 DOUBLE_NETWORKS=a100,b25 DOUBLE_NETWORKS_2=a10,b25 runs_on double1 double1 double1
 says 'verbs: GID 1 was chosen, of 1 in use, because it is the first for RoCE v2 over global IPv6'
 
+# The nearest port wins, unless the ranks of a node could then not reach each other.
+if [[ -e /sys/devices/system/node/node0 ]]; then
+    mkdir -p "$scratch/double1/device"
+    echo 0 >"$scratch/double1/device/numa_node"
+    DOUBLE_SYSFS=$scratch DOUBLE_NETWORKS=a100,a100 runs_on double1 double1 double1
+    DOUBLE_SYSFS=$scratch DOUBLE_NETWORKS=A100,A100 runs_on double0 double0 double0
+fi
+
 # ---- Partitions and classes of service. The double carries only the ones that it is told to.
 export FARSIDE_NODES=2
 DOUBLE_PROFILE=connectx6 FARSIDE_VERBOSE=1 expect 0 mpiexec -n 2 all_to_all

@@ -2,6 +2,7 @@
 #include "double.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
@@ -48,12 +49,14 @@ static union ibv_gid gid_of(identity owner) {
     union ibv_gid gid = {.raw = {0xfd, [8] = (uint8_t)owner.network, (uint8_t)owner.node}};
     uint16_t file = (uint16_t)owner.file;
     memcpy(gid.raw + 10, &file, sizeof file);
-    memcpy(gid.raw + 12, &owner.pid, sizeof owner.pid);
+    memcpy(gid.raw + 12, &owner.pid, 3);
+    gid.raw[15] = (uint8_t)owner.device;
     return gid;
 }
 
 identity identity_of(const struct ibv_context *context) {
-    return (identity){setup.links[context - contexts].network, setup.node, nic.pid, nic.file};
+    return (identity){setup.links[context - contexts].network, setup.node, nic.pid, nic.file,
+                      (int32_t)(context - contexts)};
 }
 
 uint16_t lid_of(identity owner) {
@@ -62,6 +65,7 @@ uint16_t lid_of(identity owner) {
 
 bool can_reach(const struct ibv_context *from, identity to) {
     identity own = identity_of(from);
+    if (isupper(own.network) && own.node == to.node && own.device != to.device) return false;
     return own.network == to.network && own.network != DOWN &&
            (own.network != CUT_OFF || own.node == to.node);
 }

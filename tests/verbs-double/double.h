@@ -41,7 +41,8 @@ typedef struct {
     enum ibv_mtu mtu;
 } device_profile;
 
-// A network is a letter, or one of these.
+// A network is a letter, or one of these. On one with a capital letter, a node's devices do not
+// reach each other.
 enum { CUT_OFF = '-', DOWN = '!' };
 
 typedef struct {
@@ -75,7 +76,7 @@ typedef struct {
 // A GID holds one of these.
 typedef struct {
     int32_t network, node;
-    int32_t pid, file;
+    int32_t pid, file, device;
 } identity;
 
 typedef struct {

@@ -129,9 +129,9 @@ int ibv_destroy_qp(struct ibv_qp *qp) {
 // The double reads the GID even from a route that is not global.
 static identity identity_in(const struct ibv_ah_attr *path) {
     const uint8_t *gid = path->grh.dgid.raw;
-    identity owner = {gid[8], gid[9]};
+    identity owner = {gid[8], gid[9], .device = gid[15]};
     memcpy(&owner.file, gid + 10, sizeof(uint16_t));
-    memcpy(&owner.pid, gid + 12, sizeof owner.pid);
+    memcpy(&owner.pid, gid + 12, 3);
     REQUIRE(path->port_num == LIVE_PORT, "a route starts at a port that is down");
     REQUIRE(path->dlid == lid_of(owner), "a route has the wrong LID");
     REQUIRE(setup.profile.is_infiniband || (path->is_global && path->grh.sgid_index == 1),

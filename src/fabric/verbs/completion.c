@@ -36,7 +36,7 @@ static bool poll_device(void) {
 static fs_rest arm_device(void) {
     struct ibv_cq *queue;
     void *context;
-    while (fs_ibv.ibv_get_cq_event(fs_nic.events, &queue, &context) == 0)
+    while (fs_ibv.ibv_get_cq_event(fs_nic.channel, &queue, &context) == 0)
         fs_ibv.ibv_ack_cq_events(queue, 1);
     ibv_req_notify_cq(fs_nic.completions, true);
     if (poll_device()) return FS_REST_NONE; // the request covers only what arrives after it
@@ -47,12 +47,12 @@ static fs_rest arm_device(void) {
 static fs_source source = {.poll = poll_device, .arm = arm_device, .inspect = fs_verbs_read_events};
 
 void fs_verbs_polling_begin(void) {
-    fs_progress_watch(fs_nic.events->fd);
+    fs_progress_watch(fs_nic.channel->fd);
     fs_progress_add(&source);
     fs_agent_attend();
 }
 
 void fs_verbs_polling_end(void) {
     fs_progress_remove(&source);
-    fs_progress_unwatch(fs_nic.events->fd);
+    fs_progress_unwatch(fs_nic.channel->fd);
 }

@@ -20,7 +20,7 @@ typedef struct fs_verbs_pair {
     LIST_ENTRY(fs_verbs_pair) in_chained; // while queued > posted
     bool owes_read;                       // for which there was no room
     LIST_ENTRY(fs_verbs_pair) in_owing;
-    struct fs_verbs_link chain[FS_VERBS_CHAIN];
+    struct fs_verbs_request chain[FS_VERBS_CHAIN];
     bool needs_cleanup[FS_VERBS_DEPTH];
     fs_verbs_cleanup cleanups[FS_VERBS_DEPTH];
 
@@ -35,7 +35,11 @@ typedef struct fs_verbs_pair {
     bool is_unsettled; // it is being made or closed
     LIST_ENTRY(fs_verbs_pair) in_unsettled;
     uint64_t next_greeting_ns, pause_ns, silence_ns;
+    uint64_t unroutable_ns; // since when, or 0
+    unsigned route_tries;
 } fs_verbs_pair;
+
+enum { FS_VERBS_FEWEST_CONNECTIONS = 2 }; // one for this rank's calls, and one for its peers'
 
 // ---- memory.c
 
@@ -98,7 +102,7 @@ void fs_verbs_mark_up(fs_verbs_connection *connection);
 bool fs_verbs_attend_connections(void);
 bool fs_verbs_connections_are_settled(void);
 // Whether a peer has greeted this rank lately, so that more may be about to.
-bool fs_verbs_is_being_called(void);
+bool fs_verbs_was_greeted_lately(void);
 
 // ---- completion.c
 

@@ -57,10 +57,9 @@ void fs_verbs_datagrams_close(fs_verbs_datagrams *queue) {
     *queue = (fs_verbs_datagrams){0};
 }
 
-// With no slot free the datagram is dropped, as the network might drop it.
 int fs_verbs_datagram_send(fs_verbs_datagrams *queue, int receiver, const fs_verbs_address *address,
                            fs_verbs_datagram datagram) {
-    if (queue->sent - queue->done == FS_VERBS_DATAGRAMS) return MPI_SUCCESS;
+    if (!fs_verbs_datagrams_have_room(queue)) return MPI_SUCCESS;
     struct ibv_ah_attr route = fs_verbs_path_to(queue->device, address);
     struct ibv_ah *path = fs_ibv.ibv_create_ah(queue->device->domain, &route);
     if (!path) return fs_error(MPI_ERR_OTHER, "there is no route: %m");
@@ -94,6 +93,5 @@ bool fs_verbs_datagram_complete(fs_verbs_datagrams *queue, const struct ibv_wc *
     heard->address.name[sizeof heard->address.name - 1] = '\0';
     if (await_datagram(queue, completion->wr_id) != MPI_SUCCESS) fs_fatal("%s", fs_error_cause());
     return completion->byte_len == sizeof(slot) && fs_job_key_matches(heard->key) &&
-           heard->receiver == fs_job.rank && heard->sender >= 0 && heard->sender < fs_job.size &&
-           heard->sender != fs_job.rank;
+           heard->receiver == fs_job.rank && heard->sender >= 0 && heard->sender < fs_job.size;
 }

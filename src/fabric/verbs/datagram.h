@@ -38,11 +38,16 @@ typedef struct {
 int fs_verbs_datagrams_open(fs_verbs_datagrams *queue, fs_verbs_device *device);
 void fs_verbs_datagrams_close(fs_verbs_datagrams *queue);
 
-// Fills in the first four members. It fails if the kernel finds no route.
+static inline bool fs_verbs_datagrams_have_room(const fs_verbs_datagrams *queue) {
+    return queue->sent - queue->done < FS_VERBS_DATAGRAMS;
+}
+
+// Fills in the key, the two ranks and the address. Without room the datagram is dropped, as the
+// network might drop it. It fails if the kernel finds no route.
 int fs_verbs_datagram_send(fs_verbs_datagrams *queue, int receiver, const fs_verbs_address *address,
                            fs_verbs_datagram datagram);
 
-// For a successful completion of this queue pair. Returns whether another rank of the job has sent
+// For a successful completion of this queue pair. Returns whether a rank of the job has sent
 // this one something, which is then in *heard.
 bool fs_verbs_datagram_complete(fs_verbs_datagrams *queue, const struct ibv_wc *completion,
                                 fs_verbs_datagram *heard);

@@ -21,9 +21,9 @@ enum {
 fs_verbs_device fs_nic;
 
 static fs_verbs_address address_of(const fs_verbs_port *port) {
-    fs_verbs_address address = {port->gid, .lid = port->attributes.lid,
-                                .mtu = (uint8_t)port->attributes.active_mtu,
-                                .reads = (uint8_t)FS_MIN(port->limits.max_qp_rd_atom, MAX_READS)};
+    fs_verbs_address address = {
+        port->gid, .lid = port->attributes.lid, .mtu = (uint8_t)port->attributes.active_mtu,
+        .max_rd_atomic = (uint8_t)FS_MIN(port->limits.max_qp_rd_atom, MAX_READS)};
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host);
     snprintf(address.name, sizeof address.name, "%.20s port %d on %.*s", port->device, port->number,
@@ -50,11 +50,11 @@ int fs_verbs_device_open(fs_verbs_device *device, const fs_verbs_port *port, int
     FS_TRY(open_context(device));
     fs_verbs_prepare_for_fork();
     if (!(device->domain = fs_ibv.ibv_alloc_pd(device->context)) ||
-        !(device->events = fs_ibv.ibv_create_comp_channel(device->context)) ||
-        fcntl(device->events->fd, F_SETFL, O_NONBLOCK) != 0 ||
+        !(device->channel = fs_ibv.ibv_create_comp_channel(device->context)) ||
+        fcntl(device->channel->fd, F_SETFL, O_NONBLOCK) != 0 ||
         fcntl(device->context->async_fd, F_SETFL, O_NONBLOCK) != 0 ||
         !(device->completions =
-              fs_ibv.ibv_create_cq(device->context, completions, NULL, device->events, 0)))
+              fs_ibv.ibv_create_cq(device->context, completions, NULL, device->channel, 0)))
         return fs_error(MPI_ERR_OTHER, "cannot create queues on %s: %m (see ulimit -l)",
                         port->device);
     return MPI_SUCCESS;
@@ -62,7 +62,7 @@ int fs_verbs_device_open(fs_verbs_device *device, const fs_verbs_port *port, int
 
 void fs_verbs_device_close(fs_verbs_device *device) {
     if (device->completions) fs_ibv.ibv_destroy_cq(device->completions);
-    if (device->events) fs_ibv.ibv_destroy_comp_channel(device->events);
+    if (device->channel) fs_ibv.ibv_destroy_comp_channel(device->channel);
     if (device->domain) fs_ibv.ibv_dealloc_pd(device->domain);
     if (device->context) fs_ibv.ibv_close_device(device->context);
     *device = (fs_verbs_device){0};

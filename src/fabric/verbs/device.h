@@ -10,7 +10,7 @@ typedef struct {
     fs_verbs_address address;
     struct ibv_context *context;
     struct ibv_pd *domain;
-    struct ibv_comp_channel *events;
+    struct ibv_comp_channel *channel;
     struct ibv_cq *completions;
 } fs_verbs_device;
 

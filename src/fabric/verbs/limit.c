@@ -7,7 +7,6 @@ enum {
     PEERS_TAKE_TURNS = 30,
     KEPT_FOR_OTHERS = 16, // one in so many is left to the kernel and to other programs
     NOT_FOR_PEERS = 2,    // the queue pair for datagrams, and the connection to this rank itself
-    FEWEST = 2,           // one for this rank's calls, and one for its peers'
 };
 
 int fs_verbs_connection_limit(const fs_verbs_port *port) {
@@ -20,7 +19,7 @@ int fs_verbs_priority(void) {
     const fs_verbs_port *port;
     if (fs_verbs_find_port(&port) != MPI_SUCCESS) return FS_CANNOT_RUN;
     int limit = fs_verbs_connection_limit(port);
-    if (limit < FEWEST)
+    if (limit < FS_VERBS_FEWEST_CONNECTIONS)
         return fs_decline("%s has only %d queue pairs for the node's %d ranks", port->device,
                           port->limits.max_qp, fs_job.node_size);
     return fs_job.size - 1 <= limit ? ALL_PEERS_FIT : PEERS_TAKE_TURNS;

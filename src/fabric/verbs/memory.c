@@ -119,8 +119,8 @@ int fs_verbs_memory_open(void) {
     struct rlimit limit;
     has_memory_to_spare = getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
     FS_TRY(fs_verbs_buffer_create(&fs_nic, 2 * sizeof(uint64_t), IBV_ACCESS_REMOTE_READ, &words));
-    fs_nic.address.word = (uintptr_t)words->addr;
-    fs_nic.address.word_key = words->rkey;
+    fs_nic.address.flush_address = (uintptr_t)words->addr;
+    fs_nic.address.flush_key = words->rkey;
     return fs_verbs_buffer_create(&fs_nic, (size_t)SLABS * SLAB_BYTES, 0, &pool.buffer);
 }
 

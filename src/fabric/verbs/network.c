@@ -1,5 +1,6 @@
 // Choosing this rank's port. A network is the set of ports that reach one port of rank 0's. The job
-// takes the network whose slowest node is the fastest, and each rank its nearest port on that.
+// takes the network whose slowest node is the fastest, and each rank the nearest of its fastest
+// ports there.
 #include "fabric/verbs/verbs.h"
 
 #include "boot/boot.h"
@@ -12,6 +13,7 @@
 #include <string.h>
 
 #define REACH_KEY "verbs-reach"
+#define MEMBERS_KEY "verbs-members"
 
 enum { ABSTAINS = INT_MAX };
 
@@ -78,13 +80,13 @@ int fs_verbs_find_port(const fs_verbs_port **out) {
 
 // ---- By the whole job
 
-static int publish_reach(const fs_verbs_reach *own) {
-    return fs_boot_publish(REACH_KEY, own,
+static int publish_ports(const char *key, const fs_verbs_reach *own) {
+    return fs_boot_publish(key, own,
                            offsetof(fs_verbs_reach, ports) + own->count * sizeof *own->ports);
 }
 
-static int look_up_reach(int rank, fs_verbs_reach *out) {
-    FS_TRY(fs_boot_lookup(rank, REACH_KEY, out, sizeof *out, NULL));
+static int look_up_ports(int rank, const char *key, fs_verbs_reach *out) {
+    FS_TRY(fs_boot_lookup(rank, key, out, sizeof *out, NULL));
     out->count = FS_MIN(out->count, FS_VERBS_PROBED_PORTS);
     return MPI_SUCCESS;
 }
@@ -104,37 +106,37 @@ static void score_networks(const fs_verbs_reach *own, int scores[FS_VERBS_PROBED
     if (reaches_any) memcpy(scores, rates, sizeof rates);
 }
 
-// For a node's first rank. The fence makes rank 0's ports known.
-static int probe_networks(fs_verbs_reach *own, int scores[FS_VERBS_PROBED_PORTS]) {
-    if (fs_job.rank == 0) {
-        for (unsigned i = 0; i < own->count; i++) own->ports[i].reaches = 1U << i;
-        FS_TRY(publish_reach(own));
-    }
+// Rank 0's agent answers the probes while that rank is in the launcher's fences.
+static int fence_unlocked(void) {
     unsigned depth = fs_engine_suspend();
     int status = fs_boot_fence();
     fs_engine_resume(depth);
-    FS_TRY(status);
-    if (fs_job.rank != 0) {
-        fs_verbs_reach root = {0};
-        FS_TRY(look_up_reach(0, &root));
-        fs_verbs_reach_probe(own, &root);
-        FS_TRY(publish_reach(own));
-    }
-    score_networks(own, scores);
-    return MPI_SUCCESS;
+    return status;
 }
 
-// Rank 0's agent answers the probes while that rank is in the launcher's fences.
-static int agree_on_scores(const port_list *usable, int scores[FS_VERBS_PROBED_PORTS]) {
-    bool probes = fs_job.node_index == 0;
-    fs_verbs_reach own = {0};
-    for (size_t network = 0; network < FS_VERBS_PROBED_PORTS; network++) scores[network] = ABSTAINS;
-    if (probes) fs_verbs_reach_begin(usable->ports, usable->count, &own);
-    int status = probes ? probe_networks(&own, scores) : fs_boot_fence();
+// Only a node's first rank has any ports in `own`. Returns a score of 0 for no network.
+static int find_best_network(fs_verbs_reach *own, size_t *best, int *score) {
+    int scores[FS_VERBS_PROBED_PORTS];
+    for (size_t network = 0; network < FS_LENGTH(scores); network++) scores[network] = ABSTAINS;
+    if (fs_job.rank == 0) {
+        for (unsigned i = 0; i < own->count; i++) own->ports[i].reaches = 1U << i;
+        FS_TRY(publish_ports(REACH_KEY, own));
+    }
+    FS_TRY(fence_unlocked());
+    if (fs_job.node_index == 0 && fs_job.rank != 0) {
+        fs_verbs_reach root = {0};
+        FS_TRY(look_up_ports(0, REACH_KEY, &root));
+        fs_verbs_reach_probe(own, &root);
+        FS_TRY(publish_ports(REACH_KEY, own));
+    }
+    score_networks(own, scores);
     unsigned depth = fs_engine_suspend();
-    if (status == MPI_SUCCESS) status = fs_boot_minimum(scores, FS_VERBS_PROBED_PORTS);
+    int status = fs_boot_minimum(scores, FS_LENGTH(scores));
     fs_engine_resume(depth);
-    if (probes) fs_verbs_reach_end();
+    *best = 0;
+    for (size_t network = 1; network < FS_LENGTH(scores); network++)
+        if (scores[network] > scores[*best]) *best = network;
+    *score = scores[*best];
     return status;
 }
 
@@ -143,7 +145,7 @@ static int join_root_ports(fs_verbs_reach *root) {
     int other = 0;
     while (fs_job_node_of(other) == 0) other++;
     fs_verbs_reach witness = {0};
-    FS_TRY(look_up_reach(other, &witness));
+    FS_TRY(look_up_ports(other, REACH_KEY, &witness));
     for (unsigned i = 0; i < root->count; i++)
         for (unsigned j = 0; j < witness.count; j++)
             if (witness.ports[j].reaches >> i & 1)
@@ -151,23 +153,44 @@ static int join_root_ports(fs_verbs_reach *root) {
     return MPI_SUCCESS;
 }
 
-static uint32_t networks_of(const fs_verbs_port *port, const fs_verbs_reach *node) {
-    for (unsigned i = 0; i < node->count; i++)
-        if (node->ports[i].number == port->number &&
-            strncmp(node->ports[i].device, port->device, sizeof port->device) == 0)
-            return node->ports[i].reaches;
-    return 0;
+// The ranks of a node connect to each other too, for the NIC's atomics. With RoCE, two ports of one
+// host often cannot, and the node then keeps to the first.
+static int publish_members(fs_verbs_reach *own, size_t network) {
+    if (fs_job.rank == 0) FS_TRY(join_root_ports(own));
+    int fastest = 0;
+    uint32_t members = 0;
+    for (unsigned i = 0; i < own->count; i++)
+        if (own->ports[i].reaches >> network & 1) fastest = FS_MAX(fastest, own->ports[i].megabits);
+    for (unsigned i = 0; i < own->count; i++)
+        if (own->ports[i].reaches >> network & 1 && own->ports[i].megabits == fastest)
+            members |= 1U << i;
+    if (fs_job.node_size > 1 && !fs_verbs_reach_each_other(own, members)) {
+        fs_verbose("verbs", "this node's ports do not reach each other, so it uses only one");
+        members &= -members;
+    }
+    fs_verbs_reach listed = {0};
+    for (unsigned i = 0; i < own->count; i++)
+        if (members >> i & 1) listed.ports[listed.count++] = own->ports[i];
+    return publish_ports(MEMBERS_KEY, &listed);
 }
 
-static int choose_port_on(size_t network, const port_list *usable) {
-    fs_verbs_reach node = {0};
-    FS_TRY(look_up_reach(fs_job.node_first, &node));
-    if (fs_job.node == 0) FS_TRY(join_root_ports(&node));
+static bool is_listed(const fs_verbs_port *port, const fs_verbs_reach *members) {
+    for (unsigned i = 0; i < members->count; i++)
+        if (members->ports[i].number == port->number &&
+            strncmp(members->ports[i].device, port->device, sizeof port->device) == 0)
+            return true;
+    return false;
+}
+
+static int choose_member(const port_list *usable) {
+    fs_verbs_reach members = {0};
+    FS_TRY(look_up_ports(fs_job.node_first, MEMBERS_KEY, &members));
     const fs_verbs_port *best = NULL;
     for (size_t i = 0; i < usable->count; i++) {
         const fs_verbs_port *port = usable->ports[i];
-        if (!(networks_of(port, &node) >> network & 1))
-            fs_verbose("verbs", "%s port %d is not known to reach the job's fastest network",
+        if (!is_listed(port, &members))
+            fs_verbose("verbs",
+                       "not %s port %d: it is not among this node's best on the job's network",
                        port->device, port->number);
         else if (is_better(port, best))
             best = port;
@@ -176,17 +199,28 @@ static int choose_port_on(size_t network, const port_list *usable) {
     return MPI_SUCCESS;
 }
 
+static int choose_by_trial(const port_list *usable, fs_verbs_reach *own) {
+    size_t network;
+    int score;
+    FS_TRY(find_best_network(own, &network, &score));
+    if (score == 0) {
+        fs_verbose("verbs", "no one network reaches every node");
+        return MPI_SUCCESS;
+    }
+    if (fs_job.node_index == 0) FS_TRY(publish_members(own, network));
+    FS_TRY(fs_boot_fence());
+    return choose_member(usable);
+}
+
 int fs_verbs_choose_network(void) {
     if (fs_job.nodes == 1) return MPI_SUCCESS;
     port_list usable = usable_ports();
-    int has_no_choice = usable.count < 2, scores[FS_VERBS_PROBED_PORTS];
+    int has_no_choice = usable.count < 2;
     FS_TRY(fs_boot_minimum(&has_no_choice, 1));
     if (has_no_choice) return MPI_SUCCESS;
-    FS_TRY(agree_on_scores(&usable, scores));
-    size_t best = 0;
-    for (size_t network = 1; network < FS_LENGTH(scores); network++)
-        if (scores[network] > scores[best]) best = network;
-    if (scores[best] > 0) return choose_port_on(best, &usable);
-    fs_verbose("verbs", "no one network reaches every node");
-    return MPI_SUCCESS;
+    fs_verbs_reach own = {0};
+    if (fs_job.node_index == 0) fs_verbs_reach_begin(usable.ports, usable.count, &own);
+    int status = choose_by_trial(&usable, &own);
+    if (fs_job.node_index == 0) fs_verbs_reach_end();
+    return status;
 }

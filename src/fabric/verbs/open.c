@@ -41,7 +41,7 @@ static void destroy_resources(void) {
 // A peer tells a rank that computes from one that it cannot reach by the agent's answers. Where
 // peers take turns at the queue pairs, they also wait for those answers, which must then be prompt.
 static void call_agent(void) {
-    fs_nic.address.always_answers = fs_agent_keep_watch(fs_verbs_is_being_called) == MPI_SUCCESS;
+    fs_nic.address.always_answers = fs_agent_keep_watch(fs_verbs_was_greeted_lately) == MPI_SUCCESS;
     needs_agent =
         fs_job.size - 1 > fs_verbs_connection_limit(fs_nic.port) && fs_agent_need() == MPI_SUCCESS;
 }

@@ -8,11 +8,10 @@
 
 enum {
     RETRIES = 6,
-    // Soft-RoCE takes this many for "for ever". A card does so only when the receiver has no
-    // buffer.
+    // As `rnr_retry` this means "for ever". As `retry_cnt` it does so only on soft-RoCE.
     MOST_RETRIES = 7,
     PATIENT_TIMEOUT = 22, // 17 s
-    RECEIVER_PAUSE = 12,  // 0.64 ms
+    MIN_RNR_TIMER = 12,   // 0.64 ms
     PSN_MASK = (1 << 24) - 1,
     PSN_STRIDE = 0x9e3779,
 };
@@ -63,9 +62,9 @@ static int set_up(fs_verbs_connection *connection) {
 int fs_verbs_pair_create(fs_verbs_connection *connection) {
     fs_verbs_pair *pair = connection->pair = FS_NEW(fs_verbs_pair);
     pair->connection = connection;
-    for (struct fs_verbs_link *link = pair->chain; link < pair->chain + FS_VERBS_CHAIN; link++)
-        link->request = (struct ibv_send_wr){
-            .next = (void *)(link + 1), .sg_list = &link->segment, .num_sge = 1};
+    for (struct fs_verbs_request *each = pair->chain; each < pair->chain + FS_VERBS_CHAIN; each++)
+        each->request = (struct ibv_send_wr){
+            .next = (void *)(each + 1), .sg_list = &each->segment, .num_sge = 1};
     int status = set_up(connection);
     if (status != MPI_SUCCESS) fs_verbs_pair_destroy(connection);
     return status;
@@ -90,19 +89,19 @@ int fs_verbs_pair_make_ready(fs_verbs_connection *connection) {
                                                 .rq_psn = first_psn,
                                                 .dest_qp_num = connection->peer_qp,
                                                 .ah_attr = fs_verbs_path_to(&fs_nic, peer),
-                                                .max_dest_rd_atomic = fs_nic.address.reads,
-                                                .min_rnr_timer = RECEIVER_PAUSE},
+                                                .max_dest_rd_atomic = fs_nic.address.max_rd_atomic,
+                                                .min_rnr_timer = MIN_RNR_TIMER},
                            IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
                                IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER));
     return fs_verbs_modify(
         connection->pair->qp,
-        (struct ibv_qp_attr){
-            .qp_state = IBV_QPS_RTS,
-            .sq_psn = first_psn,
-            .max_rd_atomic = (uint8_t)FS_MIN(peer->reads, fs_nic.port->limits.max_qp_init_rd_atom),
-            .timeout = ack_timeout(limit_s),
-            .retry_cnt = limit_s ? RETRIES : MOST_RETRIES,
-            .rnr_retry = MOST_RETRIES},
+        (struct ibv_qp_attr){.qp_state = IBV_QPS_RTS,
+                             .sq_psn = first_psn,
+                             .max_rd_atomic = (uint8_t)FS_MIN(
+                                 peer->max_rd_atomic, fs_nic.port->limits.max_qp_init_rd_atom),
+                             .timeout = ack_timeout(limit_s),
+                             .retry_cnt = limit_s ? RETRIES : MOST_RETRIES,
+                             .rnr_retry = MOST_RETRIES},
         IBV_QP_SQ_PSN | IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
             IBV_QP_RNR_RETRY);
 }

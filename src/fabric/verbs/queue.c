@@ -44,13 +44,13 @@ void fs_verbs_open_chain(fs_verbs_connection *connection) {
 struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *local, size_t bytes,
                                    uint32_t local_key, const fs_verbs_cleanup *cleanup) {
     fs_verbs_open_chain(connection);
-    struct fs_verbs_link *link = fs_verbs_extend_chain(connection, 0);
-    link->segment = (struct ibv_sge){(uintptr_t)local, (uint32_t)bytes, local_key};
+    struct fs_verbs_request *next = fs_verbs_extend_chain(connection, 0);
+    next->segment = (struct ibv_sge){(uintptr_t)local, (uint32_t)bytes, local_key};
     connection->pair->needs_cleanup[connection->queued % FS_VERBS_DEPTH] = true;
     connection->pair->cleanups[connection->queued % FS_VERBS_DEPTH] = *cleanup;
     if (cleanup->into.type) fs_datatype_retain(cleanup->into.type);
     if (cleanup->is_read) connection->last_read = connection->queued;
-    return &link->request;
+    return &next->request;
 }
 
 static void set_owes_read(fs_verbs_pair *pair, bool owes_read) {
@@ -70,8 +70,8 @@ static void queue_confirmation(fs_verbs_connection *connection) {
     struct ibv_send_wr *request = fs_verbs_queue(connection, (void *)sink.addr, sink.length,
                                                  sink.lkey, &(fs_verbs_cleanup){.is_read = true});
     request->opcode = IBV_WR_RDMA_READ;
-    request->wr.rdma.remote_addr = connection->address.word;
-    request->wr.rdma.rkey = connection->address.word_key;
+    request->wr.rdma.remote_addr = connection->address.flush_address;
+    request->wr.rdma.rkey = connection->address.flush_key;
 }
 
 void fs_verbs_confirm(fs_verbs_connection *connection, uint64_t number) {

@@ -22,6 +22,8 @@ typedef struct {
 void fs_verbs_reach_begin(const fs_verbs_port *const ports[], size_t count, fs_verbs_reach *own);
 // On another node: fills in `reaches`. It takes a while unless every pair of ports can talk.
 void fs_verbs_reach_probe(fs_verbs_reach *own, const fs_verbs_reach *root);
+// Whether these of the node's own ports, a bit for each, all reach each other.
+bool fs_verbs_reach_each_other(const fs_verbs_reach *own, uint32_t ports);
 void fs_verbs_reach_end(void);
 
 #endif

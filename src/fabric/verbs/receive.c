@@ -15,6 +15,7 @@ enum {
     // Without sharing.
     OWN_FOR_A_PAIR = 8,
     MOST_PAIRS = 512,
+    ABOUT_A_BUFFER = 17 * 1024,
 };
 
 // A buffer's header, which the device leaves alone.
@@ -25,7 +26,7 @@ typedef struct {
 static struct {
     fs_verbs_receiver *receive; // NULL until somebody listens
     size_t stride;
-    struct ibv_srq *shared;
+    struct ibv_srq *srq;
     fs_verbs_receives blocks[SHARED_BLOCKS];
     size_t block_count, most_blocks;
 } inbound;
@@ -34,13 +35,22 @@ static bool can_share(const fs_verbs_port *port) {
     return port->limits.max_srq > 0 && port->limits.max_srq_wr >= SHARED_BLOCK;
 }
 
+// Windows need most of a limit on locked memory.
+static size_t buffers_within_limit(void) {
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return limit.rlim_cur / 3 / ABOUT_A_BUFFER;
+}
+
 int fs_verbs_receives_allow(const fs_verbs_port *port) {
-    return can_share(port) ? INT_MAX : MOST_PAIRS;
+    if (can_share(port)) return INT_MAX;
+    size_t pairs = FS_MIN(buffers_within_limit() / OWN_FOR_A_PAIR, MOST_PAIRS);
+    return FS_MAX((int)pairs, FS_VERBS_FEWEST_CONNECTIONS);
 }
 
 int fs_verbs_most_receives(const fs_verbs_port *port) {
     return can_share(port) ? FS_MIN(SHARED_BLOCKS * SHARED_BLOCK, port->limits.max_srq_wr)
-                           : (MOST_PAIRS + 1) * OWN_FOR_A_PAIR;
+                           : MOST_PAIRS * OWN_FOR_A_PAIR;
 }
 
 static void post_buffer(buffer *header) {
@@ -50,7 +60,7 @@ static void post_buffer(buffer *header) {
     struct ibv_recv_wr *refused,
         request = {FS_VERBS_RECEIVE_ID | (uintptr_t)header, NULL, &segment, 1};
     if ((errno = block->qp ? ibv_post_recv(block->qp, &request, &refused)
-                           : ibv_post_srq_recv(inbound.shared, &request, &refused)))
+                           : ibv_post_srq_recv(inbound.srq, &request, &refused)))
         fs_fatal("cannot post a receive: %m");
 }
 
@@ -70,31 +80,24 @@ static int add_shared_block(void) {
     return MPI_SUCCESS;
 }
 
-// Windows need most of a limit on locked memory.
-static size_t blocks_within_limit(void) {
-    struct rlimit limit = {RLIM_INFINITY};
-    getrlimit(RLIMIT_MEMLOCK, &limit);
-    return limit.rlim_cur / 3 / (SHARED_BLOCK * inbound.stride);
-}
-
 int fs_verbs_listen(size_t bytes, fs_verbs_receiver *receive) {
     inbound.stride = sizeof(buffer) + fs_align_up(bytes, FS_CACHE_LINE);
     inbound.receive = receive;
-    if (!inbound.shared) return MPI_SUCCESS;
+    if (!inbound.srq) return MPI_SUCCESS;
     inbound.most_blocks =
-        FS_MIN((size_t)fs_verbs_most_receives(fs_nic.port) / SHARED_BLOCK, blocks_within_limit());
+        FS_MIN((size_t)fs_verbs_most_receives(fs_nic.port), buffers_within_limit()) / SHARED_BLOCK;
     return add_shared_block();
 }
 
 void fs_verbs_plan_receives(struct ibv_qp_init_attr *wish) {
-    wish->srq = inbound.shared;
-    wish->cap.max_recv_wr = inbound.shared ? 0 : OWN_FOR_A_PAIR;
-    wish->cap.max_recv_sge = inbound.shared ? 0 : 1;
+    wish->srq = inbound.srq;
+    wish->cap.max_recv_wr = inbound.srq ? 0 : OWN_FOR_A_PAIR;
+    wish->cap.max_recv_sge = inbound.srq ? 0 : 1;
 }
 
 int fs_verbs_provide_receives(fs_verbs_pair *pair, size_t pairs) {
     if (!inbound.receive) return MPI_SUCCESS;
-    if (!inbound.shared) {
+    if (!inbound.srq) {
         pair->receives.qp = pair->qp;
         return post_block(&pair->receives, OWN_FOR_A_PAIR);
     }
@@ -117,15 +120,14 @@ int fs_verbs_receives_open(void) {
     if (!can_share(fs_nic.port)) return MPI_SUCCESS;
     struct ibv_srq_init_attr wish = {
         .attr = {.max_wr = (uint32_t)fs_verbs_most_receives(fs_nic.port), .max_sge = 1}};
-    inbound.shared = fs_ibv.ibv_create_srq(fs_nic.domain, &wish);
-    return inbound.shared
-               ? MPI_SUCCESS
-               : fs_error(MPI_ERR_OTHER, "cannot create queues on %s: %m (see ulimit -l)",
-                          fs_nic.port->device);
+    inbound.srq = fs_ibv.ibv_create_srq(fs_nic.domain, &wish);
+    return inbound.srq ? MPI_SUCCESS
+                       : fs_error(MPI_ERR_OTHER, "cannot create queues on %s: %m (see ulimit -l)",
+                                  fs_nic.port->device);
 }
 
 void fs_verbs_receives_close(void) {
-    if (inbound.shared) fs_ibv.ibv_destroy_srq(inbound.shared);
+    if (inbound.srq) fs_ibv.ibv_destroy_srq(inbound.srq);
     for (size_t i = 0; i < inbound.block_count; i++)
         fs_verbs_buffer_destroy(inbound.blocks[i].memory);
     inbound = (__typeof__(inbound)){0};

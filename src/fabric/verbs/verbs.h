@@ -10,13 +10,13 @@
 // What a peer needs to call this rank.
 typedef struct {
     union ibv_gid gid;
-    uint64_t word; // the address of a word to read behind writes; see fs_verbs_confirm
-    uint32_t word_key;
+    uint64_t flush_address; // of a word to read behind writes; see fs_verbs_confirm
+    uint32_t flush_key;
     uint32_t datagram_qp;
     uint16_t lid;
-    uint8_t mtu, reads;     // enum ibv_mtu; how many reads and atomics it serves at once
-    uint8_t always_answers; // even while its program computes
-    char name[67];          // of the port and its host, for messages
+    uint8_t mtu, max_rd_atomic; // enum ibv_mtu; how many reads and atomics it serves at once
+    uint8_t always_answers;     // even while its program computes
+    char name[67];              // of the port and its host, for messages
 } fs_verbs_address;
 
 // The port that this rank uses, or would. Loads the library on the first call.
@@ -72,7 +72,7 @@ typedef struct {
     bool is_read; // or an atomic, and so confirms the writes before it
 } fs_verbs_cleanup;
 
-struct fs_verbs_link {
+struct fs_verbs_request {
     struct ibv_send_wr request;
     struct ibv_sge segment;
     _Alignas(8) char inline_data[FS_VERBS_INLINE_MAX];
@@ -91,16 +91,17 @@ typedef struct fs_verbs_connection {
     uint64_t last_read;   // or atomic
     uint64_t confirmed;   // the last of those that has completed
     uint64_t chain_limit; // the chain certainly has room up to this number; 0 while there is none
-    struct fs_verbs_link *chain_end;
+    struct fs_verbs_request *chain_end;
     uint64_t sends, receives;
 
     // The rest is private to this folder.
     struct fs_verbs_pair *pair; // or NULL
     fs_verbs_address address;
-    uint32_t generation;        // how many queue pairs it has had before
-    uint32_t peer_qp;           // of this generation; 0 until that is known
-    struct fs_verbs_line *line; // where it waits for a queue pair, or NULL
-    TAILQ_ENTRY(fs_verbs_connection) in_line;
+    uint32_t generation;                    // how many queue pairs it has had before
+    uint32_t peer_qp;                       // of this generation; 0 until that is known
+    bool is_wanted;                         // by this rank, while it waits for a queue pair
+    struct fs_verbs_wait_queue *wait_queue; // where it waits for a queue pair, or NULL
+    TAILQ_ENTRY(fs_verbs_connection) in_wait_queue;
 } fs_verbs_connection;
 
 // NULL if neither side has heard of the other.
@@ -117,7 +118,8 @@ static inline bool fs_verbs_has_room(const fs_verbs_connection *connection) {
            fs_verbs_outstanding < FS_VERBS_OUTSTANDING;
 }
 
-// Whether one more work request may be queued. If not, it will be possible after some polls.
+// Whether one more work request may be queued. If not, that will be possible after some polls: this
+// begins to connect if need be.
 static inline bool fs_verbs_make_room(fs_verbs_connection *connection) {
     if (FS_UNLIKELY(!connection->is_up)) fs_verbs_want(connection);
     return connection->is_up && fs_verbs_has_room(connection);
@@ -143,13 +145,13 @@ void fs_verbs_confirm(fs_verbs_connection *connection, uint64_t number);
 // Makes sure of a chain with room for one more request, given fs_verbs_make_room.
 void fs_verbs_open_chain(fs_verbs_connection *connection);
 
-static inline struct fs_verbs_link *fs_verbs_extend_chain(fs_verbs_connection *connection,
-                                                          unsigned flags) {
-    struct fs_verbs_link *link = connection->chain_end++;
+static inline struct fs_verbs_request *fs_verbs_extend_chain(fs_verbs_connection *connection,
+                                                             unsigned flags) {
+    struct fs_verbs_request *next = connection->chain_end++;
     connection->queued++;
     fs_verbs_outstanding++;
-    link->request.send_flags = flags;
-    return link;
+    next->request.send_flags = flags;
+    return next;
 }
 
 // Each queues a request, whose opcode and remote side the caller fills in at once. An inline one
@@ -159,11 +161,11 @@ struct ibv_send_wr *fs_verbs_queue(fs_verbs_connection *connection, const void *
 
 static inline struct ibv_send_wr *fs_verbs_queue_inline(fs_verbs_connection *connection,
                                                         size_t bytes, char **data) {
-    struct fs_verbs_link *link = fs_verbs_extend_chain(connection, IBV_SEND_INLINE);
-    link->segment.addr = (uintptr_t)link->inline_data;
-    link->segment.length = (uint32_t)bytes;
-    *data = link->inline_data;
-    return &link->request;
+    struct fs_verbs_request *next = fs_verbs_extend_chain(connection, IBV_SEND_INLINE);
+    next->segment.addr = (uintptr_t)next->inline_data;
+    next->segment.length = (uint32_t)bytes;
+    *data = next->inline_data;
+    return &next->request;
 }
 
 // Before the first connection: posts buffers for sends of up to `bytes`, which `receive` then gets
