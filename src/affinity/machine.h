@@ -37,6 +37,7 @@ int fs_machine_own_part(const fs_machine *machine, fs_level level);
 static inline const char *fs_level_name(fs_level level) {
     static const char *const names[FS_LEVELS] = {"Package", "Die",     "NUMANode", "L3Cache",
                                                  "L2Cache", "L1Cache", "Core",     "PU"};
+    assert(level < FS_LEVELS);
     return names[level];
 }
 

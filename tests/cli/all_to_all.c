@@ -71,7 +71,7 @@ static void print_outcome(MPI_Win win) {
 
 int main(void) {
     test_start();
-    MPI_Aint bytes = sizeof(segment) + ranks * sizeof(int64_t[WORDS]);
+    MPI_Aint bytes = (MPI_Aint)(sizeof(segment) + ranks * sizeof(int64_t[WORDS]));
     segment *own = must_allocate(bytes);
     MPI_Win win;
     MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);

@@ -27,12 +27,13 @@ first)
     printf '#!/bin/sh\nexec %q on-guest "$@"\n' "$PWD/$0" >/run/on-guest
     chmod +x /run/on-guest
     export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=/run/on-guest
-    launch='mpiexec.hydra -localhost 10.0.0.1 -hosts 10.0.0.1,10.0.0.2'
+    launch=(mpiexec.hydra -localhost 10.0.0.1 -hosts '10.0.0.1,10.0.0.2')
     "$BUILD/bin/farside-info" | grep -E '^  rxe0 port 1 .*; cable port 1 ' || exit
-    said=$(FARSIDE_VERBOSE=1 timeout -k 5 120 $launch -n 4 "$BUILD/tests/cli/all_to_all" 2>&1) &&
-        [[ $(grep -c 'verbs: using cable port 1' <<<"$said") == 4 && $said == *'rdma, '* ]] ||
-        { echo "$said" && exit 1; }
-    LAUNCHER=$launch FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
+    source tests/cli/check.bash
+    FARSIDE_VERBOSE=1 expect 0 timeout -k 5 120 "${launch[@]}" -n 4 "$BUILD/tests/cli/all_to_all"
+    lines 4 'verbs: using cable port 1'
+    lines 1 '^rdma, '
+    LAUNCHER=${launch[*]} FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
         tests/run rma/{active_target,dynamic,locks,passive} || exit
     received=$(</sys/class/infiniband/cable/ports/1/hw_counters/rcvd_pkts)
     echo "$received RoCE packets reached the first guest"

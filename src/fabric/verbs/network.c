@@ -30,7 +30,7 @@ static port_list usable_ports(void) {
     const fs_verbs_port *all;
     size_t count;
     if (fs_verbs_ports(&all, &count) != MPI_SUCCESS) return usable;
-    for (size_t i = 0; i < count && usable.count < FS_LENGTH(usable.ports); i++)
+    for (size_t i = 0; i < count && usable.count < FS_VERBS_PROBED_PORTS; i++)
         if (all[i].objection == FS_PORT_USABLE) usable.ports[usable.count++] = &all[i];
     return usable;
 }
@@ -54,9 +54,10 @@ static bool seem_connected(const fs_verbs_port *a, const fs_verbs_port *b) {
 
 // The first of the fastest ports stands for the network, so that all ranks take the same one.
 static const fs_verbs_port *guess_port(const port_list *usable) {
-    const fs_verbs_port *fastest = NULL, *best = NULL;
-    for (size_t i = 0; i < usable->count; i++)
-        if (!fastest || fs_verbs_megabits(usable->ports[i]) > fs_verbs_megabits(fastest))
+    if (usable->count == 0) return NULL;
+    const fs_verbs_port *fastest = usable->ports[0], *best = NULL;
+    for (size_t i = 1; i < usable->count; i++)
+        if (fs_verbs_megabits(usable->ports[i]) > fs_verbs_megabits(fastest))
             fastest = usable->ports[i];
     for (size_t i = 0; i < usable->count; i++)
         if (seem_connected(usable->ports[i], fastest) && is_better(usable->ports[i], best))
