@@ -15,6 +15,8 @@ static _Thread_local __attribute__((tls_model("local-dynamic"))) struct {
 } last;
 
 static void (*abort_others)(int exit_status);
+static void (*lost_peer_handler)(int peer, const char *cause);
+static void (*fatal_handler)(const char *cause);
 static bool peers_may_leave;
 
 void fs_error_describe(int error_class, const char *format, ...) {
@@ -37,6 +39,7 @@ void fs_fatal(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    if (fatal_handler) fatal_handler(cause);
     fs_log("fatal", "%s", cause);
     fs_abort_job(EXIT_FAILURE);
 }
@@ -51,6 +54,10 @@ void fs_abort_job(int exit_status) {
 void fs_lose_peer(int peer, const char *cause) {
     enum { LAUNCHER_GRACE_S = 1 };
     if (peers_may_leave) return;
+    if (lost_peer_handler) {
+        lost_peer_handler(peer, cause);
+        return;
+    }
     sleep(LAUNCHER_GRACE_S);
     fs_fatal("lost rank %d: %s", peer, cause);
 }
@@ -58,3 +65,7 @@ void fs_lose_peer(int peer, const char *cause) {
 void fs_expect_peers_to_leave(bool expected) { peers_may_leave = expected; }
 
 void fs_on_abort(void (*abort_job)(int exit_status)) { abort_others = abort_job; }
+
+void fs_on_lost_peer(void (*handler)(int peer, const char *cause)) { lost_peer_handler = handler; }
+
+void fs_on_fatal(void (*handler)(const char *cause)) { fatal_handler = handler; }

@@ -38,4 +38,10 @@ void fs_expect_peers_to_leave(bool expected);
 // The boot layer registers how to take the other ranks down.
 void fs_on_abort(void (*abort_job)(int exit_status));
 
+// For farside-doctor, which must outlive what it reports. A handler runs on the thread that meets
+// the fault, under the engine lock. That for lost peers takes the place of ending the job. That for
+// fatal faults ends the job by returning.
+void fs_on_lost_peer(void (*handler)(int peer, const char *cause));
+void fs_on_fatal(void (*handler)(const char *cause));
+
 #endif

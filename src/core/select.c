@@ -20,6 +20,12 @@ typedef struct {
 
 enum { NOBODY = -1 };
 
+static void (*failed_start_observer)(const fs_component *component);
+
+void fs_on_failed_start(void (*observer)(const fs_component *component)) {
+    failed_start_observer = observer;
+}
+
 static size_t count_components(const fs_framework *framework) {
     size_t count = 0;
     while (count < FS_MAX_COMPONENTS && framework->components[count]) count++;
@@ -116,6 +122,7 @@ static int try_start(selector_run *run, size_t index) {
     int lot = STARTED; // ranks that fail draw lots for which of them gives the reason
     if (selection->start(component, selection->subject) != MPI_SUCCESS) {
         strike(run, index, fs_error_cause());
+        if (failed_start_observer) failed_start_observer(component);
         fs_random_bytes(&lot, sizeof lot);
         lot /= 2;
     }

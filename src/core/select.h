@@ -55,4 +55,8 @@ int fs_select_forced(const fs_framework *framework, const fs_component **out);
 // One component's bid. After FS_CANNOT_RUN, fs_error_cause() is the reason.
 int fs_component_query(const fs_component *component, const void *subject);
 
+// For farside-doctor: the observer hears of each candidate that fails to start on this rank, and
+// can read the reason from fs_error_cause().
+void fs_on_failed_start(void (*observer)(const fs_component *component));
+
 #endif

@@ -44,6 +44,8 @@ int fs_mtl_init(void) {
     return fs_job.nodes > 1 ? MPI_SUCCESS : fs_boot_fence();
 }
 
+const char *fs_mtl_component_name(void) { return between_nodes->base.name; }
+
 // No rank closes a connection until every rank's messages have left. The agent takes in what the
 // slower ranks still send.
 static void await_other_nodes(void) {

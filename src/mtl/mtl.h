@@ -37,6 +37,9 @@ int fs_mtl_init(void);
 // Call after a barrier: waits until everything queued has left, then closes.
 void fs_mtl_finalize(void);
 
+// The name of the component that carries messages to other nodes.
+const char *fs_mtl_component_name(void);
+
 void fs_mtl_listen(fs_channel channel, fs_mtl_handler *handler);
 
 // Sends `payload` (or none, if NULL) at once, to any rank, this one included. `sent` completes,
