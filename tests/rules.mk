@@ -5,6 +5,7 @@ test_programs = $(patsubst %.c,$(BUILD)/%,$(call sources,$1))
 UNIT_TESTS := $(call test_programs,tests/unit)
 MPI_TESTS := $(call test_programs,tests/mpi tests/cli)
 FAULTY_PATTERN := $(BUILD)/tests/cli/faulty_pattern
+FAULTY_DOCTOR := $(BUILD)/tests/cli/faulty_doctor
 
 $(BUILD)/obj/tests/%.o: FILE_FLAGS := -Wno-conversion
 
@@ -20,6 +21,13 @@ $(MPI_TESTS) $(FAULTY_PATTERN): | $(LIBRARY)
 $(BUILD)/tests/cli/faulty_bench: $(call objects,bench/common bench/rma)
 $(FAULTY_PATTERN): $(call objects,bench/common bench/pattern tests/cli/faulty_bench.c)
 
+$(FAULTY_DOCTOR): $(call objects,tools/farside-doctor tests/cli/faulty_bench.c) $(ARCHIVE)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LDLIBS) -o $@
+
+$(BUILD)/tests/unit/doctor: $(call objects,$(addprefix tools/farside-doctor/, \
+    diagnose_*.c findings.c groups.c options.c schedule.c speeds.c))
+
 # The second lacks the symbols that rdma-core has gained since 2020.
 VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1 $(BUILD)/tests/verbs-double/old/libibverbs.so.1
 $(BUILD)/tests/verbs-double/old/libibverbs.so.1: HIDING := -Wl,--version-script=tests/verbs-double/old.map
@@ -34,7 +42,8 @@ $(PLAIN_LIBRARY): $(filter-out $(call objects,src/osc/components.c),$(LIBRARY_OB
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
 
-test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(VERBS_DOUBLE) $(PLAIN_LIBRARY)
+test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(FAULTY_DOCTOR) $(VERBS_DOUBLE) \
+               $(PLAIN_LIBRARY)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')

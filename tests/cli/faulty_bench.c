@@ -1,4 +1,4 @@
-// Linked with a benchmark, this is a library with the fault that TEST_FAULT names.
+// Linked with a benchmark or the doctor, this is a library with the fault that TEST_FAULT names.
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>

@@ -18,6 +18,7 @@ check_mpich_abi "$examples" "$tree/bin/mpiexec"
 check_pkg_config "$examples" "$tree" "$tree/lib/pkgconfig"
 check_cmake "$examples" "$tree" -DMPI_HOME="$tree"
 expect 0 "$tree/bin/mpiexec" -n 2 "$tree/bin/farside-bench"
+expect 0 "$tree/bin/mpiexec" -n 2 "$tree/bin/farside-doctor"
 
 expect 0 run_make uninstall PREFIX="$tree"
 expect 0 listing "$tree"
