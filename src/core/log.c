@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static int own_rank;
+static atomic_int own_rank; // a watchdog may read it during start-up
 static bool is_verbose;
 
 void fs_log_set_rank(int rank) { own_rank = rank; }

@@ -36,15 +36,18 @@ static void make_healthy_job(int count) {
 }
 
 // NOBODY stands for any node.
-#define FOR_LINKS(link, origin, target)                                                            \
-    for (link_facts *link = links; link < links + job.link_count; link++)                          \
-        if (((origin) == NOBODY || link->from == (origin)) &&                                      \
-            ((target) == NOBODY || link->to == (target)))
+static bool joins(const link_facts *link, int from, int to) {
+    return (from == NOBODY || link->from == from) && (to == NOBODY || link->to == to);
+}
 
-static void cut(int from, int to) { FOR_LINKS(link, from, to) link->state = LINK_UNREACHABLE; }
+static void cut(int from, int to) {
+    for (int i = 0; i < job.link_count; i++)
+        if (joins(&links[i], from, to)) links[i].state = LINK_UNREACHABLE;
+}
 
 static void slow_down(int from, int to, measure which, double factor) {
-    FOR_LINKS(link, from, to) link->best_ns[which] *= factor;
+    for (int i = 0; i < job.link_count; i++)
+        if (joins(&links[i], from, to)) links[i].best_ns[which] *= factor;
 }
 
 static void expect_counts(int finding_count, int note_count) {
@@ -165,7 +168,7 @@ static void slow_needs_good_evidence(FS_UNUSED void **state) {
     COPY_TEXT(nodes[2].boot_id, "same");
     expect_counts(0, 1);
     COPY_TEXT(nodes[2].boot_id, "other");
-    FOR_LINKS(link, 0, 1) link->measurements = 1;
+    for (int i = 0; i < job.link_count; i++) links[i].measurements = 1;
     expect_counts(0, 1);
     expect_sentence(0, "1 of the links seemed slow");
 }
