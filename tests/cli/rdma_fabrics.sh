@@ -56,6 +56,8 @@ lines 1 'FARSIDE_RDMA_SERVICE_LEVEL is "16"; it must be a whole number from 0 to
 both_ends='from double0 port 2 on .+ \(fd00:.+\) to double0 port 2 on .+ \(fd00:.+\)'
 FARSIDE_LINK_TIMEOUT=1 DOUBLE_NETWORKS_1=-100 expect 1 mpiexec -n 2 late_receiver 9
 says "farside\[0\].*lost rank 1: it has been unreachable for 1 s, $both_ends"
+FARSIDE_LINK_TIMEOUT=1 DOUBLE_PROFILE_1=connectx6 expect 1 mpiexec -n 2 late_receiver 9
+says 'lost rank 1: .*no route from RoCE over IPv6 to InfiniBand'
 FARSIDE_LINK_TIMEOUT=$((2 * ${TIME_FACTOR:-1})) expect 0 mpiexec -n 2 late_receiver $((1 + 2 * ${TIME_FACTOR:-1}))
 # The double refuses a queue pair that would never send a lost packet again.
 FARSIDE_LINK_TIMEOUT=0 expect 0 mpiexec -n 2 all_to_all

@@ -33,6 +33,8 @@ first)
     FARSIDE_VERBOSE=1 expect 0 timeout -k 5 120 "${launch[@]}" -n 4 "$BUILD/tests/cli/all_to_all"
     lines 4 'verbs: using cable port 1'
     lines 1 '^rdma, '
+    expect 0 timeout -k 5 120 "${launch[@]}" -n 2 "$BUILD/bin/farside-doctor" --timeout 60
+    echo "$output"
     LAUNCHER=${launch[*]} FOLDERS=mpi ROUTES=cluster TIME_FACTOR=5 \
         tests/run rma/{active_target,dynamic,locks,passive} || exit
     received=$(</sys/class/infiniband/cable/ports/1/hw_counters/rcvd_pkts)

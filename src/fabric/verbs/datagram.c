@@ -1,6 +1,7 @@
 #include "fabric/verbs/datagram.h"
 
 #include <errno.h>
+#include <netinet/in.h>
 #include <string.h>
 
 enum { QUEUE_KEY = 0x46617273, ROUTING_HEADER_BYTES = 40, SMALLEST_MTU = 256 };
@@ -57,9 +58,20 @@ void fs_verbs_datagrams_close(fs_verbs_datagrams *queue) {
     *queue = (fs_verbs_datagrams){0};
 }
 
+// Only InfiniBand has LIDs.
+static const char *kind_of(const fs_verbs_address *address) {
+    if (address->lid) return "InfiniBand";
+    return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)address->gid.raw) ? "RoCE over IPv4"
+                                                                           : "RoCE over IPv6";
+}
+
 int fs_verbs_datagram_send(fs_verbs_datagrams *queue, int receiver, const fs_verbs_address *address,
                            fs_verbs_datagram datagram) {
     if (!fs_verbs_datagrams_have_room(queue)) return MPI_SUCCESS;
+    const char *own_kind = kind_of(&queue->device->address);
+    if (strcmp(own_kind, kind_of(address)) != 0)
+        return fs_error(MPI_ERR_OTHER, "there is no route from %s to %s", own_kind,
+                        kind_of(address));
     struct ibv_ah_attr route = fs_verbs_path_to(queue->device, address);
     struct ibv_ah *path = fs_ibv.ibv_create_ah(queue->device->domain, &route);
     if (!path) return fs_error(MPI_ERR_OTHER, "there is no route: %m");

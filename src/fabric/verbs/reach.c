@@ -5,7 +5,6 @@
 #include "core/wait.h"
 #include "fabric/verbs/datagram.h"
 
-#include <netinet/in.h>
 #include <string.h>
 
 enum {
@@ -93,15 +92,6 @@ void fs_verbs_reach_end(void) {
     while (prober_count > 0) close_prober(&probers[--prober_count]);
 }
 
-static bool is_ipv4(const fs_verbs_address *address) {
-    return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)address->gid.raw);
-}
-
-// Only InfiniBand has LIDs.
-static bool are_alike(const fs_verbs_address *a, const fs_verbs_address *b) {
-    return !a->lid == !b->lid && is_ipv4(a) == is_ipv4(b);
-}
-
 static int common_prefix_bytes(const fs_verbs_address *a, const fs_verbs_address *b) {
     int bytes = 0;
     while (bytes < (int)sizeof a->gid.raw && a->gid.raw[bytes] == b->gid.raw[bytes]) bytes++;
@@ -126,8 +116,7 @@ static bool ask_unanswered(struct prober *prober, int rank, const fs_verbs_reach
         const fs_verbs_address *address = &other->ports[index].address;
         if ((prober->reaches | prober->left_out) >> index & 1) continue;
         uint64_t start_ns = fs_now_ns();
-        if (are_alike(own, address) &&
-            (unroutable_ns < ROUTING_BUDGET_NS || is_closest(own, other, index)) &&
+        if ((unroutable_ns < ROUTING_BUDGET_NS || is_closest(own, other, index)) &&
             fs_verbs_datagram_send(&prober->datagrams, rank, address, question) == MPI_SUCCESS) {
             has_asked = true;
         } else {
