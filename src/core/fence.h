@@ -9,8 +9,9 @@
 FS_ALWAYS_INLINE void fs_fence(void) {
 #ifdef __x86_64__
     // A locked instruction is a full fence here. The compiler's own takes 6 ns more, since it
-    // rewrites the return address that the caller is about to load.
-    __asm__ volatile("lock orl $0, -136(%%rsp)" : : : "memory", "cc");
+    // rewrites the return address that the caller is about to load. This word is the red zone's
+    // last, so memcheck allows it, and it keeps its value.
+    __asm__ volatile("lock orl $0, -128(%%rsp)" : : : "memory", "cc");
 #else
     atomic_thread_fence(memory_order_seq_cst);
 #endif
