@@ -35,15 +35,19 @@ $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F) $(HIDING) $^ -o $@
 
-# The library again, with the table of window components from tests/component, for the route "plain".
+# The library again, with one file replaced: by the table of window components from tests/component,
+# for the route "plain"; and by watches that never fire, for tests/roce/run.
 PLAIN_LIBRARY := $(BUILD)/tests/component/$(notdir $(LIBRARY)).1
-$(PLAIN_LIBRARY): $(filter-out $(call objects,src/osc/components.c),$(LIBRARY_OBJECTS)) \
-                  $(call objects,tests/component)
+STALE_LIBRARY := $(BUILD)/tests/stale/$(notdir $(LIBRARY)).1
+library_replacing = $(filter-out $(call objects,$1),$(LIBRARY_OBJECTS)) $(call objects,$2)
+$(PLAIN_LIBRARY): $(call library_replacing,src/osc/components.c,tests/component)
+$(STALE_LIBRARY): $(call library_replacing,src/core/page_watch.c,tests/stale)
+$(PLAIN_LIBRARY) $(STALE_LIBRARY):
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
 
 test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(FAULTY_DOCTOR) $(VERBS_DOUBLE) \
-               $(PLAIN_LIBRARY)
+               $(PLAIN_LIBRARY) $(STALE_LIBRARY)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')

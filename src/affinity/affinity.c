@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE (2 * FS_MIB)
-
 enum { FEW_PAGES = 4 };
 
 extern const fs_affinity_component fs_affinity_first_touch, fs_affinity_hwloc;
@@ -94,7 +92,7 @@ static bool advise_populate(pages range) {
 // Linux 5.14.
 static int populate(pages range) {
     pages huge =
-        pages_between((uintptr_t)range.start, (uintptr_t)range.start + range.bytes, HUGE_PAGE);
+        pages_between((uintptr_t)range.start, (uintptr_t)range.start + range.bytes, FS_HUGE_PAGE);
     if (huge.bytes) madvise(huge.start, huge.bytes, MADV_HUGEPAGE);
     if (range.bytes > FEW_PAGES * fs_page_size()) {
         if (advise_populate(range)) return MPI_SUCCESS;

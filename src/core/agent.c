@@ -82,11 +82,12 @@ static fs_rest serve(uint64_t *last_work_ns) {
     return arm();
 }
 
-// Returns how long the agent may then sleep, or NULL if it keeps no watch.
+// Returns how long the agent may then sleep, or NULL if it keeps no watch. While it is needed,
+// events wake it instead.
 static const struct timespec *look_around(void) {
     static const struct timespec quiet = {.tv_nsec = WATCH_NS}, busy = {.tv_nsec = BUSY_WATCH_NS};
-    if (!agent.is_watch_busy) return NULL;
-    if (agent.needs > 0 || agent.relieving_threads > 0) return &quiet;
+    if (!agent.is_watch_busy || agent.needs > 0) return NULL;
+    if (agent.relieving_threads > 0) return &quiet;
     return fs_progress_poll_sources() || agent.is_watch_busy() ? &busy : &quiet;
 }
 
@@ -202,7 +203,7 @@ int fs_agent_need(void) {
 
 void fs_agent_release(void) {
     if (agent.needs == 1 && on_duty()) go_off_duty();
-    agent.needs--;
+    if (--agent.needs == 0 && agent.is_watch_busy) eventfd_write(agent.alarm, 1);
 }
 
 int fs_agent_put_on_call(bool (*serve_summons)(void)) {

@@ -25,6 +25,7 @@
 
 #define FS_KIB ((size_t)1 << 10)
 #define FS_MIB ((size_t)1 << 20)
+#define FS_HUGE_PAGE (2 * FS_MIB)
 #define FS_CACHE_LINE 64
 
 // `alignment` is a power of two.

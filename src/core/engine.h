@@ -36,6 +36,18 @@ static inline void fs_engine_enter(void) {
         fs_engine_enter_by_mutex();
 }
 
+// Entering without any call, for a caller that would otherwise have to save its registers. Where
+// the first holds, the second may follow. If that fails, the caller is not inside, but must still
+// leave.
+static inline bool fs_engine_seems_reserved(void) {
+    return FS_LIKELY(fs_engine_thread.depth == 0) && FS_LIKELY(fs_engine_thread.has_reservation);
+}
+
+static inline bool fs_engine_enter_reserved(void) {
+    fs_engine_thread.depth = 1;
+    return fs_engine_set_occupied(true);
+}
+
 static inline void fs_engine_leave(void) {
     if (FS_UNLIKELY(--fs_engine_thread.depth > 0)) return;
     if (FS_UNLIKELY(!fs_engine_thread.has_reservation))

@@ -5,8 +5,9 @@
 
 #include "core/context.h"
 #include "core/heap.h"
+#include "core/span.h"
 
-enum { FS_NODE_STRIPES = 16, FS_NODE_OFFERS = 16 };
+enum { FS_NODE_STRIPES = 16, FS_NODE_OFFERS = 16, FS_NODE_LEASES = 16 };
 
 typedef enum {
     FS_ABSENT,    // it is not in a wait, but may be about to begin one
@@ -15,6 +16,11 @@ typedef enum {
 } fs_presence;
 
 typedef enum { FS_NO_AGENT, FS_AGENT_AWAKE, FS_AGENT_RESTING, FS_AGENT_SUMMONED } fs_agent_state;
+
+typedef struct {
+    _Alignas(FS_CACHE_LINE) atomic_bool held;
+    bool may_be_leased; // guarded by the stripe itself
+} fs_stripe;
 
 typedef struct {
     // Written by the owner before fs_node_open returns.
@@ -33,9 +39,13 @@ typedef struct {
     // Work that peers ask the owner to do on its memory, or zeros.
     _Alignas(FS_CACHE_LINE) atomic_uint offers[FS_NODE_OFFERS];
     // The locks on accumulates into the owner's memory.
+    fs_stripe stripes[FS_NODE_STRIPES];
+    // The parts of that memory which the NIC has; see osc/fragment/leases.h.
     struct {
-        _Alignas(FS_CACHE_LINE) atomic_bool held;
-    } stripes[FS_NODE_STRIPES];
+        _Alignas(FS_CACHE_LINE) atomic_uint listed; // a bit for each lease
+        atomic_uint disputed;                       // and for each that a CPU is waiting for
+        fs_shared_span ranges[FS_NODE_LEASES], disputes[FS_NODE_LEASES];
+    } leases;
 } fs_mailbox;
 
 typedef struct {

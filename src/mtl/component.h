@@ -3,6 +3,7 @@
 #ifndef FS_MTL_COMPONENT_H
 #define FS_MTL_COMPONENT_H
 
+#include "mtl/direct.h"
 #include "mtl/mtl.h"
 
 // Starts each message. Its header and its payload follow, each padded to 8 bytes. It is one word
@@ -37,6 +38,7 @@ typedef struct {
     // of a payload from `position` on behind it, without a copy. Returns how many bytes of that.
     size_t (*send_in_place)(int peer, size_t packet_bytes, const fs_buffer *payload,
                             size_t position);
+    const fs_mtl_direct *direct; // optional
 } fs_mtl_component;
 
 // Hands over bytes that arrived from `source`, and returns how many were used. The rest are the

@@ -48,6 +48,8 @@ static send_queue *send_queue_to(int peer) {
     return made;
 }
 
+const fs_mtl_direct *fs_mtl_direct_to(int peer) { return send_queue_to(peer)->component->direct; }
+
 static void list_unfinished(send_queue *out) {
     if (out->listed) return;
     out->listed = true;

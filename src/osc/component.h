@@ -26,7 +26,7 @@ static inline bool fs_osc_needs_network(const fs_osc_subject *subject, const cha
 typedef struct {
     bool crosses_nodes;
     bool uses_keys;    // it reaches only exposed memory, and is given only puts and gets
-    bool has_atomics;  // on aligned 8-byte words; window locks and word mode then use them
+    bool has_atomics;  // on aligned 8-byte words; window locks and accumulates then use them
     bool has_contexts; // its links work in side contexts too
     // A transfer of many blocks that are shorter than this goes faster packed into messages.
     size_t least_block_bytes;
@@ -56,9 +56,10 @@ typedef struct {
     void *state;               // the component's
 } fs_osc_link;
 
-// One 8-byte aligned word. `result`, unless NULL, gets the old value by the time of completion.
+// One 8-byte aligned word. `result`, unless NULL, gets the old value by the time of completion. A
+// read must not write the word back, as an addition of 0 would.
 typedef struct {
-    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP } kind;
+    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP, FS_OSC_WORD_READ } kind;
     uint64_t address, operand, comparand;
     void *result;
 } fs_osc_atomic;
@@ -83,7 +84,7 @@ typedef struct fs_osc_component {
     fs_osc_small_function *issue_small;   // optional
     // With `has_atomics`. Atomic against the same from any rank, but not against a CPU, and in no
     // order.
-    int (*issue_atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
+    void (*issue_atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
     // Sees to it that a sequence number will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t sequence);
     bool (*is_complete)(fs_osc_link *link, uint64_t sequence);

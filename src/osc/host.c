@@ -1,9 +1,11 @@
 #include "osc/host.h"
 
+#include "osc/access/lease_holder.h"
 #include "osc/endpoint/message.h"
 #include "osc/sync/gate.h"
 #include "osc/sync/lock_protocol.h"
 #include "osc/window/dynamic.h"
+#include "osc/window/lease_owner.h"
 #include "osc/window/window.h"
 
 static fs_osc_link *find_link(uint64_t window, int sender, int source) {
@@ -30,6 +32,12 @@ static bool serve(fs_osc_link *link, fs_osc_message message, fs_osc_answer *answ
     case FS_MESSAGE_LOCATE: fs_win_describe_attached(sender, message.argument, answer); break;
     case FS_MESSAGE_REVOKE: fs_peer_revoke(sender, message.argument); break;
     case FS_MESSAGE_REVOKED: fs_win_take_revoked(win); break;
+    case FS_MESSAGE_LEASE:
+        fs_lease_grant_to(sender, message.argument, fs_win_exposed_at(win, message.argument),
+                          answer);
+        break;
+    case FS_MESSAGE_LEASE_RECALL: fs_peer_give_lease_back(sender, message.argument); break;
+    case FS_MESSAGE_LEASE_RETURNED: fs_lease_take_back(sender, message.argument); break;
     case FS_MESSAGE_LOCK:
     case FS_MESSAGE_UNLOCK: return fs_lock_serve(sender, message);
     case FS_MESSAGE_NOTIFY:

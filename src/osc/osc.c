@@ -5,10 +5,12 @@
 #include "comm/coll.h"
 #include "core/cma.h"
 #include "core/wait.h"
+#include "osc/access/lease_holder.h"
 #include "osc/host.h"
 #include "osc/monitor/watch.h"
 #include "osc/select.h"
 #include "osc/sync/gate.h"
+#include "osc/window/lease_owner.h"
 #include "osc/window/region.h"
 
 #include <limits.h>
@@ -24,7 +26,11 @@ void fs_win_destroy(fs_win *win) {
     fs_win_unregister(win);
     fs_win_close_record(win);
     fs_gate_destroy(win);
-    while (!LIST_EMPTY(&win->peers)) fs_peer_destroy(LIST_FIRST(&win->peers));
+    fs_win_drop_leases(win);
+    for (fs_osc_peer *peer; (peer = LIST_FIRST(&win->peers));) {
+        fs_peer_close_atomics(peer);
+        fs_peer_destroy(peer);
+    }
     fs_win_detach_all(win);
     fs_win_drop_component(win);
     fs_win_release_memory(win);

@@ -57,6 +57,9 @@ on_double() { FARSIDE_NODES=2 LD_LIBRARY_PATH=$BUILD/tests/verbs-double run 2 wa
 on_double mixed
 holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 10013, 3]'
 on_double counter
+holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 9993, 7]'
+holds 'list(windows[0]["advice"]) == ["flush_less"]'
+FARSIDE_NIC_ATOMICS_AFTER=0 on_double counter
 holds 'list(windows[0]["advice"]) == ["flush_less", "use_word_mode"]'
 
 run 2 watched many-windows

@@ -5,7 +5,7 @@
 
 #if FS_HAVE_UCX
 #include "core/wait.h"
-#include "fabric/ucx/ucx.h"
+#include "fabric/ucx/memory.h"
 #include "osc/component.h"
 
 #include <stdlib.h>
@@ -67,7 +67,7 @@ static void a_put_from_a_window_gets_its_handle(FS_UNUSED void **state) {
     assert_int_equal(fs_osc_ucx.import(&link, &packed, &key), MPI_SUCCESS);
 
     assert_ptr_equal(handle_for_put(&link, key, source + BYTES, target),
-                     ((fs_ucx_memory *)exposed_source)->handle);
+                     ((fs_registration *)exposed_source)->handle);
     assert_null(handle_for_put(&link, key, source + BYTES + 1, target)); // it runs past the end
     fs_osc_ucx.withdraw(exposed_source);
     assert_null(handle_for_put(&link, key, source, target));

@@ -13,7 +13,11 @@
 nic_state nic = {.lock = PTHREAD_MUTEX_INITIALIZER, .stalled = PTHREAD_COND_INITIALIZER};
 
 static struct ibv_device devices[MAX_DEVICES];
-static struct ibv_context contexts[MAX_DEVICES];
+static struct verbs_context contexts[MAX_DEVICES];
+
+static int32_t index_of(const struct ibv_context *context) {
+    return (int32_t)(context->device - devices);
+}
 
 socklen_t socket_name(int pid, struct sockaddr_un *name) {
     *name = (struct sockaddr_un){AF_UNIX};
@@ -55,8 +59,8 @@ static union ibv_gid gid_of(identity owner) {
 }
 
 identity identity_of(const struct ibv_context *context) {
-    return (identity){setup.links[context - contexts].network, setup.node, nic.pid, nic.file,
-                      (int32_t)(context - contexts)};
+    return (identity){setup.links[index_of(context)].network, setup.node, nic.pid, nic.file,
+                      index_of(context)};
 }
 
 uint16_t lid_of(identity owner) {
@@ -87,8 +91,20 @@ struct ibv_device **ibv_get_device_list(int *count) {
 
 void ibv_free_device_list(struct ibv_device **list) { (void)list; }
 
+static int query_device_ex(struct ibv_context *context,
+                           const struct ibv_query_device_ex_input *input,
+                           struct ibv_device_attr_ex *attributes, size_t size) {
+    REQUIRE(!input && size == sizeof *attributes, "an extended query of another version");
+    *attributes = (struct ibv_device_attr_ex){0};
+    if (setup.profile.pages_on_demand)
+        attributes->odp_caps = (struct ibv_odp_caps){
+            IBV_ODP_SUPPORT | IBV_ODP_SUPPORT_IMPLICIT,
+            {IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_WRITE | IBV_ODP_SUPPORT_READ}};
+    return ibv_query_device(context, &attributes->orig_attr);
+}
+
 struct ibv_context *ibv_open_device(struct ibv_device *which) {
-    if (nic.users++ > 0) return &contexts[which - devices];
+    if (nic.users++ > 0) return &contexts[which - devices].context;
     if (!nic.card) { // peers keep it mapped, so it serves every later opening too
         nic.pid = getpid();
         nic.file = memfd_create("verbs-double", MFD_CLOEXEC);
@@ -100,10 +116,14 @@ struct ibv_context *ibv_open_device(struct ibv_device *which) {
     socklen_t length = socket_name(nic.pid, &name);
     REQUIRE(bind(nic.socket, (struct sockaddr *)&name, length) == 0, "cannot bind: %m");
     for (int i = 0; i < setup.devices; i++)
-        contexts[i] = (struct ibv_context){&devices[i], queue_operations, .async_fd = nic.socket};
+        contexts[i] = (struct verbs_context){.query_device_ex = query_device_ex,
+                                             .sz = sizeof *contexts,
+                                             .context = {&devices[i], queue_operations,
+                                                         .async_fd = nic.socket,
+                                                         .abi_compat = __VERBS_ABI_IS_EXTENDED}};
     nic.closing = false;
     pthread_create(&nic.retrier, NULL, retry_stalled_sends, NULL);
-    return &contexts[which - devices];
+    return &contexts[which - devices].context;
 }
 
 int ibv_close_device(struct ibv_context *context) {
@@ -134,7 +154,7 @@ int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attrib
 int ibv_query_port(struct ibv_context *context, uint8_t port,
                    struct _compat_ibv_port_attr *attributes) {
     enum { ONE_LANE = 1, FOUR_LANES = 2, TEN_GIGABITS = 4, TWENTY_FIVE_GIGABITS = 32 };
-    int gigabits = setup.links[context - contexts].gigabits;
+    int gigabits = setup.links[index_of(context)].gigabits;
     bool is_up = port == LIVE_PORT && identity_of(context).network != DOWN;
     REQUIRE(gigabits == 10 || gigabits == 25 || gigabits == 100, "no link has %d Gb/s", gigabits);
     *(struct ibv_port_attr *)attributes =

@@ -14,6 +14,8 @@
 #undef ibv_query_port
 #undef ibv_reg_mr
 
+#include "traffic.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -23,7 +25,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-enum { MAX_KEYS = 1 << 16, MAX_QPS = 256, MAX_INLINE = 128, MAX_DEVICES = 4 };
+enum { MAX_KEYS = 1 << 16, MAX_QPS = 256, MAX_INLINE = 128 };
 enum { LIVE_PORT = 2 }; // each device's first port is down
 
 #define REQUIRE(condition, ...)                                                                    \
@@ -37,7 +39,7 @@ typedef struct {
     int max_qp, max_srq_wr; // a device without a shared receive queue has 0
     uint32_t max_inline, max_message;
     int reads_served, reads_begun;
-    bool has_atomics, is_infiniband, has_only_datagrams;
+    bool has_atomics, is_infiniband, has_only_datagrams, pages_on_demand;
     enum ibv_mtu mtu;
 } device_profile;
 
@@ -68,7 +70,7 @@ typedef struct {
     _Atomic uint32_t receiving_qps[MAX_QPS]; // their numbers, by slot
     struct key {
         _Atomic uint32_t value; // 0 while free; its slot, and above that a count of the slot's uses
-        int access;
+        int access, device;
         uintptr_t start, end;
     } keys[MAX_KEYS];
 } card;
@@ -92,7 +94,7 @@ typedef struct {
 typedef struct {
     struct ibv_send_wr wr;
     struct ibv_sge segment;
-    identity destination;
+    identity destination, source;
     char inline_data[MAX_INLINE];
     unsigned polls_to_wait;
     enum ibv_wc_status status;
@@ -162,7 +164,7 @@ bool can_reach(const struct ibv_context *from, identity to);
 
 // ---- memory.c
 
-void require_key(const card *owner, uint32_t key, uintptr_t start, size_t bytes, int access);
+void require_key(identity owner, uint32_t key, uintptr_t start, size_t bytes, int access);
 
 // ---- objects.c
 

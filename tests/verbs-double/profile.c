@@ -11,7 +11,7 @@ static const device_profile profiles[] = {
      .reads_served = 4, .reads_begun = 2, .has_atomics = true, .mtu = IBV_MTU_1024},
     {"connectx6", .max_qp = 1 << 17, .max_srq_wr = 32767, .max_inline = 828, .max_message = 1 << 30,
      .reads_served = 16, .reads_begun = 16, .has_atomics = true, .mtu = IBV_MTU_4096,
-     .is_infiniband = true},
+     .is_infiniband = true, .pages_on_demand = true},
     {"irdma", .max_qp = 4096, .max_inline = 101, .max_message = 0x7fffffff, .reads_served = 127,
      .reads_begun = 255, .mtu = IBV_MTU_1024},
     {"bnxt_re", .max_qp = 1 << 16, .max_srq_wr = 65535, .max_inline = 96, .max_message = 1 << 30,

@@ -15,6 +15,8 @@ typedef struct {
     uint32_t qp, qkey; // the second is 0 on a reliable connection
 } envelope;
 
+__attribute__((visibility("default"))) double_traffic double_posted;
+
 static request *request_at(const queue_pair *pair, size_t number) {
     return &pair->requests[number % pair->depth];
 }
@@ -26,7 +28,7 @@ static bool is_rdma(const request *work) {
 static struct iovec local_side(request *work, int access) {
     if (work->wr.send_flags & IBV_SEND_INLINE)
         return (struct iovec){work->inline_data, work->segment.length};
-    require_key(nic.card, work->segment.lkey, work->segment.addr, work->segment.length, access);
+    require_key(work->source, work->segment.lkey, work->segment.addr, work->segment.length, access);
     return (struct iovec){(void *)work->segment.addr, work->segment.length};
 }
 
@@ -43,8 +45,7 @@ static void land_oldest_write(queue_pair *pair) {
     late_write *write = STAILQ_FIRST(&pair->late_writes);
     STAILQ_REMOVE_HEAD(&pair->late_writes, link);
     pair->late_bytes -= write->bytes;
-    require_key(card_of(pair->peer), write->key, write->address, write->bytes,
-                IBV_ACCESS_REMOTE_WRITE);
+    require_key(pair->peer, write->key, write->address, write->bytes, IBV_ACCESS_REMOTE_WRITE);
     copy(pair->peer, true, (struct iovec){write->data, write->bytes}, write->address);
     free(write);
 }
@@ -58,8 +59,7 @@ void drop_late_writes(queue_pair *pair) {
 static void execute_write(queue_pair *pair, request *work) {
     struct iovec local = local_side(work, 0);
     uintptr_t address = work->wr.wr.rdma.remote_addr;
-    require_key(card_of(pair->peer), work->wr.wr.rdma.rkey, address, local.iov_len,
-                IBV_ACCESS_REMOTE_WRITE);
+    require_key(pair->peer, work->wr.wr.rdma.rkey, address, local.iov_len, IBV_ACCESS_REMOTE_WRITE);
     size_t bytes = local.iov_len < MOST_LATE_BYTES ? local.iov_len : MOST_LATE_BYTES;
     size_t early = local.iov_len - bytes;
     while (pair->late_bytes + bytes > MOST_LATE_BYTES) land_oldest_write(pair);
@@ -73,7 +73,7 @@ static void execute_write(queue_pair *pair, request *work) {
 }
 
 static void execute_read(request *work) {
-    require_key(card_of(work->destination), work->wr.wr.rdma.rkey, work->wr.wr.rdma.remote_addr,
+    require_key(work->destination, work->wr.wr.rdma.rkey, work->wr.wr.rdma.remote_addr,
                 work->segment.length, IBV_ACCESS_REMOTE_READ);
     copy(work->destination, false, local_side(work, IBV_ACCESS_LOCAL_WRITE),
          work->wr.wr.rdma.remote_addr);
@@ -86,7 +86,7 @@ static void execute_atomic(request *work) {
              old, value;
     REQUIRE(setup.profile.has_atomics, "the device has no atomics");
     REQUIRE(address % 8 == 0 && work->segment.length == 8, "an atomic is one aligned 8-byte word");
-    require_key(owner, work->wr.wr.atomic.rkey, address, 8, IBV_ACCESS_REMOTE_ATOMIC);
+    require_key(work->destination, work->wr.wr.atomic.rkey, address, 8, IBV_ACCESS_REMOTE_ATOMIC);
     while (atomic_exchange(&owner->atomic_unit_busy, true)) sched_yield();
     copy(work->destination, false, (struct iovec){&old, 8}, address);
     sched_yield();
@@ -179,6 +179,14 @@ static void inject_failure(queue_pair *pair) {
     pair->base.state = IBV_QPS_ERR;
 }
 
+static void count(const request *work) {
+    double_traffic *traffic = &double_posted;
+    traffic->requests++;
+    traffic->sends += work->wr.opcode == IBV_WR_SEND;
+    traffic->atomics += !is_rdma(work) && work->wr.opcode != IBV_WR_SEND;
+    if (is_rdma(work)) traffic->rdma_bytes[work->source.device] += work->segment.length;
+}
+
 static void accept_request(queue_pair *pair, const struct ibv_send_wr *wr) {
     REQUIRE(pair->base.state == IBV_QPS_RTS || pair->base.state == IBV_QPS_ERR,
             "queue pair %u is not ready to send", pair->base.qp_num);
@@ -190,7 +198,9 @@ static void accept_request(queue_pair *pair, const struct ibv_send_wr *wr) {
     REQUIRE(wr->num_sge == 1 && wr->sg_list->length <= setup.profile.max_message,
             "a request of %u bytes", wr->sg_list->length);
     request *work = request_at(pair, pair->posted++);
-    *work = (request){*wr, *wr->sg_list, pair->peer, .polls_to_wait = POLLS_BEFORE_RDMA};
+    *work = (request){*wr, *wr->sg_list, pair->peer, identity_of(pair->base.context),
+                      .polls_to_wait = POLLS_BEFORE_RDMA};
+    if (pair->base.qp_type == IBV_QPT_RC) count(work);
     if (pair->base.qp_type == IBV_QPT_UD) work->destination = *(identity *)(wr->wr.ud.ah + 1);
     if (!(wr->send_flags & IBV_SEND_INLINE)) return;
     REQUIRE(wr->opcode == IBV_WR_SEND || wr->opcode == IBV_WR_RDMA_WRITE,
@@ -202,6 +212,7 @@ static void accept_request(queue_pair *pair, const struct ibv_send_wr *wr) {
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **refused) {
     pthread_mutex_lock(&nic.lock);
+    double_posted.doorbells += qp->qp_type == IBV_QPT_RC;
     for (*refused = NULL; wr; wr = wr->next) accept_request((queue_pair *)qp, wr);
     if (!execute((queue_pair *)qp)) pthread_cond_signal(&nic.stalled);
     pthread_mutex_unlock(&nic.lock);
@@ -242,8 +253,8 @@ static bool take_arrival(void) {
         return to.qkey && recv(nic.socket, &to, sizeof to, 0) > 0;
     receive_queue *queue = receives_of(pair);
     receive into = queue->slots[queue->taken++ % queue->depth];
-    require_key(nic.card, into.segment.lkey, into.segment.addr, into.segment.length,
-                IBV_ACCESS_LOCAL_WRITE);
+    require_key(identity_of(pair->base.context), into.segment.lkey, into.segment.addr,
+                into.segment.length, IBV_ACCESS_LOCAL_WRITE);
     size_t lead = pair->base.qp_type == IBV_QPT_UD ? ROUTING_HEADER_BYTES : 0;
     struct iovec parts[] = {{&to, sizeof to},
                             {(char *)into.segment.addr + lead, into.segment.length - lead}};

@@ -3,6 +3,7 @@
 #define FS_COMM_P2P_MATCH_H
 
 #include "comm/p2p/queues.h"
+#include "mtl/direct.h"
 
 #include <sys/queue.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     uint64_t bytes;
     uint64_t send;    // the sender's cookie for the rendezvous; 0 if the data came along
     uint64_t address; // of the data, if it is contiguous; else 0
+    fs_mtl_key key;   // if another node may read it there; else zeros
 } fs_offer;
 
 // A message that waits for its receive. It comes from malloc.

@@ -1,5 +1,5 @@
-// Moves the data of a matched offer: with one copy between contiguous buffers on a node, else as
-// one message that lands in the receiver's buffer.
+// Moves the data of a matched offer: with one copy between contiguous buffers on a node, by the
+// receiver's NIC from a contiguous buffer on another, or else as one message.
 #include "comm/p2p/wire.h"
 
 #include "boot/boot.h"
@@ -8,6 +8,8 @@
 #include "core/map.h"
 #include "core/node.h"
 #include "core/progress.h"
+
+#include <stdlib.h>
 
 enum {
     // Below this, a system call costs more than the second copy that it saves.
@@ -38,8 +40,14 @@ static fs_transfer *holder_of(uint64_t cookie, side role, int peer) {
     return fits ? fs_map_find(&awaiting, cookie) : NULL;
 }
 
-uint64_t fs_rendezvous_expect_answer(fs_transfer *send, int peer) {
-    return issue_cookie(send, SENDER, peer);
+void fs_rendezvous_prepare(fs_transfer *send, int peer) {
+    const fs_mtl_direct *direct = fs_mtl_direct_to(peer);
+    size_t bytes = fs_buffer_bytes(&send->buffer);
+    send->offer = issue_cookie(send, SENDER, peer);
+    send->key = (fs_mtl_key){0};
+    send->exposure = direct && bytes > FS_MTL_INLINE_MAX && fs_buffer_is_contiguous(&send->buffer)
+                         ? direct->expose(fs_buffer_start(&send->buffer), bytes, &send->key)
+                         : NULL;
 }
 
 void fs_rendezvous_finalize(void) { fs_map_clear(&awaiting, NULL); }
@@ -78,6 +86,27 @@ static void read_directly(fs_transfer *receive, int source, const fs_offer *offe
     fs_transfer_finish_part(receive);
 }
 
+typedef struct {
+    fs_completion landed;
+    fs_transfer *receive;
+    int source;
+    uint64_t send;
+} remote_read;
+
+static void finish_remote_read(fs_completion *landed) {
+    remote_read *read = FS_CONTAINER(landed, remote_read, landed);
+    send_step(read->source, FS_WIRE_TAKEN, (fs_wire_step){.send = read->send}, NULL, NULL);
+    fs_transfer_finish_part(read->receive);
+    free(read);
+}
+
+static void read_remotely(fs_transfer *receive, int source, const fs_offer *offer, size_t bytes) {
+    remote_read *read = fs_allocate(sizeof *read);
+    *read = (remote_read){{finish_remote_read}, receive, source, offer->send};
+    fs_mtl_direct_to(source)->read(source, offer->address, offer->key, &receive->buffer, bytes,
+                                   &read->landed);
+}
+
 void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offer) {
     size_t bytes = FS_MIN(offer->bytes, fs_buffer_bytes(&receive->buffer));
     fs_wire_step step = {.send = offer->send};
@@ -92,6 +121,8 @@ void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offe
                fs_buffer_is_contiguous(&receive->buffer) &&
                can_attach(fs_job_node_index_of(source))) {
         read_directly(receive, source, offer, bytes);
+    } else if (offer->key.words[0] && fs_mtl_direct_to(source)) {
+        read_remotely(receive, source, offer, bytes);
     } else {
         step.receive = issue_cookie(receive, RECEIVER, source);
         send_step(source, FS_WIRE_PULL, step, NULL, NULL);
@@ -126,6 +157,8 @@ static bool handle_answer(int peer, const fs_wire_step *step) {
     fs_transfer *send = holder_of(step->send, SENDER, peer);
     if (!send || (step->lead.kind == FS_WIRE_SHARE && !is_share_of(send, step))) return false;
     send->offer = 0;
+    if (send->exposure) fs_mtl_direct_to(peer)->withdraw(send->exposure);
+    send->exposure = NULL;
     if (step->lead.kind != FS_WIRE_SHARE) fs_map_remove(&awaiting, step->send);
     switch (step->lead.kind) {
     case FS_WIRE_PULL: send_step(peer, FS_WIRE_DATA, *step, &send->buffer, &send->part); break;

@@ -31,7 +31,7 @@ static void send_offer(fs_transfer *send, fs_wire_kind kind) {
     fs_wire_offer header = {
         wire_envelope(fs_transfer_envelope(send), send->rank, kind),
         {fs_buffer_bytes(buffer), send->offer,
-         fs_buffer_is_contiguous(buffer) ? (uintptr_t)fs_buffer_start(buffer) : 0}};
+         fs_buffer_is_contiguous(buffer) ? (uintptr_t)fs_buffer_start(buffer) : 0, send->key}};
     fs_mtl_send(fs_transfer_envelope(send)->peer, FS_CHANNEL_MESSAGE, &header, sizeof header, NULL,
                 NULL);
 }
@@ -55,7 +55,7 @@ void fs_transfer_send(fs_transfer *send, bool synchronous) {
             wire_envelope(fs_transfer_envelope(send), send->rank, FS_WIRE_EAGER);
         fs_mtl_send(peer, FS_CHANNEL_MESSAGE, &header, sizeof header, &send->buffer, &send->part);
     } else {
-        send->offer = fs_rendezvous_expect_answer(send, peer);
+        fs_rendezvous_prepare(send, peer);
         send_offer(send, FS_WIRE_OFFER);
     }
 }

@@ -22,6 +22,8 @@ typedef struct fs_transfer {
     enum { FS_TRANSFER_SOUND, FS_TRANSFER_CANCELLED, FS_TRANSFER_FAULTED } fate;
     bool is_in_flight; // a receive whose sender is writing a share of it
     uint64_t offer;    // the cookie of a send whose rendezvous the receiver has not answered, or 0
+    void *exposure;    // of such a send's buffer, or NULL
+    fs_mtl_key key;    // to that
 } fs_transfer;
 
 void fs_transfers_init(void);

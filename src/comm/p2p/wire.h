@@ -47,8 +47,8 @@ static inline void fs_transfer_finish_part(fs_transfer *transfer) {
     if (--transfer->parts == 0 && transfer->finished) transfer->finished(transfer);
 }
 
-// The cookie by which the receiver's answers name a send that is about to be offered.
-uint64_t fs_rendezvous_expect_answer(fs_transfer *send, int peer);
+// Gives a send that is about to be offered its cookie, and its key if it can have one.
+void fs_rendezvous_prepare(fs_transfer *send, int peer);
 // Gets the data of an offer that `receive` has matched.
 void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offer);
 // Tells the sender that its offer is dropped.

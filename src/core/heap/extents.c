@@ -7,8 +7,6 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-#define HUGE_PAGE (2 * FS_MIB)
-
 enum { WORD_BITS = 64 };
 
 static struct table {
@@ -73,7 +71,7 @@ int fs_extent_take(size_t bytes, uint64_t *offset) {
     if (!table) FS_TRY(map_table());
     lock();
     size_t first =
-        take_run(grains_for(bytes), bytes >= HUGE_PAGE ? HUGE_PAGE / FS_EXTENT_GRAIN : 1);
+        take_run(grains_for(bytes), bytes >= FS_HUGE_PAGE ? FS_HUGE_PAGE / FS_EXTENT_GRAIN : 1);
     unlock();
     if (!first)
         return fs_error(MPI_ERR_NO_MEM,

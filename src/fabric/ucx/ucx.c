@@ -4,6 +4,7 @@
 #include "core/agent.h"
 #include "core/map.h"
 #include "core/wait.h"
+#include "fabric/ucx/memory.h"
 #include "fabric/ucx/thread.h"
 
 #include <glob.h>
@@ -145,7 +146,8 @@ static fs_rest arm_worker(void) {
     return fs_now_ns() < quiet_from_ns ? FS_REST_NAP : FS_REST_SLEEP;
 }
 
-static fs_source source = {.poll = poll_worker, .arm = arm_worker, .costly = true};
+static fs_source source = {
+    .poll = poll_worker, .arm = arm_worker, .inspect = fs_registration_cache_tidy, .costly = true};
 
 // UCX aborts the process if it runs out of descriptors while it starts.
 static int check_descriptors(void) {
@@ -168,6 +170,7 @@ int fs_ucx_open(bool was_asked_for) {
             destroy();
             return status;
         }
+        fs_ucx_memory_open(transports == HAS_RDMA);
         fs_progress_watch(events);
         fs_progress_add(&source);
         fs_agent_attend();
@@ -180,6 +183,7 @@ void fs_ucx_close(void) {
     if (--users > 0) return;
     fs_progress_remove(&source);
     fs_progress_unwatch(events);
+    fs_ucx_memory_close();
     destroy();
 }
 

@@ -3,7 +3,6 @@
 #define FS_FABRIC_UCX_UCX_H
 
 #include "core/library.h"
-#include "core/span.h"
 
 #include <ucp/api/ucp.h>
 #include <ucs/async/async_fwd.h>
@@ -53,19 +52,6 @@ int fs_ucx_settle(void);
 
 // MPI_SUCCESS for UCS_OK; otherwise an error that says what failed.
 int fs_ucx_check(ucs_status_t status, const char *what);
-
-typedef struct {
-    fs_span span; // first, since it is the key of their index
-    ucp_mem_h handle;
-    size_t references;
-} fs_ucx_memory;
-
-// Both give up the engine lock meanwhile, if this UCX allows that.
-int fs_ucx_register(void *base, size_t bytes, fs_ucx_memory **out);
-void fs_ucx_deregister(fs_ucx_memory *memory);
-// One of those that covers the range, for the time of a transfer; or NULL.
-fs_ucx_memory *fs_ucx_retain_registration(const void *base, size_t bytes);
-void fs_ucx_release_registration(fs_ucx_memory *memory);
 
 // NULL until fs_ucx_connect has made it.
 ucp_ep_h fs_ucx_endpoint(int peer);

@@ -57,6 +57,7 @@ fs_verbs_connection *fs_verbs_connection_to(int peer, const fs_verbs_address *ad
     if (connection) return connection;
     connection = FS_NEW(fs_verbs_connection);
     connection->peer = peer;
+    connection->main = connection;
     connection->address = *address;
     connection->address.name[sizeof address->name - 1] = '\0';
     fs_map_set(&by_peer, (uint64_t)peer, connection);
@@ -88,8 +89,8 @@ static void set_unsettled(fs_verbs_pair *pair, bool is_unsettled) {
 }
 
 static _Noreturn void fail_to_connect(const fs_verbs_connection *connection) {
-    fs_fatal("cannot connect %s to rank %d, at %s: %s", fs_nic.address.name, connection->peer,
-             connection->address.name, fs_error_cause());
+    fs_fatal("cannot connect %s to rank %d, at %s: %s", fs_rails[connection->rail].address.name,
+             connection->peer, connection->address.name, fs_error_cause());
 }
 
 // ---- One connection
@@ -101,10 +102,14 @@ static bool has_drained(fs_verbs_connection *connection) {
 static int greet(fs_verbs_connection *connection, bool wants_answer) {
     const fs_verbs_pair *pair = connection->pair;
     bool is_drained = has_drained(connection);
-    fs_verbs_greeting state = {connection->generation, pair ? pair->qp->qp_num : 0,
-                               connection->sends, pair && pair->is_ready, is_drained};
+    fs_verbs_greeting state = {connection->generation,
+                               pair ? pair->qp->qp_num : 0,
+                               connection->sends,
+                               pair && pair->is_ready,
+                               is_drained,
+                               connection->rail};
     return fs_verbs_datagram_send(
-        &datagrams, connection->peer, &connection->address,
+        &datagrams, connection->peer, &connection->main->address,
         (fs_verbs_datagram){.wants_answer = wants_answer, .greeting = state});
 }
 
@@ -126,7 +131,7 @@ void fs_verbs_mark_up(fs_verbs_connection *connection) {
     if (FS_LIKELY(pair->peer_is_ready) || !pair->is_ready) return;
     pair->peer_is_ready = true;
     pair->up_since_ns = fs_now_ns();
-    connection->is_up = !pair->is_closing;
+    fs_verbs_set_up(connection, !pair->is_closing);
 }
 
 static void mark_wanted(fs_verbs_pair *pair) {
@@ -144,7 +149,7 @@ static bool awaits_first_use(const fs_verbs_pair *pair, uint64_t now_ns) {
 
 static void begin_closing(fs_verbs_pair *pair) {
     pair->is_closing = true;
-    pair->connection->is_up = false;
+    fs_verbs_set_up(pair->connection, false);
     pairs.closing++;
     fs_verbs_post(pair->connection);
     set_unsettled(pair, false); // for a first greeting at once
@@ -196,9 +201,18 @@ static void note_peer_end(fs_verbs_connection *connection, const fs_verbs_greeti
     if (state->has_drained) note_peer_drained(connection, state->sends);
 }
 
+static fs_verbs_connection *connection_greeted(const fs_verbs_datagram *heard) {
+    fs_verbs_connection *connection = fs_verbs_connection_to(heard->sender, &heard->address);
+    if (heard->greeting.rail > 0) fs_verbs_pair_rails(connection);
+    while (connection && connection->far_rail != heard->greeting.rail)
+        connection = connection->next_rail;
+    return connection;
+}
+
 // A peer in the next generation has finished closing, and can have sent nothing since.
 static void take_greeting(const fs_verbs_datagram *heard) {
-    fs_verbs_connection *connection = fs_verbs_connection_to(heard->sender, &heard->address);
+    fs_verbs_connection *connection = connection_greeted(heard);
+    if (!connection) return;
     const fs_verbs_greeting *state = &heard->greeting;
     greeted_ns = fs_now_ns();
     if (connection->pair) connection->pair->silence_ns = connection->pair->unroutable_ns = 0;
@@ -216,7 +230,7 @@ bool fs_verbs_take_datagram(const struct ibv_wc *completion) {
     fs_verbs_datagram heard;
     if (completion->status != IBV_WC_SUCCESS) {
         fs_verbs_read_events();
-        fs_fatal("a datagram has failed on %s: %s", fs_nic.address.name,
+        fs_fatal("a datagram has failed on %s: %s", FS_NIC->address.name,
                  fs_ibv.ibv_wc_status_str(completion->status));
     }
     if (fs_verbs_datagram_complete(&datagrams, completion, &heard) && !heard.is_probe &&
@@ -293,7 +307,7 @@ static void lower_limit(const fs_verbs_connection *refused) {
 
 static void raise_limit(uint64_t now_ns) {
     if (now_ns < pairs.refused_ns + RETRY_NS ||
-        pairs.limit == (size_t)fs_verbs_connection_limit(fs_nic.port))
+        pairs.limit == (size_t)fs_verbs_connection_limit(FS_NIC->port))
         return;
     pairs.limit++;
     pairs.refused_ns = now_ns;
@@ -387,14 +401,16 @@ void fs_verbs_want(fs_verbs_connection *connection) {
     if (!connection->wait_queue) move_to_queue(connection, &outgoing);
 }
 
+bool fs_verbs_has_pairs_to_spare(void) { return pairs.count < pairs.limit / 2; }
+
 bool fs_verbs_was_greeted_lately(void) { return fs_now_ns() - greeted_ns < LATELY_NS; }
 
 // A NIC's atomics on this rank's own memory need this one. It is never closed.
 static int connect_to_self(void) {
-    fs_verbs_connection *self = fs_verbs_connection_to(fs_job.rank, &fs_nic.address);
+    fs_verbs_connection *self = fs_verbs_connection_to(fs_job.rank, &FS_NIC->address);
     FS_TRY(fs_verbs_pair_create(self));
     self->peer_qp = self->pair->qp->qp_num;
-    self->is_up = true;
+    fs_verbs_set_up(self, true);
     return fs_verbs_pair_make_ready(self);
 }
 
@@ -402,15 +418,17 @@ int fs_verbs_connections_open(void) {
     TAILQ_INIT(&pairs.all);
     TAILQ_INIT(&incoming.connections);
     TAILQ_INIT(&outgoing.connections);
-    pairs.limit = (size_t)fs_verbs_connection_limit(fs_nic.port);
-    FS_TRY(fs_verbs_datagrams_open(&datagrams, &fs_nic));
+    pairs.limit = (size_t)fs_verbs_connection_limit(FS_NIC->port);
+    FS_TRY(fs_verbs_datagrams_open(&datagrams, FS_NIC));
     return connect_to_self();
 }
 
 static void destroy(void *record) {
-    fs_verbs_connection *connection = record;
-    if (connection->pair) fs_verbs_pair_destroy(connection);
-    free(connection);
+    for (fs_verbs_connection *connection = record, *next; connection; connection = next) {
+        next = connection->next_rail;
+        if (connection->pair) fs_verbs_pair_destroy(connection);
+        free(connection);
+    }
 }
 
 void fs_verbs_connections_close(void) {

@@ -10,6 +10,8 @@ typedef struct {
     struct ibv_qp *qp; // that they are posted to; NULL for the shared receive queue
 } fs_verbs_receives;
 
+typedef enum { FS_NO_DUTY, FS_DUTY_CLEANUP, FS_DUTY_WORD } fs_verbs_duty;
+
 // A connection's queue pair, and all that is needed only while it has one.
 typedef struct fs_verbs_pair {
     fs_verbs_connection *connection;
@@ -21,8 +23,18 @@ typedef struct fs_verbs_pair {
     bool owes_read;                       // for which there was no room
     LIST_ENTRY(fs_verbs_pair) in_owing;
     struct fs_verbs_request chain[FS_VERBS_CHAIN];
-    bool needs_cleanup[FS_VERBS_DEPTH];
-    fs_verbs_cleanup cleanups[FS_VERBS_DEPTH];
+    struct fs_verbs_lone_request {
+        struct ibv_send_wr request;
+        struct ibv_sge segment;
+    } lone_write, lone_word;
+    uint8_t duties[FS_VERBS_DEPTH]; // at each request's completion: fs_verbs_duty
+    union fs_verbs_details {
+        fs_verbs_cleanup cleanup;
+        struct {
+            uint64_t *landing;
+            void *result;
+        } word;
+    } details[FS_VERBS_DEPTH];
 
     // For connect.c.
     bool is_ready, peer_is_ready; // each end can receive
@@ -43,12 +55,54 @@ enum { FS_VERBS_FEWEST_CONNECTIONS = 2 }; // one for this rank's calls, and one 
 
 // ---- memory.c
 
-int fs_verbs_memory_open(void);
+// Half of a smaller transfer would take a second rail less time than its set-up does.
+enum { FS_VERBS_STRIPED_BYTES = 256 * 1024 };
+
+// A registration's handle. Only the first rail is sure to have one.
+typedef struct {
+    struct ibv_mr *on[FS_VERBS_RAILS];
+} fs_verbs_memory;
+
+void fs_verbs_memory_open(void);
 void fs_verbs_memory_close(void);
-// Where the reads of fs_verbs_confirm land.
-struct ibv_sge fs_verbs_confirmation_sink(void);
+// Whether locked memory has no limit.
+bool fs_verbs_may_lock_freely(void);
+// As fs_verbs_borrow, among the windows and the library's own memory alone.
+fs_registration *fs_verbs_borrow_held(fs_span span, unsigned flags);
+
+// ---- bounce.c
+
+int fs_verbs_bounce_open(void);
+void fs_verbs_bounce_close(void);
+
+// The registered words. Peers read the first to confirm their writes, and such reads of ours land
+// in the second. Each request that can be outstanding has one more, for an atomic's result.
+enum { FS_VERBS_FLUSH_WORD, FS_VERBS_SINK_WORD, FS_VERBS_FIRST_FREE_WORD };
+extern FS_INTERNAL struct fs_verbs_words {
+    uint32_t key;
+    uint64_t **next; // those from here on are free
+    uint64_t *free[FS_VERBS_OUTSTANDING];
+} fs_verbs_words;
+
+// ---- rails.c
+
+// After fs_verbs_bounce_open. A port that cannot be opened is left out.
+void fs_verbs_rails_open(void);
+void fs_verbs_rails_close(void);
+// Makes the records of the further rails to a peer, unless it has done so before.
+void fs_verbs_pair_rails(fs_verbs_connection *main);
 
 // ---- queue.c
+
+static inline void fs_verbs_note_if_idle(fs_verbs_connection *connection) {
+    bool is_idle = connection->is_up && connection->completed == connection->queued;
+    connection->idle_below = is_idle ? connection->inline_bytes + 1 : 0;
+}
+
+static inline void fs_verbs_set_up(fs_verbs_connection *connection, bool is_up) {
+    connection->is_up = is_up;
+    fs_verbs_note_if_idle(connection);
+}
 
 // Posts every chain, and the reads that there is now room for.
 void fs_verbs_post_all(void);
@@ -88,7 +142,7 @@ void fs_verbs_lose(const fs_verbs_connection *connection, const char *cause);
 int fs_verbs_pair_create(fs_verbs_connection *connection);
 int fs_verbs_pair_make_ready(fs_verbs_connection *connection);
 void fs_verbs_pair_destroy(fs_verbs_connection *connection);
-fs_verbs_connection *fs_verbs_connection_of(uint32_t qp_number);
+fs_verbs_connection *fs_verbs_connection_of(size_t rail, uint32_t qp_number);
 
 // ---- connect.c
 
@@ -101,6 +155,8 @@ void fs_verbs_mark_up(fs_verbs_connection *connection);
 // Carries on with making and closing connections, and returns whether any has changed.
 bool fs_verbs_attend_connections(void);
 bool fs_verbs_connections_are_settled(void);
+// Whether one more queue pair would leave plenty for the connections that are really needed.
+bool fs_verbs_has_pairs_to_spare(void);
 // Whether a peer has greeted this rank lately, so that more may be about to.
 bool fs_verbs_was_greeted_lately(void);
 

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t qp; // 0 if it has none
     uint64_t sends;
     uint8_t is_ready, has_drained;
+    uint8_t rail; // that the connection is on; the greeting itself takes rail 0
 } fs_verbs_greeting;
 
 typedef struct {

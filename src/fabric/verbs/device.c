@@ -18,7 +18,8 @@ enum {
     ROCE_V2_TRAFFIC_CLASS = 106,
 };
 
-fs_verbs_device fs_nic;
+fs_verbs_device fs_rails[FS_VERBS_RAILS];
+size_t fs_rail_count;
 
 static fs_verbs_address address_of(const fs_verbs_port *port) {
     fs_verbs_address address = {
@@ -68,29 +69,42 @@ void fs_verbs_device_close(fs_verbs_device *device) {
     *device = (fs_verbs_device){0};
 }
 
-const fs_verbs_address *fs_verbs_own_address(void) { return &fs_nic.address; }
+const fs_verbs_address *fs_verbs_own_address(void) { return &FS_NIC->address; }
 
-bool fs_verbs_has_atomics(void) { return fs_nic.port->limits.atomic_cap != IBV_ATOMIC_NONE; }
-
-size_t fs_verbs_max_transfer(void) { return fs_nic.port->attributes.max_msg_sz; }
+bool fs_verbs_has_atomics(void) { return FS_NIC->port->limits.atomic_cap != IBV_ATOMIC_NONE; }
 
 int fs_verbs_register_on(const fs_verbs_device *device, void *base, size_t bytes, unsigned access,
                          struct ibv_mr **out) {
-    struct ibv_mr *made = fs_ibv.ibv_reg_mr(device->domain, base, bytes, (int)access);
+    struct ibv_mr *made = fs_verbs_reg_mr(device->domain, base, bytes, access);
     if (!made)
         return fs_error(MPI_ERR_NO_MEM, "cannot register %zu bytes: %m (see ulimit -l)", bytes);
     *out = made;
     return MPI_SUCCESS;
 }
 
-int fs_verbs_buffer_create(const fs_verbs_device *device, size_t bytes, unsigned remote_access,
+// A buffer of a huge page or more is aligned to one, so that the NIC has few pages to translate.
+static void *map_buffer(size_t bytes) {
+    size_t slack = bytes >= FS_HUGE_PAGE ? FS_HUGE_PAGE : 0;
+    bytes = fs_align_up(bytes, fs_page_size());
+    char *start =
+        mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED || !slack) return start;
+    size_t lead = fs_align_up((uintptr_t)start, FS_HUGE_PAGE) - (uintptr_t)start;
+    if (lead) munmap(start, lead);
+    munmap(start + lead + bytes, slack - lead);
+    return start + lead;
+}
+
+int fs_verbs_buffer_create(const fs_verbs_device *device, size_t bytes, unsigned more_access,
                            struct ibv_mr **out) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory = map_buffer(bytes);
     if (memory == MAP_FAILED) return fs_error(MPI_ERR_NO_MEM, "cannot map %zu bytes: %m", bytes);
+    unsigned access = IBV_ACCESS_LOCAL_WRITE | more_access;
     int status = fs_affinity_place(memory, bytes, FS_PLACE_DEFAULT);
-    if (status == MPI_SUCCESS)
-        status = fs_verbs_register_on(device, memory, bytes, IBV_ACCESS_LOCAL_WRITE | remote_access,
-                                      out);
+    if (status == MPI_SUCCESS) {
+        do status = fs_verbs_register_on(device, memory, bytes, access, out);
+        while (status != MPI_SUCCESS && fs_registration_cache_give_way());
+    }
     if (status != MPI_SUCCESS) munmap(memory, bytes);
     return status;
 }

@@ -12,18 +12,21 @@ typedef struct {
     struct ibv_pd *domain;
     struct ibv_comp_channel *channel;
     struct ibv_cq *completions;
+    struct ibv_mr *words; // of a rail; see fs_verbs_words
 } fs_verbs_device;
 
-// The one that carries the job's traffic, while fs_verbs_open is in force.
-extern FS_INTERNAL fs_verbs_device fs_nic;
+// Those that carry the job's traffic, while fs_verbs_open is in force. The first carries most.
+extern FS_INTERNAL fs_verbs_device fs_rails[FS_VERBS_RAILS];
+extern FS_INTERNAL size_t fs_rail_count;
+#define FS_NIC (&fs_rails[0])
 
 // Closing copes with whatever part of a device exists, and is due after a failure too.
 int fs_verbs_device_open(fs_verbs_device *device, const fs_verbs_port *port, int completions);
 void fs_verbs_device_close(fs_verbs_device *device);
 
 // A buffer is page-aligned memory of the library's own, placed and registered. The device may write
-// to it, and `remote_access` says what its peers may do.
-int fs_verbs_buffer_create(const fs_verbs_device *device, size_t bytes, unsigned remote_access,
+// to it, and `more_access` adds to that.
+int fs_verbs_buffer_create(const fs_verbs_device *device, size_t bytes, unsigned more_access,
                            struct ibv_mr **out);
 void fs_verbs_buffer_destroy(struct ibv_mr *buffer);
 int fs_verbs_register_on(const fs_verbs_device *device, void *base, size_t bytes, unsigned access,

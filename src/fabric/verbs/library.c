@@ -11,12 +11,14 @@ struct fs_verbs_library fs_ibv;
 // Each is NULL in an rdma-core that is too old for it.
 static __typeof__(_ibv_query_gid_ex) *query_gid_entry;
 static __typeof__(ibv_is_fork_initialized) *is_fork_initialized;
+static __typeof__(ibv_reg_mr_iova2) *register_with_options;
 
 static int load(void) {
     static const char *const names[] = {FS_VERBS_FUNCTIONS(FS_LIBRARY_NAME)};
     FS_TRY(fs_library_load(SONAME, names, FS_LENGTH(names), &fs_ibv));
     fs_library_load(SONAME, (const char *[]){"_ibv_query_gid_ex"}, 1, &query_gid_entry);
     fs_library_load(SONAME, (const char *[]){"ibv_is_fork_initialized"}, 1, &is_fork_initialized);
+    fs_library_load(SONAME, (const char *[]){"ibv_reg_mr_iova2"}, 1, &register_with_options);
     return MPI_SUCCESS;
 }
 
@@ -55,6 +57,26 @@ bool fs_verbs_query_gid(struct ibv_context *context, uint8_t port, int index, un
     *is_roce_v2 = query_gid_entry ? entry.gid_type == IBV_GID_TYPE_ROCE_V2
                                   : sysfs_says_roce_v2(context->device, port, index);
     return true;
+}
+
+struct ibv_mr *fs_verbs_reg_mr(struct ibv_pd *domain, void *base, size_t bytes, unsigned access) {
+    if (access & IBV_ACCESS_RELAXED_ORDERING && register_with_options)
+        return register_with_options(domain, base, bytes, (uintptr_t)base, access);
+    return fs_ibv.ibv_reg_mr(domain, base, bytes, (int)access & ~IBV_ACCESS_RELAXED_ORDERING);
+}
+
+// The header's ibv_query_device_ex would link to the library, which is only loaded.
+bool fs_verbs_pages_on_demand(struct ibv_context *context) {
+    const uint32_t needed = IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_WRITE | IBV_ODP_SUPPORT_READ;
+    struct verbs_context *extended = verbs_get_ctx_op(context, query_device_ex);
+    struct ibv_device_attr_ex device = {0};
+    return extended && extended->query_device_ex(context, NULL, &device, sizeof device) == 0 &&
+           device.odp_caps.general_caps & IBV_ODP_SUPPORT_IMPLICIT &&
+           (device.odp_caps.per_transport_caps.rc_odp_caps & needed) == needed;
+}
+
+bool fs_verbs_fork_is_harmless(void) {
+    return is_fork_initialized && is_fork_initialized() == IBV_FORK_UNNEEDED;
 }
 
 void fs_verbs_prepare_for_fork(void) {

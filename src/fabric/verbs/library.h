@@ -31,6 +31,14 @@ int fs_verbs_list_devices(struct ibv_device ***out);
 bool fs_verbs_query_gid(struct ibv_context *context, uint8_t port, int index, union ibv_gid *gid,
                         bool *is_roce_v2);
 
+// Leaves out IBV_ACCESS_RELAXED_ORDERING where the library is too old for it.
+struct ibv_mr *fs_verbs_reg_mr(struct ibv_pd *domain, void *base, size_t bytes, unsigned access);
+
+// Whether one registration can cover the address space, for this end of RDMA writes and reads.
+bool fs_verbs_pages_on_demand(struct ibv_context *context);
+
+// Whether the kernel gives a forked child copies of registered pages.
+bool fs_verbs_fork_is_harmless(void);
 // Before the first registration. Without it, older kernels give a forked child the registered
 // pages, and the parent copies of them.
 void fs_verbs_prepare_for_fork(void);

@@ -1,137 +1,131 @@
-// Registered memory. A registration is kept only for memory whose lifetime the library controls.
+// Registered memory: windows, the library's heap and the program's buffers, on every rail.
 #include "fabric/verbs/connection.h"
 
-#include "core/engine.h"
 #include "core/heap.h"
-#include "core/in_flight.h"
+#include "core/log.h"
+#include "core/memcheck.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
 
-// 2 MiB in all, since the limit on locked memory is often 8.
-enum { SLABS = 32, SLAB_BYTES = FS_VERBS_BOUNCE_MAX };
+// Below this size, a copy is cheaper than finding a key.
+enum { LEAST_BORROWED_BYTES = 2 * 1024 };
 
-// Room is cut from the current slab; a slab is free again once all of its room is back.
-static struct {
-    struct ibv_mr *buffer;
-    unsigned pieces_out[SLABS];
-    size_t current, used;
-} pool;
+static unsigned flags_for(fs_access access) {
+    unsigned flags = IBV_ACCESS_REMOTE_READ;
+    if (access >= FS_ACCESS_BUFFER) flags |= IBV_ACCESS_LOCAL_WRITE;
+    if (access < FS_ACCESS_WINDOW) return flags;
+    return flags | IBV_ACCESS_REMOTE_WRITE |
+           (fs_verbs_has_atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
+}
 
-typedef struct owned {
+// A rail that refuses the memory is not used for it.
+static int register_on_rails(fs_span span, fs_access access, void **handle) {
+    void *base = (void *)span.low;
+    size_t bytes = fs_span_bytes(span), rails = bytes >= FS_VERBS_STRIPED_BYTES ? fs_rail_count : 1;
+    fs_verbs_memory memory = {0};
+    FS_TRY(fs_verbs_register_on(FS_NIC, base, bytes, flags_for(access), &memory.on[0]));
+    for (size_t rail = 1; rail < rails; rail++)
+        fs_verbs_register_on(&fs_rails[rail], base, bytes, flags_for(access), &memory.on[rail]);
+    *handle = memcpy(fs_allocate(sizeof memory), &memory, sizeof memory);
+    return MPI_SUCCESS;
+}
+
+static void deregister(void *handle) {
+    fs_verbs_memory *memory = handle;
+    for (size_t rail = 0; rail < FS_VERBS_RAILS; rail++)
+        if (memory->on[rail]) fs_ibv.ibv_dereg_mr(memory->on[rail]);
+    free(memory);
+}
+
+static fs_registry registry = {register_on_rails, deregister, .is_thread_safe = true};
+
+int fs_verbs_register(void *base, size_t bytes, fs_registration **out) {
+    return fs_registry_hold(&registry, fs_span_of(base, bytes), FS_ACCESS_WINDOW, 0, out);
+}
+
+fs_verbs_keys fs_verbs_keys_of(const fs_registration *registration) {
+    const fs_verbs_memory *memory = registration->handle;
+    fs_verbs_keys keys = {0};
+    for (size_t rail = 0; rail < FS_VERBS_RAILS; rail++)
+        if (memory->on[rail]) keys.on[rail] = memory->on[rail]->rkey;
+    return keys;
+}
+
+bool fs_verbs_may_lock_freely(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+// ---- The library's heap, whose lifetime it controls
+
+typedef struct {
     fs_heap_attachment attachment;
-    struct ibv_mr
-        *registration; // NULL until it is made, if that failed, and once the device has closed
-    LIST_ENTRY(owned) link;
-} owned;
+    fs_registration *registration; // NULL until it is made, and if that failed
+} registered_arena;
 
-static LIST_HEAD(, owned) owned_registrations;
-static bool has_memory_to_spare;
-
-// Peers read its first word to confirm their writes, and such reads of ours land in its second.
-static struct ibv_mr *words;
-
-// Pinning a gigabyte can take a second, in which other threads and the agent must go on.
-int fs_verbs_register(void *base, size_t bytes, unsigned access, struct ibv_mr **out) {
-    unsigned depth = fs_engine_suspend();
-    int status = fs_verbs_register_on(&fs_nic, base, bytes, access, out);
-    fs_engine_resume(depth);
-    return status;
-}
-
-void fs_verbs_deregister(struct ibv_mr *registration) {
-    unsigned depth = fs_engine_suspend();
-    fs_ibv.ibv_dereg_mr(registration);
-    fs_engine_resume(depth);
-}
-
-// It is in flight before the lock goes, or another thread might move its pages meanwhile.
-struct ibv_mr *fs_verbs_borrow(void *base, size_t bytes, unsigned access) {
-    struct ibv_mr *registration = NULL;
-    fs_in_flight_add(1);
-    if (fs_verbs_register(base, bytes, access, &registration) != MPI_SUCCESS)
-        fs_in_flight_remove(1);
-    return registration;
-}
-
-void fs_verbs_give_back(struct ibv_mr *borrowed) {
-    fs_ibv.ibv_dereg_mr(borrowed);
-    fs_in_flight_remove(1);
-}
+static bool registers_arenas; // under a limit on locked memory, windows need it more
 
 static void detach(fs_heap_attachment *attachment) {
-    owned *arena = FS_CONTAINER(attachment, owned, attachment);
-    if (arena->registration) fs_ibv.ibv_dereg_mr(arena->registration);
-    LIST_REMOVE(arena, link);
+    registered_arena *arena = FS_CONTAINER(attachment, registered_arena, attachment);
+    if (arena->registration) fs_registry_drop(arena->registration, FS_KEEPS_LOCK);
     free(arena);
 }
 
-// Under a tight limit on locked memory, windows need it more.
-const struct ibv_mr *fs_verbs_owned_registration(const void *base, size_t bytes) {
-    void *arena_base;
-    size_t arena_bytes;
+// While it is being made, other threads find the arena without a registration, and do without.
+static fs_registration *borrow_arena(fs_span span, unsigned flags) {
+    void *base;
+    size_t bytes;
     fs_heap_attachment **slot =
-        has_memory_to_spare ? fs_heap_attachment_of(base, bytes, &arena_base, &arena_bytes) : NULL;
+        fs_heap_attachment_of((void *)span.low, fs_span_bytes(span), &base, &bytes);
     if (!slot) return NULL;
-    if (*slot) return FS_CONTAINER(*slot, owned, attachment)->registration;
-    // Other threads find it without a registration meanwhile, and do without.
-    owned *arena = FS_NEW(owned);
-    struct ibv_mr *made = NULL;
-    arena->attachment.detach = detach;
-    LIST_INSERT_HEAD(&owned_registrations, arena, link);
-    *slot = &arena->attachment;
-    fs_verbs_register(arena_base, arena_bytes, IBV_ACCESS_LOCAL_WRITE, &made);
-    return arena->registration = made;
-}
-
-bool fs_verbs_bounce_available(size_t bytes) {
-    if (pool.pieces_out[pool.current] == 0) pool.used = 0;
-    if (pool.used + bytes <= SLAB_BYTES) return true;
-    for (size_t slab = 0; slab < SLABS; slab++) {
-        if (pool.pieces_out[slab] > 0) continue;
-        pool.current = slab;
-        pool.used = 0;
-        return true;
+    if (!*slot) {
+        registered_arena *made = FS_NEW(registered_arena);
+        made->attachment.detach = detach;
+        *slot = &made->attachment;
+        fs_registry_hold(&registry, fs_span_of(base, bytes), FS_ACCESS_BUFFER, flags,
+                         &made->registration);
     }
-    return false;
+    fs_registration *found = FS_CONTAINER(*slot, registered_arena, attachment)->registration;
+    return found && found->handle ? fs_registration_retain(found) : NULL;
 }
 
-// fs_verbs_bounce_available has just said yes.
-char *fs_verbs_bounce_take(size_t bytes) {
-    char *room = (char *)pool.buffer->addr + pool.current * SLAB_BYTES + pool.used;
-    pool.used += fs_align_up(bytes, FS_CACHE_LINE);
-    pool.pieces_out[pool.current]++;
-    return room;
+// ---- The program's buffers
+
+// Memcheck does not see what a device stores.
+fs_registration *fs_verbs_borrow_held(fs_span span, unsigned flags) {
+    if (fs_span_bytes(span) < LEAST_BORROWED_BYTES || fs_memcheck_is_on) return NULL;
+    fs_registration *held = fs_registry_borrow_held(&registry, span);
+    return held || !registers_arenas ? held : borrow_arena(span, flags);
 }
 
-void fs_verbs_bounce_return(const char *room) {
-    pool.pieces_out[(size_t)(room - (char *)pool.buffer->addr) / SLAB_BYTES]--;
+fs_registration *fs_verbs_borrow(fs_span span, unsigned flags) {
+    fs_registration *held = fs_verbs_borrow_held(span, flags);
+    return held || fs_memcheck_is_on ? held : fs_registry_borrow(&registry, span, flags);
 }
 
-uint32_t fs_verbs_bounce_key(void) { return pool.buffer->lkey; }
-
-struct ibv_sge fs_verbs_confirmation_sink(void) {
-    return (struct ibv_sge){(uintptr_t)words->addr + sizeof(uint64_t), sizeof(uint64_t),
-                            words->lkey};
+// No peer gets access through it, since it covers the whole process.
+static void register_on_demand(void) {
+    static fs_verbs_memory memory;
+    static fs_registration everything = {{0, UINTPTR_MAX}, &memory, &registry, .references = 1};
+    if (!fs_verbs_pages_on_demand(FS_NIC->context) ||
+        fs_verbs_register_on(FS_NIC, NULL, SIZE_MAX, IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_ON_DEMAND,
+                             &memory.on[0]) != MPI_SUCCESS)
+        return;
+    registry.on_demand = &everything;
+    fs_verbose("verbs", "buffers that the cache does not hold will be paged on demand");
 }
 
-int fs_verbs_memory_open(void) {
-    struct rlimit limit;
-    has_memory_to_spare = getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
-    FS_TRY(fs_verbs_buffer_create(&fs_nic, 2 * sizeof(uint64_t), IBV_ACCESS_REMOTE_READ, &words));
-    fs_nic.address.flush_address = (uintptr_t)words->addr;
-    fs_nic.address.flush_key = words->rkey;
-    return fs_verbs_buffer_create(&fs_nic, (size_t)SLABS * SLAB_BYTES, 0, &pool.buffer);
+// Where a fork takes registered pages from the child, only a transfer's own may be registered.
+void fs_verbs_memory_open(void) {
+    registers_arenas = fs_verbs_may_lock_freely();
+    registry.may_cache = fs_verbs_fork_is_harmless();
+    register_on_demand();
 }
 
 void fs_verbs_memory_close(void) {
-    owned *arena;
-    LIST_FOREACH (arena, &owned_registrations, link) {
-        if (arena->registration) fs_ibv.ibv_dereg_mr(arena->registration);
-        arena->registration = NULL;
-    }
-    fs_verbs_buffer_destroy(pool.buffer);
-    pool = (__typeof__(pool)){0};
-    fs_verbs_buffer_destroy(words);
-    words = NULL;
+    fs_registry_close(&registry);
+    if (registry.on_demand)
+        fs_ibv.ibv_dereg_mr(((fs_verbs_memory *)registry.on_demand->handle)->on[0]);
+    registry.on_demand = NULL;
 }

@@ -1,11 +1,12 @@
 // Choosing this rank's port. A network is the set of ports that reach one port of rank 0's. The job
 // takes the network whose slowest node is the fastest, and each rank the nearest of its fastest
-// ports there.
+// ports there. Its other ports that are as fast, on any network, can be further rails.
 #include "fabric/verbs/verbs.h"
 
 #include "boot/boot.h"
 #include "core/engine.h"
 #include "core/log.h"
+#include "fabric/verbs/network.h"
 #include "fabric/verbs/reach.h"
 
 #include <limits.h>
@@ -18,6 +19,8 @@
 enum { ABSTAINS = INT_MAX };
 
 static const fs_verbs_port *chosen;
+static fs_verbs_spare_port spares[FS_VERBS_PROBED_PORTS];
+static size_t spare_count;
 
 typedef struct {
     size_t count;
@@ -142,11 +145,14 @@ static int find_best_network(fs_verbs_reach *own, size_t *best, int *score) {
 }
 
 // Rank 0 has probed nothing. Its ports are on one network if a port of the next node reaches both.
-static int join_root_ports(fs_verbs_reach *root) {
+// *reached gets a bit for each that the next node reaches at all.
+static int join_root_ports(fs_verbs_reach *root, uint32_t *reached) {
     int other = 0;
     while (fs_job_node_of(other) == 0) other++;
     fs_verbs_reach witness = {0};
     FS_TRY(look_up_ports(other, REACH_KEY, &witness));
+    *reached = 0;
+    for (unsigned j = 0; j < witness.count; j++) *reached |= witness.ports[j].reaches;
     for (unsigned i = 0; i < root->count; i++)
         for (unsigned j = 0; j < witness.count; j++)
             if (witness.ports[j].reaches >> i & 1)
@@ -157,7 +163,8 @@ static int join_root_ports(fs_verbs_reach *root) {
 // The ranks of a node connect to each other too, for the NIC's atomics. With RoCE, two ports of one
 // host often cannot, and the node then keeps to the first.
 static int publish_members(fs_verbs_reach *own, size_t network) {
-    if (fs_job.rank == 0) FS_TRY(join_root_ports(own));
+    uint32_t reached = UINT32_MAX;
+    if (fs_job.rank == 0) FS_TRY(join_root_ports(own, &reached));
     int fastest = 0;
     uint32_t members = 0;
     for (unsigned i = 0; i < own->count; i++)
@@ -166,37 +173,56 @@ static int publish_members(fs_verbs_reach *own, size_t network) {
         if (own->ports[i].reaches >> network & 1 && own->ports[i].megabits == fastest)
             members |= 1U << i;
     if (fs_job.node_size > 1 && !fs_verbs_reach_each_other(own, members)) {
-        fs_verbose("verbs", "this node's ports do not reach each other, so it uses only one");
+        fs_verbose("verbs",
+                   "this node's ports do not reach each other, so its ranks take the same");
         members &= -members;
     }
-    fs_verbs_reach listed = {0};
+    own->members = members;
     for (unsigned i = 0; i < own->count; i++)
-        if (members >> i & 1) listed.ports[listed.count++] = own->ports[i];
-    return publish_ports(MEMBERS_KEY, &listed);
+        if (own->ports[i].megabits < fastest || !(reached >> i & 1)) own->ports[i].reaches = 0;
+    return publish_ports(MEMBERS_KEY, own);
 }
 
-static bool is_listed(const fs_verbs_port *port, const fs_verbs_reach *members) {
-    for (unsigned i = 0; i < members->count; i++)
-        if (members->ports[i].number == port->number &&
-            strncmp(members->ports[i].device, port->device, sizeof port->device) == 0)
-            return true;
-    return false;
+// Returns the count if the port is not listed.
+static unsigned index_in(const fs_verbs_reach *listed, const fs_verbs_port *port) {
+    unsigned i = 0;
+    while (i < listed->count &&
+           (listed->ports[i].number != port->number ||
+            strncmp(listed->ports[i].device, port->device, sizeof port->device) != 0))
+        i++;
+    return i;
+}
+
+static void find_spares(const port_list *usable, const fs_verbs_reach *listed) {
+    for (size_t i = 0; i < usable->count; i++) {
+        unsigned index = index_in(listed, usable->ports[i]);
+        if (usable->ports[i] != chosen && index < listed->count && listed->ports[index].reaches)
+            spares[spare_count++] =
+                (fs_verbs_spare_port){usable->ports[i], (uint16_t)listed->ports[index].reaches};
+    }
+}
+
+size_t fs_verbs_spare_ports(const fs_verbs_spare_port **out) {
+    *out = spares;
+    return spare_count;
 }
 
 static int choose_member(const port_list *usable) {
-    fs_verbs_reach members = {0};
-    FS_TRY(look_up_ports(fs_job.node_first, MEMBERS_KEY, &members));
+    fs_verbs_reach listed = {0};
+    FS_TRY(look_up_ports(fs_job.node_first, MEMBERS_KEY, &listed));
     const fs_verbs_port *best = NULL;
     for (size_t i = 0; i < usable->count; i++) {
         const fs_verbs_port *port = usable->ports[i];
-        if (!is_listed(port, &members))
+        if (!(listed.members >> index_in(&listed, port) & 1))
             fs_verbose("verbs",
                        "not %s port %d: it is not among this node's best on the job's network",
                        port->device, port->number);
         else if (is_better(port, best))
             best = port;
     }
-    if (best) chosen = best;
+    if (!best) return MPI_SUCCESS;
+    chosen = best;
+    find_spares(usable, &listed);
     return MPI_SUCCESS;
 }
 
@@ -214,6 +240,7 @@ static int choose_by_trial(const port_list *usable, fs_verbs_reach *own) {
 }
 
 int fs_verbs_choose_network(void) {
+    spare_count = 0;
     if (fs_job.nodes == 1) return MPI_SUCCESS;
     port_list usable = usable_ports();
     int has_no_choice = usable.count < 2;

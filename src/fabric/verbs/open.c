@@ -10,7 +10,7 @@ static bool needs_agent;
 static void announce(const fs_verbs_port *port) {
     fs_text text = {0};
     fs_verbs_describe_port(port, &text);
-    struct ibv_ah_attr path = fs_verbs_path_to(&fs_nic, &fs_nic.address);
+    struct ibv_ah_attr path = fs_verbs_path_to(FS_NIC, &FS_NIC->address);
     fs_verbose("verbs", "using %s", text.chars);
     fs_verbose("verbs", "GID %d was chosen, of %d in use, because %s", port->gid_index,
                port->addresses, fs_verbs_explain_gid(port));
@@ -23,10 +23,12 @@ static int create_resources(void) {
     const fs_verbs_port *port;
     FS_TRY(fs_verbs_find_port(&port));
     int completions = FS_VERBS_OUTSTANDING + fs_verbs_most_receives(port) + 2 * FS_VERBS_DATAGRAMS;
-    FS_TRY(fs_verbs_device_open(&fs_nic, port, completions));
+    FS_TRY(fs_verbs_device_open(FS_NIC, port, completions));
     announce(port);
     FS_TRY(fs_verbs_receives_open());
-    FS_TRY(fs_verbs_memory_open());
+    FS_TRY(fs_verbs_bounce_open());
+    fs_verbs_rails_open();
+    fs_verbs_memory_open();
     return fs_verbs_connections_open();
 }
 
@@ -35,15 +37,18 @@ static void destroy_resources(void) {
     fs_verbs_connections_close();
     fs_verbs_receives_close();
     fs_verbs_memory_close();
-    fs_verbs_device_close(&fs_nic);
+    fs_verbs_rails_close();
+    fs_verbs_bounce_close();
+    fs_verbs_device_close(FS_NIC);
 }
 
 // A peer tells a rank that computes from one that it cannot reach by the agent's answers. Where
 // peers take turns at the queue pairs, they also wait for those answers, which must then be prompt.
 static void call_agent(void) {
-    fs_nic.address.always_answers = fs_agent_keep_watch(fs_verbs_was_greeted_lately) == MPI_SUCCESS;
+    FS_NIC->address.always_answers =
+        fs_agent_keep_watch(fs_verbs_was_greeted_lately) == MPI_SUCCESS;
     needs_agent =
-        fs_job.size - 1 > fs_verbs_connection_limit(fs_nic.port) && fs_agent_need() == MPI_SUCCESS;
+        fs_job.size - 1 > fs_verbs_connection_limit(FS_NIC->port) && fs_agent_need() == MPI_SUCCESS;
 }
 
 int fs_verbs_open(void) {

@@ -9,6 +9,7 @@ enum { FS_VERBS_PROBED_PORTS = 16 };
 // What a node's first rank publishes about its usable ports.
 typedef struct {
     uint32_t count;
+    uint32_t members; // once a network is chosen: a bit for each port that a rank may take
     struct fs_verbs_probed_port {
         char device[IBV_SYSFS_NAME_MAX];
         uint8_t number;

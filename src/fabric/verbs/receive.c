@@ -64,8 +64,10 @@ static void post_buffer(buffer *header) {
         fs_fatal("cannot post a receive: %m");
 }
 
+// A buffer is read only after its completion, which follows all of the data in any case.
 static int post_block(fs_verbs_receives *block, size_t count) {
-    FS_TRY(fs_verbs_buffer_create(&fs_nic, count * inbound.stride, 0, &block->memory));
+    FS_TRY(fs_verbs_buffer_create(FS_NIC, count * inbound.stride, IBV_ACCESS_RELAXED_ORDERING,
+                                  &block->memory));
     for (size_t i = 0; i < count; i++) {
         buffer *header = (buffer *)((char *)block->memory->addr + i * inbound.stride);
         header->block = block;
@@ -85,7 +87,7 @@ int fs_verbs_listen(size_t bytes, fs_verbs_receiver *receive) {
     inbound.receive = receive;
     if (!inbound.srq) return MPI_SUCCESS;
     inbound.most_blocks =
-        FS_MIN((size_t)fs_verbs_most_receives(fs_nic.port), buffers_within_limit()) / SHARED_BLOCK;
+        FS_MIN((size_t)fs_verbs_most_receives(FS_NIC->port), buffers_within_limit()) / SHARED_BLOCK;
     return add_shared_block();
 }
 
@@ -117,13 +119,13 @@ void fs_verbs_take_receive(fs_verbs_connection *connection, const struct ibv_wc 
 }
 
 int fs_verbs_receives_open(void) {
-    if (!can_share(fs_nic.port)) return MPI_SUCCESS;
+    if (!can_share(FS_NIC->port)) return MPI_SUCCESS;
     struct ibv_srq_init_attr wish = {
-        .attr = {.max_wr = (uint32_t)fs_verbs_most_receives(fs_nic.port), .max_sge = 1}};
-    inbound.srq = fs_ibv.ibv_create_srq(fs_nic.domain, &wish);
+        .attr = {.max_wr = (uint32_t)fs_verbs_most_receives(FS_NIC->port), .max_sge = 1}};
+    inbound.srq = fs_ibv.ibv_create_srq(FS_NIC->domain, &wish);
     return inbound.srq ? MPI_SUCCESS
                        : fs_error(MPI_ERR_OTHER, "cannot create queues on %s: %m (see ulimit -l)",
-                                  fs_nic.port->device);
+                                  FS_NIC->port->device);
 }
 
 void fs_verbs_receives_close(void) {

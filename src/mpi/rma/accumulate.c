@@ -27,13 +27,8 @@ FS_ALWAYS_INLINE bool find_array(const fs_rma_call *call, fs_osc_atomic_call *ou
         !fs_kernel_for(op_code(call->op), (uint8_t)type) ||
         !fs_rma_find_target(call->win, call->rank, &target))
         return false;
-    *out = (fs_osc_atomic_call){target,
-                                call->displacement,
-                                type,
-                                op_code(call->op),
-                                call->origin.base,
-                                NULL,
-                                fetches ? (void *)call->result.base : NULL};
+    *out = fs_osc_call_on(target, call->displacement, type, op_code(call->op), call->origin.base,
+                          fetches ? (void *)call->result.base : NULL);
     return true;
 }
 
@@ -41,7 +36,8 @@ FS_ALWAYS_INLINE bool try_array(const fs_rma_call *call) {
     fs_osc_atomic_call found;
     size_t count = (size_t)call->target.count;
     return find_array(call, &found) &&
-           (fs_osc_try_accumulate(found, count) || fs_osc_try_small_accumulate(found, count));
+           (fs_osc_try_accumulate(found, count) || (count == 1 && fs_osc_try_nic(found)) ||
+            fs_osc_try_small_accumulate(found, count));
 }
 
 static int accumulate(const fs_rma_call *call) {
@@ -55,19 +51,22 @@ static int accumulate(const fs_rma_call *call) {
 }
 
 // The commonest case, one number, is tried before the arguments are gathered. `result` may be NULL.
-FS_ALWAYS_INLINE bool try_number(const void *origin, void *result, MPI_Datatype datatype, int rank,
-                                 MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+FS_ALWAYS_INLINE bool find_number(const void *origin, void *result, MPI_Datatype datatype, int rank,
+                                  MPI_Aint displacement, MPI_Op op, MPI_Win win,
+                                  fs_osc_atomic_call *out) {
     fs_osc_target *target;
     uintptr_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
-    bool has_operand = FS_LIKELY(op == MPI_SUM) || op == MPI_REPLACE;
-    if (FS_UNLIKELY(has_operand ? !fs_address_is_ordinary(origin) : op != MPI_NO_OP) ||
-        FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) || !fs_rma_find_target(win, rank, &target))
+    if (FS_UNLIKELY(op != MPI_SUM) && FS_UNLIKELY(op != MPI_REPLACE) &&
+        FS_UNLIKELY(op != MPI_NO_OP))
         return false;
-    return fs_osc_try_number(
-        (fs_osc_atomic_call){target, displacement, type, op_code(op), origin, NULL, result});
+    if (FS_UNLIKELY(!fs_address_is_ordinary(origin)) && FS_UNLIKELY(op != MPI_NO_OP)) return false;
+    if (FS_UNLIKELY(type >= FS_PREDEFINED_TYPES) || !fs_rma_find_target(win, rank, &target))
+        return false;
+    *out = fs_osc_call_on(target, displacement, type, op_code(op), origin, result);
+    return true;
 }
 
-// These two are out of line, so that one number does not pay for their frames.
+// These are out of line, so that one number does not pay for their frames.
 static FS_NOINLINE bool try_adding_array(const void *origin, MPI_Count count, MPI_Datatype type,
                                          int rank, MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     fs_rma_buffer both = {origin, count, type};
@@ -89,22 +88,66 @@ static FS_NOINLINE int fetch_and_op(const void *origin, void *result, MPI_Dataty
                                      .is_single = true});
 }
 
+// For a target that is open, and so knows its rank and its window.
+static FS_NOINLINE int fetch_and_op_on(const void *origin, void *result, MPI_Datatype type,
+                                       const fs_osc_target *target, MPI_Aint displacement,
+                                       MPI_Op op) {
+    const fs_osc_peer *peer = target->peer;
+    return fetch_and_op(origin, result, type, peer->rank, displacement, op, peer->win->handle);
+}
+
+static FS_NOINLINE int leave_and_fetch(const void *origin, void *result, MPI_Datatype type,
+                                       const fs_osc_target *target, MPI_Aint displacement,
+                                       MPI_Op op) {
+    fs_engine_leave();
+    return fetch_and_op_on(origin, result, type, target, displacement, op);
+}
+
+// A counter on another node, for the thread that has the engine to itself.
+static FS_NOINLINE int fetch_and_op_by_nic(const void *origin, void *result, MPI_Datatype datatype,
+                                           const fs_osc_target *target, MPI_Aint displacement,
+                                           MPI_Op op) {
+    uintptr_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
+    fs_osc_atomic atomic;
+    if (op != MPI_SUM || !fs_engine_seems_reserved() ||
+        !fs_osc_find_atomic((fs_osc_atomic_call){.type = type, FS_OP_SUM, origin, .result = result},
+                            &atomic))
+        return fetch_and_op_on(origin, result, datatype, target, displacement, op);
+    fs_osc_peer *peer = target->peer;
+    if (!fs_engine_enter_reserved() || !fs_nic_can_issue_first(peer, displacement, &atomic))
+        return leave_and_fetch(origin, result, datatype, target, displacement, op);
+    fs_nic_issue_first(peer, &atomic);
+    fs_engine_leave();
+    return MPI_SUCCESS;
+}
+
 FS_ALWAYS_INLINE bool try_adding(fs_rma_buffer origin, int rank, MPI_Aint displacement,
                                  fs_rma_buffer target, MPI_Op op, MPI_Win win) {
     if (FS_UNLIKELY(origin.count != target.count) || FS_UNLIKELY(origin.type != target.type) ||
         FS_UNLIKELY(op == MPI_NO_OP))
         return false;
+    fs_osc_atomic_call number;
     return (origin.count == 1 &&
-            try_number(origin.base, NULL, target.type, rank, displacement, op, win)) ||
+            find_number(origin.base, NULL, target.type, rank, displacement, op, win, &number) &&
+            fs_osc_try_number(number)) ||
            try_adding_array(origin.base, origin.count, origin.type, rank, displacement, op, win);
 }
 
 FS_PROFILED(MPI_Fetch_and_op);
 int PMPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
                       int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win) {
+    fs_osc_atomic_call number;
     if (FS_LIKELY(fs_address_is_ordinary(result_addr)) &&
-        try_number(origin_addr, result_addr, datatype, target_rank, target_disp, op, win))
-        return MPI_SUCCESS;
+        find_number(origin_addr, result_addr, datatype, target_rank, target_disp, op, win,
+                    &number)) {
+        if (FS_LIKELY((size_t)target_disp < number.mapped_end))
+            return fs_osc_try_number(number) ? MPI_SUCCESS
+                                             : fetch_and_op_on(origin_addr, result_addr, datatype,
+                                                               number.target, target_disp, op);
+        if (fs_nic_may_have_shortcut(number.target))
+            return fetch_and_op_by_nic(origin_addr, result_addr, datatype, number.target,
+                                       target_disp, op);
+    }
     return fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win);
 }
 
@@ -117,11 +160,12 @@ int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, voi
     uintptr_t type = (uintptr_t)datatype - FS_FIRST_PREDEFINED_TYPE;
     if (fs_address_is_ordinary(origin_addr) && fs_address_is_ordinary(compare_addr) &&
         fs_address_is_ordinary(result_addr) && type < FS_PREDEFINED_TYPES &&
-        fs_kernel_for(FS_OP_BAND, (uint8_t)type) && fs_rma_find_target(win, target_rank, &target) &&
-        fs_osc_try_accumulate((fs_osc_atomic_call){target, target_disp, type, FS_OP_REPLACE,
-                                                   origin_addr, compare_addr, result_addr},
-                              1))
-        return MPI_SUCCESS;
+        fs_kernel_for(FS_OP_BAND, (uint8_t)type) && fs_rma_find_target(win, target_rank, &target)) {
+        fs_osc_atomic_call call =
+            fs_osc_call_on(target, target_disp, type, FS_OP_REPLACE, origin_addr, result_addr);
+        call.comparand = compare_addr;
+        if (fs_osc_try_accumulate(call, 1) || fs_osc_try_nic(call)) return MPI_SUCCESS;
+    }
     return fs_rma(&(fs_rma_call){"MPI_Compare_and_swap",
                                  FS_OSC_COMPARE_SWAP,
                                  {origin_addr, 1, datatype},

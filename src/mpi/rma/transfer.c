@@ -51,31 +51,51 @@ static FS_NOINLINE int get_mapped(const void *origin, size_t bytes, char *memory
 }
 
 FS_ALWAYS_INLINE int transfer_small(fs_osc_verb verb, const void *origin, size_t bytes,
-                                    fs_endpoint *endpoint, entry_point entry,
+                                    const fs_osc_target *target, entry_point entry,
                                     MPI_Aint displacement) {
     fs_fragment fragment = {(uint8_t)verb, FS_OP_REPLACE, .bytes = (uint32_t)bytes};
-    if (FS_LIKELY(fs_osc_try_shortcut(endpoint, displacement, fragment,
+    fs_endpoint *endpoint;
+    if (fs_osc_find_shortcut(target, verb, &endpoint) &&
+        FS_LIKELY(fs_osc_try_shortcut(endpoint, displacement, fragment,
                                       verb == FS_OSC_PUT ? origin : NULL,
                                       verb == FS_OSC_PUT ? NULL : (void *)origin)))
         return MPI_SUCCESS;
-    const fs_osc_peer *peer = endpoint->peer;
+    const fs_osc_peer *peer = target->peer;
     return transfer_bytes(origin, bytes, entry, peer->rank, displacement, peer->win->handle);
 }
 
-static FS_NOINLINE int put_small(const void *origin, size_t bytes, fs_endpoint *endpoint,
+static FS_NOINLINE int get_small(const void *origin, size_t bytes, const fs_osc_target *target,
                                  entry_point entry, MPI_Aint displacement) {
-    return transfer_small(FS_OSC_PUT, origin, bytes, endpoint, entry, displacement);
+    return transfer_small(FS_OSC_GET, origin, bytes, target, entry, displacement);
 }
 
-static FS_NOINLINE int get_small(const void *origin, size_t bytes, fs_endpoint *endpoint,
+static FS_NOINLINE int put_in_own_context(const void *origin, size_t bytes,
+                                          const fs_osc_target *target, entry_point entry,
+                                          MPI_Aint displacement) {
+    return transfer_small(FS_OSC_PUT, origin, bytes, target, entry, displacement);
+}
+
+static FS_NOINLINE int leave_and_put(const void *origin, size_t bytes, const fs_osc_target *target,
+                                     entry_point entry, MPI_Aint displacement) {
+    fs_engine_leave();
+    return put_in_own_context(origin, bytes, target, entry, displacement);
+}
+
+// The thread that has the engine to itself needs no search for its endpoint.
+static FS_NOINLINE int put_small(const void *origin, size_t bytes, const fs_osc_target *target,
                                  entry_point entry, MPI_Aint displacement) {
-    return transfer_small(FS_OSC_GET, origin, bytes, endpoint, entry, displacement);
+    if (!fs_engine_seems_reserved())
+        return put_in_own_context(origin, bytes, target, entry, displacement);
+    if (!fs_engine_enter_reserved() ||
+        !fs_osc_try_main_put(&target->peer->endpoints.main, displacement, origin, bytes))
+        return leave_and_put(origin, bytes, target, entry, displacement);
+    fs_engine_leave();
+    return MPI_SUCCESS;
 }
 
 FS_ALWAYS_INLINE int transfer_plain(entry_point entry, const void *origin, size_t bytes, int rank,
                                     MPI_Aint displacement, MPI_Win win) {
     fs_osc_target *target;
-    fs_endpoint *endpoint;
     char *memory;
     if (!fs_rma_find_target(win, rank, &target))
         return transfer_bytes(origin, bytes, entry, rank, displacement, win);
@@ -83,10 +103,8 @@ FS_ALWAYS_INLINE int transfer_plain(entry_point entry, const void *origin, size_
         if (FS_LIKELY(bytes == 8)) return copy_mapped(entry, origin, memory, 8);
         if (bytes < FS_OSC_LARGE_BYTES)
             return (is_put(entry) ? put_mapped : get_mapped)(origin, bytes, memory);
-    } else if (fs_osc_find_shortcut(target, is_put(entry) ? FS_OSC_PUT : FS_OSC_GET, bytes,
-                                    &endpoint)) {
-        return (is_put(entry) ? put_small : get_small)(origin, bytes, endpoint, entry,
-                                                       displacement);
+    } else if (fs_osc_may_take_shortcut(target, bytes)) {
+        return (is_put(entry) ? put_small : get_small)(origin, bytes, target, entry, displacement);
     }
     return transfer_bytes(origin, bytes, entry, rank, displacement, win);
 }

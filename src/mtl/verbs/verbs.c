@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "core/map.h"
 #include "fabric/verbs/verbs.h"
+#include "mtl/verbs/direct.h"
 
 #include <string.h>
 
@@ -34,6 +35,7 @@ static int open_verbs(void) {
 }
 
 static void close_verbs(void) {
+    fs_mtl_verbs_direct_close();
     fs_map_clear(&packets, NULL);
     fs_verbs_close();
 }
@@ -71,7 +73,7 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
         memcpy(data, packet, bytes);
         fs_verbs_bounce_return(packet);
     } else {
-        request = fs_verbs_queue(connection, packet, bytes, fs_verbs_bounce_key(),
+        request = fs_verbs_queue(connection, packet, bytes, fs_verbs_bounce_registration()->lkey,
                                  &(fs_verbs_cleanup){packet});
     }
     request->opcode = IBV_WR_SEND;
@@ -85,4 +87,5 @@ const fs_mtl_component fs_mtl_verbs = {
     .close = close_verbs,
     .begin = begin,
     .end = end,
+    .direct = &fs_mtl_verbs_direct,
 };

@@ -2,7 +2,7 @@
 #ifndef FS_OSC_ACCESS_ACCUMULATE_H
 #define FS_OSC_ACCESS_ACCUMULATE_H
 
-#include "osc/access/fast.h"
+#include "osc/access/nic.h"
 #include "osc/access/word.h"
 
 // An operation on contiguous elements of a dense predefined type, with an op that the type allows.
@@ -14,7 +14,16 @@ typedef struct {
     const void *origin;
     const void *comparand; // NULL except in a compare-and-swap
     void *result;          // NULL if it fetches nothing
+    size_t mapped_end;     // the target's limit for accumulates
 } fs_osc_atomic_call;
+
+FS_ALWAYS_INLINE fs_osc_atomic_call fs_osc_call_on(const fs_osc_target *target,
+                                                   ptrdiff_t displacement, size_t type, fs_op op,
+                                                   const void *origin, void *result) {
+    return (fs_osc_atomic_call){
+        target, displacement, type,   op,
+        origin, NULL,         result, fs_osc_mapped_end(&target->accumulate_bytes)};
+}
 
 typedef enum { FS_BY_KERNEL, FS_AS_INTEGER, FS_AS_DOUBLE } fs_osc_arithmetic;
 
@@ -38,19 +47,30 @@ FS_ALWAYS_INLINE void fs_osc_combine(fs_osc_atomic_call call, fs_osc_arithmetic 
     memcpy(element, &value, bytes);
 }
 
+// By the owner's addresses.
+FS_ALWAYS_INLINE fs_span fs_osc_span_at(const fs_osc_target *target, size_t offset, size_t bytes) {
+    uintptr_t low = target->peer->memory.whole.extent.address + offset;
+    return (fs_span){low, low + bytes};
+}
+
 // One mapped element. Its old value is delivered last, since an operand may share its buffer with
 // the result.
 FS_ALWAYS_INLINE bool fs_osc_try_element(fs_osc_atomic_call call, fs_osc_arithmetic arithmetic,
                                          size_t bytes) {
-    enum { LARGEST_ELEMENT = 32 };
     const fs_osc_target *target = call.target;
     size_t offset;
-    if (!fs_osc_fits_mapped(target, &target->accumulate_bytes, call.displacement, 0, bytes,
-                            &offset))
+    if (!fs_osc_fits_mapped(target, call.mapped_end, call.displacement, 0, bytes, &offset))
         return false;
-    char *element = (char *)(target->base + offset), old[LARGEST_ELEMENT];
-    atomic_bool *stripe = fs_stripe_at(target->locks, target->address + (uint32_t)offset);
+    char *element = (char *)(target->base + offset), old[FS_LARGEST_ELEMENT];
+    fs_stripe *stripe = fs_stripe_at(target->locks, target->address + (uint32_t)offset);
     if (FS_UNLIKELY(!fs_stripe_try(stripe))) return false;
+    // The numbers' path makes no call, and leaves a closer look to the kernel's.
+    if (FS_UNLIKELY(stripe->may_be_leased) &&
+        (arithmetic != FS_BY_KERNEL ||
+         fs_stripe_has_lease_over(stripe, target->locks, fs_osc_span_at(target, offset, bytes)))) {
+        fs_stripe_unlock(stripe);
+        return false;
+    }
     memcpy(old, element, bytes);
     if (call.op != FS_OP_NO_OP && (!call.comparand || memcmp(old, call.comparand, bytes) == 0)) {
         fs_osc_combine(call, arithmetic, bytes, element);
@@ -76,11 +96,10 @@ FS_ALWAYS_INLINE bool fs_osc_try_array(fs_osc_atomic_call call, size_t count, si
     const fs_osc_target *target = call.target;
     size_t offset;
     if (bytes > FS_FRAGMENT_BYTES || (call.result && call.result == call.origin) ||
-        !fs_osc_fits_mapped(target, &target->accumulate_bytes, call.displacement, 0, bytes,
-                            &offset))
+        !fs_osc_fits_mapped(target, call.mapped_end, call.displacement, 0, bytes, &offset))
         return false;
-    uintptr_t low = target->address + offset;
-    fs_stripes stripes = fs_stripes_of(target->locks, low, low + bytes);
+    fs_span touched = fs_osc_span_at(target, offset, bytes);
+    fs_stripes stripes = fs_stripes_of(target->locks, touched.low, touched.high);
     if (!fs_stripes_try(stripes)) return false;
     void *memory = (void *)(target->base + offset);
     if (call.result) fs_copy(call.result, memory, bytes);
@@ -101,13 +120,38 @@ FS_ALWAYS_INLINE bool fs_osc_try_accumulate(fs_osc_atomic_call call, size_t coun
                                                  call.op, call.origin, call.comparand, call.result);
 }
 
+// Whether the NIC has one atomic for a single element, and then all of that but its address.
+FS_ALWAYS_INLINE bool fs_osc_find_atomic(fs_osc_atomic_call call, fs_osc_atomic *out) {
+    if (fs_integer_sizes[call.type] != 8 ||
+        !(FS_LIKELY(call.op == FS_OP_SUM) || call.comparand || call.op == FS_OP_NO_OP))
+        return false;
+    *out = (fs_osc_atomic){call.comparand         ? FS_OSC_WORD_COMPARE_SWAP
+                           : call.op == FS_OP_SUM ? FS_OSC_WORD_ADD
+                                                  : FS_OSC_WORD_READ,
+                           .result = call.result};
+    if (call.op != FS_OP_NO_OP) memcpy(&out->operand, call.origin, sizeof out->operand);
+    if (call.comparand) memcpy(&out->comparand, call.comparand, sizeof out->comparand);
+    return true;
+}
+
+// One element, where an earlier one has left a shortcut to the NIC.
+FS_ALWAYS_INLINE bool fs_osc_try_nic(fs_osc_atomic_call call) {
+    fs_osc_atomic atomic;
+    if (!fs_nic_may_have_shortcut(call.target) || !fs_osc_find_atomic(call, &atomic)) return false;
+    fs_engine_enter();
+    bool is_issued = fs_nic_try_shortcut(call.target->peer, call.displacement, &atomic);
+    fs_engine_leave();
+    return is_issued;
+}
+
 // On any other memory, and not for a compare-and-swap.
 FS_ALWAYS_INLINE bool fs_osc_try_small_accumulate(fs_osc_atomic_call call, size_t count) {
     size_t bytes = count * fs_dense_sizes[call.type];
     fs_fragment fragment = {call.result ? FS_OSC_FETCH : FS_OSC_ACCUMULATE, (uint8_t)call.op,
                             (uint8_t)call.type, .bytes = (uint32_t)bytes};
     fs_endpoint *endpoint;
-    return fs_osc_find_shortcut(call.target, fragment.verb, bytes, &endpoint) &&
+    return fs_osc_may_take_shortcut(call.target, bytes) &&
+           fs_osc_find_shortcut(call.target, fragment.verb, &endpoint) &&
            fs_osc_try_shortcut(endpoint, call.displacement, fragment, call.origin, call.result);
 }
 

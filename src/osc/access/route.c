@@ -3,7 +3,8 @@
 
 #include "core/settings.h"
 #include "core/wait.h"
-#include "osc/access/fast.h"
+#include "osc/access/lease_holder.h"
+#include "osc/access/nic.h"
 #include "osc/access/word.h"
 #include "osc/endpoint/message.h"
 #include "osc/window/dynamic.h"
@@ -12,8 +13,9 @@
 
 // Where an operation lands.
 typedef struct {
-    fs_span touched;         // by the target's addresses
-    const fs_region *region; // NULL if it takes several; it may go during a wait
+    fs_span touched;            // by the target's addresses
+    const fs_region *region;    // NULL if it takes several; it may go during a wait
+    const fs_held_lease *lease; // to use for it, or NULL; so may this
 } place;
 
 // The resolver's answer. Issuing, the shortcut and the listener all follow it.
@@ -24,6 +26,7 @@ typedef struct {
         WHOLE_AND_WAIT, // some of its elements are mapped, where a later accumulate could overtake
         CUT_AT_EDGES,   // the pages in its middle are mapped, and its ends are not
         WORD_BY_WORD,
+        UNDER_LEASE,
     } manner;
     fs_span extent; // the addresses around it that have the same route and key
     uintptr_t key;  // the network's, or the shift of mapped memory
@@ -114,6 +117,8 @@ static bool is_in_word_mode(const fs_osc_peer *peer, const fs_osc_operation *ope
 
 // A NIC's atomics take 8 bytes, and a CPU's any smaller power of two as well.
 static resolution resolve(fs_osc_peer *peer, place where, const fs_osc_operation *operation) {
+    if (where.lease)
+        return (resolution){FS_ROUTE_NETWORK, UNDER_LEASE, where.lease->range, where.lease->key};
     if (is_in_word_mode(peer, operation)) {
         size_t size = fs_dense_sizes[operation->target.type->basic->index];
         bool by_nic = peer->win->endpoints.capabilities.has_atomics;
@@ -172,6 +177,8 @@ static void leave_shortcut(fs_endpoint *endpoint, fs_osc_link *link, resolution 
                                 link ? link->component->issue_small_put : put_mapped,
                                 link && treats_verbs_alike(peer) ? link->component->issue_small
                                                                  : NULL};
+    if (peer->is_local && peer->win->endpoints.capabilities.has_atomics)
+        shortcut.lessor = &fs_node.mailboxes[peer->node_index];
     if (!shortcut.issue_small_put || (operation->verb != FS_OSC_PUT && !shortcut.issue_small))
         return;
     fs_context_lock(endpoint->context);
@@ -196,6 +203,7 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     int status = link->component->issue(link, way.key, operation);
     fs_endpoint_mark_dirty(endpoint);
     fs_context_leave();
+    if (fs_osc_verb_is_atomic(operation->verb)) fs_peer_drop_word_shortcut(peer);
     return way.manner == WHOLE_AND_WAIT && status == MPI_SUCCESS ? fs_link_complete(link) : status;
 }
 
@@ -272,11 +280,12 @@ static int issue_misaligned(fs_osc_peer *peer, const fs_osc_operation *whole, si
 
 static int issue_word_by_word(fs_osc_peer *peer, fs_route route, const fs_osc_operation *operation,
                               fs_endpoint **pending) {
+    const fs_region *whole = &peer->memory.whole;
     if (route == FS_ROUTE_NETWORK) {
         *pending = &peer->endpoints.main;
         FS_TRY(fs_peer_learn_keys(peer));
-        FS_TRY(fs_link_complete(fs_peer_link(peer, FS_ROUTE_UNMAPPED)));
-        FS_TRY(fs_link_complete(fs_peer_link(peer, FS_ROUTE_MESSAGES)));
+        FS_TRY(fs_nic_await_other_routes(peer));
+        fs_nic_leave_shortcut(peer, fs_region_span(whole), whole->imported);
     }
     size_t size = operation->target.type->basic->size;
     for (size_t position = 0; position < operation->bytes; position += size) {
@@ -285,11 +294,27 @@ static int issue_word_by_word(fs_osc_peer *peer, fs_route route, const fs_osc_op
         if (!fs_is_aligned_word(element.address, size))
             FS_TRY(issue_misaligned(peer, operation, position, element));
         else if (route == FS_ROUTE_NETWORK)
-            FS_TRY(fs_osc_issue_word_by_nic(peer, operation, position, element.address));
+            FS_TRY(fs_nic_issue_word(peer, whole->imported, operation, position, element.address));
         else
             fs_osc_apply_word_by_cpu(peer, operation, position, element.address);
     }
     return MPI_SUCCESS;
+}
+
+static int issue_under_lease(fs_osc_peer *peer, resolution way, const fs_osc_operation *operation,
+                             uintptr_t address, fs_endpoint **pending) {
+    *pending = &peer->endpoints.main;
+    fs_nic_leave_shortcut(peer, way.extent, way.key);
+    return fs_nic_issue_word(peer, way.key, operation, 0, address);
+}
+
+// Seeking a lease may wait, and the place's region may go meanwhile.
+static int find_lease(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
+                      place *where) {
+    const fs_held_lease *lease;
+    FS_TRY(fs_peer_seek_lease(peer, operation, where->touched, &lease));
+    where->lease = lease;
+    return lease ? MPI_SUCCESS : find_place(peer, displacement, &operation->target, where);
 }
 
 int fs_osc_issue(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
@@ -298,8 +323,12 @@ int fs_osc_issue(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *op
     if (operation->bytes == 0) return MPI_SUCCESS;
     place where;
     FS_TRY(find_place(peer, displacement, &operation->target, &where));
+    if (fs_peer_may_use_lease(peer, operation, where.touched))
+        FS_TRY(find_lease(peer, displacement, operation, &where));
     resolution way = resolve(peer, where, operation);
     if (FS_UNLIKELY(fs_osc_on_operation)) fs_osc_on_operation(peer, way.route, operation);
+    if (way.manner == UNDER_LEASE)
+        return issue_under_lease(peer, way, operation, where.touched.low, pending);
     return way.manner == WORD_BY_WORD ? issue_word_by_word(peer, way.route, operation, pending)
                                       : issue_by_route(peer, way, operation, pending);
 }

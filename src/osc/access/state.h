@@ -14,16 +14,43 @@ typedef struct {
     uintptr_t base;
     fs_mailbox *locks; // the owner's stripes
     struct fs_osc_peer *peer;
-    uint32_t address;            // the low bits of the owner's name for `base`
-    bool has_words;              // its accumulates are in word mode, and this CPU's to apply
-    atomic_bool takes_shortcuts; // the peer is open
-    atomic_uchar flush_state;    // see endpoint/state.h
+    uint32_t address;              // the low bits of the owner's name for `base`
+    bool has_words;                // its accumulates are in word mode, and this CPU's to apply
+    atomic_bool takes_shortcuts;   // the peer is open
+    atomic_bool has_word_shortcut; // or once had
+    atomic_uchar flush_state;      // see endpoint/state.h
 } fs_osc_target;
+
+typedef struct {
+    fs_span range; // empty unless this rank holds it
+    uintptr_t key;
+    bool has_key; // from its grant until it is given back
+} fs_held_lease;
+
+// This rank's use of the NIC's atomics on a peer.
+typedef struct fs_peer_atomics {
+    struct fs_osc_peer *peer;
+    // By a hash of their word: the last one's sequence number, and below that the effects of all
+    // that may be incomplete.
+    uint64_t history[32];
+    unsigned issuing_threads; // no lease goes back while there are any
+
+    fs_held_lease leases[FS_NODE_LEASES]; // by the owner's slots
+    uint64_t misses;                      // atomics that went to its CPU since the last request
+    uint64_t credit;                      // for operations that the NIC does badly
+    unsigned doublings;                   // of the price of a request
+    uint64_t granted_ns, recalls;
+    unsigned
+        owed; // a bit for each lease that is recalled, and goes back once `last_use` is complete
+    bool knows_last_use;
+    uint64_t last_use;
+    LIST_ENTRY(fs_peer_atomics) in_debtors;
+} fs_peer_atomics;
 
 typedef struct {
     bool is_prepared;                    // its target's constants are set
     size_t open_bytes, accumulate_bytes; // its target's limits, while it is open
-    bool last_atomic_commutes;           // of those that the NIC was given
+    fs_peer_atomics *atomics;            // NULL until it is needed
 } fs_peer_access;
 
 #endif

@@ -70,11 +70,15 @@ int fs_endpoint_take_failure(fs_endpoint *endpoint) {
     return MPI_SUCCESS;
 }
 
+int fs_link_await(fs_osc_link *link, uint64_t sequence) {
+    if (!fs_link_has_reached(link, sequence)) link->component->flush(link, sequence);
+    FS_WAIT_UNTIL(fs_link_has_reached(link, sequence));
+    return failure_of(link);
+}
+
 int fs_link_complete(fs_osc_link *link) {
     fs_context_enter(link->context);
-    uint64_t sequence = start_link(link, FS_COMPLETE_REMOTELY);
-    FS_WAIT_UNTIL(fs_link_has_reached(link, sequence));
-    int status = failure_of(link);
+    int status = fs_link_await(link, link->last);
     fs_context_leave();
     return status;
 }

@@ -54,6 +54,7 @@ fs_endpoint *fs_peer_endpoint_in(fs_osc_peer *peer, fs_context *context) {
 }
 
 void fs_peer_drop_shortcuts(fs_osc_peer *peer) {
+    fs_peer_drop_word_shortcut(peer);
     peer->endpoints.main.shortcut.offsets = (fs_span){0};
     for (fs_endpoint *side = first_side(peer); side; side = side->next_side) {
         fs_context_lock(side->context);

@@ -13,6 +13,10 @@ void fs_peer_close_endpoints(fs_osc_peer *peer);
 fs_endpoint *fs_peer_endpoint_in(fs_osc_peer *peer, fs_context *context);
 void fs_peer_drop_shortcuts(fs_osc_peer *peer);
 
+static inline void fs_peer_drop_word_shortcut(fs_osc_peer *peer) {
+    peer->endpoints.word_shortcut.offsets = (fs_span){0};
+}
+
 static inline fs_osc_link *fs_endpoint_link(fs_endpoint *endpoint, fs_route route) {
     return &endpoint->links[route - FS_ROUTE_UNMAPPED];
 }
@@ -63,6 +67,9 @@ void fs_endpoint_start_completion(fs_endpoint *endpoint, fs_completion_kind kind
 bool fs_endpoint_has_reached(fs_endpoint *endpoint, const uint64_t goals[FS_LINKS]);
 // Reports a failure once.
 int fs_endpoint_take_failure(fs_endpoint *endpoint);
+
+// Waits for one sequence number. It leaves a failure in place, as fs_link_complete does.
+int fs_link_await(fs_osc_link *link, uint64_t sequence);
 
 // These enter each context that they need, and wait for all that has been issued so far. The first
 // leaves a failure in place, for the flush that follows to report too.

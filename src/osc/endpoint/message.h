@@ -9,15 +9,18 @@ typedef enum {
     // Questions
     FS_MESSAGE_DESCRIBE, // the window descriptor, and the key of the exposure with this index
     FS_MESSAGE_LOCATE,   // the attached region at this address
+    FS_MESSAGE_LEASE,    // a lease on the word at this address
     // Requests, which keep their place among the operations
     FS_MESSAGE_LOCK,     // exclusive, or not
     FS_MESSAGE_UNLOCK,   // the same
     FS_MESSAGE_NOTIFY,   // raise this counter
     FS_MESSAGE_COMPLETE, // MPI_Win_complete
     // Signals, which overtake what is held up
-    FS_MESSAGE_POST,    // MPI_Win_post
-    FS_MESSAGE_REVOKE,  // the region at this address is being detached
-    FS_MESSAGE_REVOKED, // the sender has forgotten it
+    FS_MESSAGE_POST,           // MPI_Win_post
+    FS_MESSAGE_REVOKE,         // the region at this address is being detached
+    FS_MESSAGE_REVOKED,        // the sender has forgotten it
+    FS_MESSAGE_LEASE_RECALL,   // give back the lease in this slot
+    FS_MESSAGE_LEASE_RETURNED, // the sender's atomics under it are complete
     // See sync/gate_tree.c.
     FS_MESSAGE_GATE_WANTED,
     FS_MESSAGE_GATE_CLOSE,

@@ -29,6 +29,7 @@ typedef struct {
     uintptr_t key;
     fs_osc_put_function *issue_small_put;
     fs_osc_small_function *issue_small; // NULL unless gets and accumulates go the same way
+    const fs_mailbox *lessor; // of a neighbour whose words the NIC may come to have; else NULL
 } fs_osc_shortcut;
 
 // Whether operations may be incomplete: the count is odd while they may. It changes under their
@@ -65,7 +66,8 @@ typedef struct {
     // Accumulates have an order even between threads, so they all go through one endpoint.
     fs_endpoint *_Atomic for_accumulates;
     fs_endpoint *_Atomic sides;
-    bool has_barrier; // MPIX_Win_order has named it
+    bool has_barrier;              // MPIX_Win_order has named it
+    fs_osc_shortcut word_shortcut; // for the NIC's atomics; the engine lock guards it
     fs_endpoint main;
 } fs_peer_endpoints;
 

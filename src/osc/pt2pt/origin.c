@@ -24,6 +24,8 @@ typedef struct fs_awaited_reply {
     uint64_t sequence;
     fs_buffer into; // `type` is NULL if the reply carries nothing
     size_t position;
+    const fs_mtl_direct *direct;
+    const char *stage; // to give back to that, or NULL
     STAILQ_ENTRY(fs_awaited_reply) link;
 } awaited;
 
@@ -60,11 +62,12 @@ static void confirm(fs_completion *landed) {
     awaited *reply = FS_CONTAINER(landed, awaited, landed);
     reply->half->confirmed = reply->sequence;
     if (reply->into.type) fs_datatype_release(reply->into.type);
+    if (reply->stage) reply->direct->return_stage(reply->stage);
     free(reply);
 }
 
 // For the request just sent. `into` may be NULL.
-static void await_reply(fs_osc_link *link, const fs_buffer *into, size_t position) {
+static awaited *await_reply(fs_osc_link *link, const fs_buffer *into, size_t position) {
     fs_origin_half *half = half_of(link);
     awaited *reply = fs_allocate(sizeof *reply);
     *reply = (awaited){{confirm}, half, link->last, .position = position};
@@ -75,6 +78,7 @@ static void await_reply(fs_osc_link *link, const fs_buffer *into, size_t positio
     }
     STAILQ_INSERT_TAIL(&half->replies, reply, link);
     half->asked = link->last;
+    return reply;
 }
 
 static void take_reply(const fs_mtl_message *message) {
@@ -193,6 +197,31 @@ static size_t issue_fragment(fs_osc_link *link, const fs_osc_operation *operatio
     return request.fragment.bytes;
 }
 
+// The target's NIC fetches one stage while its CPU adds up the last. A stage is not tied up behind
+// a lock, and is worth its extra round trip only in place of several packets. Returns how many
+// bytes this has issued, which may be none.
+static size_t try_staging(fs_osc_link *link, const fs_osc_operation *operation, size_t position) {
+    if (operation->verb != FS_OSC_ACCUMULATE ||
+        operation->bytes - position <= FS_MTL_STAGE_BYTES / 2 ||
+        !fs_buffer_is_contiguous(&operation->target) || !is_complete(link, half_of(link)->holdable))
+        return 0;
+    const fs_mtl_direct *direct = fs_mtl_direct_to(link->peer);
+    fs_mtl_key key;
+    char *stage = direct ? direct->take_stage(&key) : NULL;
+    if (!stage) return 0;
+    fs_wire_request request = request_for(link, FS_WIRE_STAGED, (uintptr_t)stage);
+    request.fragment = fs_fragment_cut(operation, position, FS_MTL_STAGE_BYTES, NULL, NULL);
+    fs_buffer_pack(&operation->origin, position, request.fragment.bytes, stage);
+    link->last += request.fragment.bytes;
+    memcpy(begin_request(link, &request, sizeof key), &key, sizeof key);
+    end_fragment(link, &request.fragment, NULL, 0);
+    awaited *reply = await_reply(link, NULL, 0);
+    reply->direct = direct;
+    reply->stage = stage;
+    fs_mtl_push(link->peer);
+    return request.fragment.bytes;
+}
+
 // A large transfer is one message, streamed between the user's buffer and the window.
 static void issue_large(fs_osc_link *link, const fs_osc_operation *operation) {
     bool is_put = operation->verb == FS_OSC_PUT;
@@ -229,7 +258,8 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     }
     for (size_t position = 0; position < operation->bytes;) {
         await_credit(link);
-        position += issue_fragment(link, operation, position);
+        size_t staged = try_staging(link, operation, position);
+        position += staged ? staged : issue_fragment(link, operation, position);
     }
     return MPI_SUCCESS;
 }

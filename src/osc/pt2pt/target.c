@@ -1,5 +1,5 @@
-// Handlers never wait. A request that finds a lock taken is held up, with all that follow it from
-// the same origin, and is tried again at each poll.
+// Handlers never wait. A request that finds a lock taken, or whose operands are still being read,
+// is held up with all that follow it from the same origin, and is tried again at each poll.
 #include "osc/pt2pt/target.h"
 
 #include "core/agent.h"
@@ -13,6 +13,8 @@
 typedef struct fs_held_request {
     STAILQ_ENTRY(fs_held_request) link;
     fs_wire_request request;
+    enum { IS_HERE, IS_BEING_READ, IS_ABANDONED } state; // of its payload
+    fs_completion landed;
     size_t payload_bytes;
     _Alignas(8) char payload[];
 } held_request;
@@ -71,6 +73,17 @@ static bool serve_fragment(fs_target_half *half, const fs_fragment *fragment, co
     return true;
 }
 
+// The reply frees the origin's stage, and promises that our stores are visible.
+static bool serve_staged(fs_target_half *half, const fs_fragment *fragment, const void *operands,
+                         size_t bytes) {
+    if (admit(half, bytes == fragment->bytes && fs_pt2pt_admits_staged(host, half, fragment)) &&
+        !fs_fragment_apply(fragment, NULL, operands, NULL, &(fs_reach){.owner = fs_node.index}))
+        return false;
+    fs_fence();
+    answer(half, NULL, 0);
+    return true;
+}
+
 static void serve_large_get(fs_target_half *half, uintptr_t address, size_t bytes) {
     bool admitted = admit(half, host->covers(half->link, address, bytes));
     answer(half, (const void *)address, admitted ? bytes : 0);
@@ -97,6 +110,7 @@ static bool serve(fs_target_half *half, const fs_wire_request *request, const vo
                   size_t payload_bytes) {
     switch (request->kind) {
     case FS_WIRE_FRAGMENT: return serve_fragment(half, &request->fragment, payload, payload_bytes);
+    case FS_WIRE_STAGED: return serve_staged(half, &request->fragment, payload, payload_bytes);
     case FS_WIRE_LIST: admit(half, fs_pt2pt_admit_list(half, payload, payload_bytes)); break;
     case FS_WIRE_LARGE_GET:
         serve_large_get(half, request->fragment.address, request->argument);
@@ -119,23 +133,50 @@ static fs_rest arm(void) { return retry() ? FS_REST_NONE : FS_REST_NAP; }
 
 static fs_source source = {.poll = retry, .arm = arm};
 
-static void hold_up(fs_target_half *half, const fs_mtl_message *message) {
-    held_request *held = fs_allocate(sizeof *held + message->payload_bytes);
-    held->request = *(const fs_wire_request *)message->header;
-    held->payload_bytes = message->payload_bytes;
-    memcpy(held->payload, message->payload, message->payload_bytes);
+// The caller fills in its payload.
+static held_request *hold_up(fs_target_half *half, const fs_wire_request *request,
+                             size_t payload_bytes) {
+    held_request *held = fs_allocate(sizeof *held + payload_bytes);
+    *held = (held_request){.request = *request, .payload_bytes = payload_bytes};
     if (LIST_EMPTY(&held_up_origins)) {
         fs_progress_add(&source);
         fs_agent_attend();
     }
     if (STAILQ_EMPTY(&half->held_up)) LIST_INSERT_HEAD(&held_up_origins, half, in_held_up);
     STAILQ_INSERT_TAIL(&half->held_up, held, link);
+    return held;
+}
+
+static void take_operands(fs_completion *landed) {
+    held_request *held = FS_CONTAINER(landed, held_request, landed);
+    if (held->state == IS_ABANDONED)
+        free(held);
+    else
+        held->state = IS_HERE;
+}
+
+// Without its operands, the request is refused when its turn comes.
+static void read_staged(fs_target_half *half, const fs_mtl_message *message) {
+    const fs_wire_request *request = message->header;
+    const fs_mtl_direct *direct = fs_mtl_direct_to(message->source);
+    bool is_valid = direct && message->payload_bytes == sizeof(fs_mtl_key) &&
+                    fs_pt2pt_admits_staged(host, half, &request->fragment);
+    held_request *held = hold_up(half, request, is_valid ? request->fragment.bytes : 0);
+    if (!is_valid) return;
+    fs_buffer into = fs_buffer_of_bytes(held->payload, held->payload_bytes);
+    held->state = IS_BEING_READ;
+    held->landed.done = take_operands;
+    direct->read(message->source, request->argument, *(const fs_mtl_key *)message->payload, &into,
+                 held->payload_bytes, &held->landed);
 }
 
 static void drop_first(fs_target_half *half) {
     held_request *held = STAILQ_FIRST(&half->held_up);
     STAILQ_REMOVE_HEAD(&half->held_up, link);
-    free(held);
+    if (held->state == IS_BEING_READ)
+        held->state = IS_ABANDONED;
+    else
+        free(held);
     if (!STAILQ_EMPTY(&half->held_up)) return;
     LIST_REMOVE(half, in_held_up);
     if (LIST_EMPTY(&held_up_origins)) fs_progress_remove(&source);
@@ -151,7 +192,7 @@ static bool retry(void) {
     for (fs_target_half *half = LIST_FIRST(&held_up_origins), *next; half; half = next) {
         next = LIST_NEXT(half, in_held_up);
         for (const held_request *held;
-             (held = STAILQ_FIRST(&half->held_up)) &&
+             (held = STAILQ_FIRST(&half->held_up)) && held->state == IS_HERE &&
              serve(half, &held->request, held->payload, held->payload_bytes);) {
             drop_first(half);
             worked = true;
@@ -172,10 +213,13 @@ static void take_request(const fs_mtl_message *message) {
     } else if (request->kind == FS_WIRE_LARGE_PUT) {
         // Its lock was granted before it was sent, and puts are in no order with what is held up.
         land_large_put(half, request->fragment.address, message);
+    } else if (request->kind == FS_WIRE_STAGED) {
+        read_staged(half, message);
     } else if (admit(half, message->payload != NULL) &&
                (!STAILQ_EMPTY(&half->held_up) ||
                 !serve(half, request, message->payload, message->payload_bytes))) {
-        hold_up(half, message);
+        memcpy(hold_up(half, request, message->payload_bytes)->payload, message->payload,
+               message->payload_bytes);
     }
 }
 

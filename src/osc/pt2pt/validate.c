@@ -41,9 +41,9 @@ bool fs_pt2pt_admit_list(fs_target_half *half, const void *payload, size_t paylo
     return true;
 }
 
-static bool is_well_typed(const fs_fragment *fragment) {
+static bool is_well_typed(const fs_fragment *fragment, size_t most_bytes) {
     if (fragment->verb >= FS_OSC_VERBS || fragment->op >= FS_OPS || fragment->bytes == 0 ||
-        fragment->bytes > FS_WIRE_FRAGMENT_BYTES)
+        fragment->bytes > most_bytes)
         return false;
     if (!fs_osc_verb_is_atomic(fragment->verb)) return fragment->op == FS_OP_REPLACE;
     size_t size = fs_predefined_types[fragment->type].size;
@@ -85,11 +85,18 @@ static bool covers_blocks(const fs_osc_host *host, fs_osc_link *link, const fs_s
 bool fs_pt2pt_admits_fragment(const fs_osc_host *host, const fs_target_half *half,
                               const fs_fragment *fragment, const void *payload,
                               size_t payload_bytes, fs_stretch *blocks) {
-    if (!is_well_typed(fragment) ||
+    if (!is_well_typed(fragment, FS_WIRE_FRAGMENT_BYTES) ||
         payload_bytes != fragment->layout_bytes + fs_fragment_outbound(fragment))
         return false;
     if (fragment->layout_bytes == 0)
         return host->covers(half->link, fragment->address, fragment->bytes);
     return decode(fragment, payload, &half->lists, blocks) && lies_in_its_layout(blocks) &&
            covers_blocks(host, half->link, blocks);
+}
+
+bool fs_pt2pt_admits_staged(const fs_osc_host *host, const fs_target_half *half,
+                            const fs_fragment *fragment) {
+    return fragment->verb == FS_OSC_ACCUMULATE && fragment->layout_bytes == 0 &&
+           is_well_typed(fragment, FS_MTL_STAGE_BYTES) &&
+           host->covers(half->link, fragment->address, fragment->bytes);
 }

@@ -10,5 +10,7 @@ bool fs_pt2pt_admit_list(fs_target_half *half, const void *payload, size_t paylo
 bool fs_pt2pt_admits_fragment(const fs_osc_host *host, const fs_target_half *half,
                               const fs_fragment *fragment, const void *payload,
                               size_t payload_bytes, fs_stretch *blocks);
+bool fs_pt2pt_admits_staged(const fs_osc_host *host, const fs_target_half *half,
+                            const fs_fragment *fragment);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef FS_OSC_PT2PT_WIRE_H
 #define FS_OSC_PT2PT_WIRE_H
 
+#include "mtl/direct.h"
 #include "mtl/mtl.h"
 #include "osc/fragment/operation.h"
 
@@ -16,6 +17,9 @@ typedef enum {
     FS_WIRE_REQUEST,
     FS_WIRE_QUESTION, // answered
     FS_WIRE_SIGNAL,   // overtakes the requests that are held up
+    // A contiguous accumulate, whose operands the target reads from the address in `argument`. The
+    // payload is their key. Answered.
+    FS_WIRE_STAGED,
 } fs_wire_kind;
 
 typedef struct {

@@ -1,198 +1,168 @@
 // RDMA writes, reads and atomics through libibverbs. A sequence number is the number of a work
 // request on the peer's connection, and is complete once a read at or behind it is.
+//
+// An operation on an idle connection is posted at once. Those that follow it gather, and share a
+// doorbell.
 #include "osc/component.h"
 
-#include "core/memcheck.h"
 #include "core/wait.h"
 #include "datatype/walk.h"
-#include "fabric/verbs/verbs.h"
+#include "fabric/verbs/transfer.h"
 
-#include <string.h>
-
-enum {
-    // Below the first size a copy is cheaper than finding a key; from the second, dearer than
-    // making one.
-    OWNED_KEY_BYTES = 2 * 1024,
-    REGISTER_BYTES = 256 * 1024,
-    EAGER_POST_BYTES = 4 * 1024, // worth a doorbell of its own
-};
+#include <stdlib.h>
 
 typedef struct {
     fs_verbs_address address;
-    uint32_t remote_key;
+    fs_verbs_keys keys;
 } packed_key;
-
-// The origin's side of a put or get. Without a registration, it goes through the bounce pool.
-typedef struct {
-    bool is_put;
-    const fs_buffer *buffer;
-    const struct ibv_mr *registration;
-    struct ibv_mr *temporary; // the same, if it was made for this transfer
-    uint32_t remote_key;
-} transfer;
 
 static bool is_open;
 
-static void aim(struct ibv_send_wr *request, enum ibv_wr_opcode opcode, uintptr_t address,
-                uint32_t key) {
-    request->opcode = opcode;
-    request->wr.rdma.remote_addr = address;
-    request->wr.rdma.rkey = key;
-}
-
-// Each of these three moves the start of a block, and returns how much.
-static size_t move_inline(fs_osc_link *link, const transfer *job, uintptr_t address,
-                          size_t position, size_t bytes) {
-    fs_verbs_connection *connection = link->state;
-    char *data;
-    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection));
-    fs_verbs_open_chain(connection);
-    aim(fs_verbs_queue_inline(connection, bytes, &data), IBV_WR_RDMA_WRITE, address,
-        job->remote_key);
-    fs_buffer_pack(job->buffer, position, bytes, data);
-    return bytes;
-}
-
-static size_t move_bounced(fs_osc_link *link, const transfer *job, uintptr_t address,
-                           size_t position, size_t bytes) {
-    fs_verbs_connection *connection = link->state;
-    bytes = FS_MIN(bytes, FS_MIN(FS_VERBS_BOUNCE_MAX, fs_verbs_max_transfer()));
-    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection) && fs_verbs_bounce_available(bytes));
-    char *room = fs_verbs_bounce_take(bytes);
-    fs_verbs_cleanup cleanup = {room, .position = position, .bytes = bytes,
-                                .is_read = !job->is_put};
-    if (job->is_put)
-        fs_buffer_pack(job->buffer, position, bytes, room);
-    else
-        cleanup.into = *job->buffer;
-    fs_memcheck_define(room, bytes);
-    aim(fs_verbs_queue(connection, room, bytes, fs_verbs_bounce_key(), &cleanup),
-        job->is_put ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ, address, job->remote_key);
-    if (!job->is_put) link->last_local = connection->queued;
-    return bytes;
-}
-
-static size_t move_in_place(fs_osc_link *link, const transfer *job, uintptr_t address,
-                            size_t position, size_t bytes, size_t total) {
-    fs_verbs_connection *connection = link->state;
-    bytes = FS_MIN(bytes, fs_verbs_max_transfer());
-    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection));
-    fs_verbs_cleanup cleanup = {.registration = position + bytes == total ? job->temporary : NULL,
-                                .is_read = !job->is_put};
-    aim(fs_verbs_queue(connection, fs_buffer_start(job->buffer) + position, bytes,
-                       job->registration->lkey, &cleanup),
-        job->is_put ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ, address, job->remote_key);
-    link->last_local = connection->queued;
-    return bytes;
-}
-
-static void move_block(fs_osc_link *link, const transfer *job, uintptr_t address, size_t position,
-                       size_t length, size_t total) {
-    fs_verbs_connection *connection = link->state;
-    for (size_t moved; length > 0; address += moved, position += moved, length -= moved) {
-        if (job->registration)
-            moved = move_in_place(link, job, address, position, length, total);
-        else if (job->is_put && length <= connection->inline_bytes)
-            moved = move_inline(link, job, address, position, length);
-        else
-            moved = move_bounced(link, job, address, position, length);
-        link->last = connection->queued;
-        if (moved >= EAGER_POST_BYTES) fs_verbs_post(link->state);
-    }
-}
-
-// The user's memory may be freed at any time after the transfer, so its registration is not kept.
-static void find_registration(transfer *job, size_t bytes) {
-    if (bytes < OWNED_KEY_BYTES || !fs_buffer_is_contiguous(job->buffer) || fs_memcheck_is_on)
-        return;
-    char *start = fs_buffer_start(job->buffer);
-    job->registration = fs_verbs_owned_registration(start, bytes);
-    if (!job->registration && bytes >= REGISTER_BYTES)
-        job->registration = job->temporary =
-            fs_verbs_borrow(start, bytes, job->is_put ? 0 : IBV_ACCESS_LOCAL_WRITE);
-}
-
-static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
-    bool is_put = operation->verb == FS_OSC_PUT;
-    size_t total = operation->bytes;
-    transfer job = {is_put, is_put ? &operation->origin : &operation->result,
-                    .remote_key = (uint32_t)imported};
-    find_registration(&job, total);
-    if (fs_buffer_is_contiguous(&operation->target)) {
-        move_block(link, &job, (uintptr_t)fs_buffer_start(&operation->target), 0, total, total);
-        return MPI_SUCCESS;
-    }
-    for (fs_block_walk walk = {&operation->target, total}; fs_block_walk_next(&walk);)
-        move_block(link, &job, walk.address, walk.position, walk.length, total);
-    return MPI_SUCCESS;
-}
-
-static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
-    fs_verbs_connection *connection = link->state;
-    size_t bytes = sizeof(uint64_t);
-    FS_WAIT_TO_TAKE(fs_verbs_make_room(connection) && fs_verbs_bounce_available(bytes));
-    fs_verbs_cleanup cleanup = {fs_verbs_bounce_take(bytes), .bytes = bytes, .is_read = true};
-    if (word->result) cleanup.into = fs_buffer_of_bytes(word->result, bytes);
-    struct ibv_send_wr *request =
-        fs_verbs_queue(connection, cleanup.bounce, bytes, fs_verbs_bounce_key(), &cleanup);
-    bool adds = word->kind == FS_OSC_WORD_ADD;
-    request->opcode = adds ? IBV_WR_ATOMIC_FETCH_AND_ADD : IBV_WR_ATOMIC_CMP_AND_SWP;
-    request->wr.atomic.remote_addr = word->address;
-    request->wr.atomic.compare_add = adds ? word->operand : word->comparand;
-    request->wr.atomic.swap = word->operand;
-    request->wr.atomic.rkey = (uint32_t)imported;
-    link->last = connection->queued;
-    if (word->result) link->last_local = link->last;
-    return MPI_SUCCESS;
-}
-
-static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t address,
-                                   fs_osc_link *link, uintptr_t imported) {
-    fs_buffer origin = fs_buffer_of_bytes(data, bytes);
-    move_block(link, &(transfer){true, &origin, .remote_key = (uint32_t)imported}, address, 0,
-               bytes, bytes);
-}
-
-static void issue_small_put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
-                            uintptr_t imported) {
-    fs_verbs_connection *connection = link->state;
-    if (FS_UNLIKELY(bytes > connection->inline_bytes || !fs_verbs_can_extend_chain(connection))) {
-        put_slowly(data, bytes, address, link, imported);
-        return;
-    }
-    char *room;
-    aim(fs_verbs_queue_inline(connection, bytes, &room), IBV_WR_RDMA_WRITE, address,
-        (uint32_t)imported);
-    link->last = connection->queued;
-    fs_copy(room, data, bytes);
-}
+static const fs_verbs_keys *keys_of(uintptr_t imported) { return (const fs_verbs_keys *)imported; }
 
 static void flush(fs_osc_link *link, uint64_t sequence) { fs_verbs_confirm(link->state, sequence); }
 
 static bool is_complete(fs_osc_link *link, uint64_t sequence) {
-    return ((const fs_verbs_connection *)link->state)->confirmed >= sequence;
+    return fs_verbs_has_confirmed(link->state, sequence);
 }
 
 // A responder takes a connection's requests in order, but may answer a read or an atomic late.
 static bool keeps_order(fs_osc_link *link, bool before_message) {
     const fs_verbs_connection *connection = link->state;
     return connection->completed >= connection->last_read &&
+           fs_verbs_stripes_have_landed(connection, connection->queued) &&
            (!before_message || connection->sends > 0);
 }
 
+// ---- Puts and gets
+
+// Returns 0 if there is no room yet.
+static size_t move_some(fs_osc_link *link, const fs_verbs_transfer *transfer, uintptr_t address,
+                        size_t position, size_t bytes) {
+    size_t moved = fs_verbs_transfer_move(transfer, address, position, bytes);
+    if (moved == 0) return 0;
+    link->last = transfer->connection->queued;
+    if (!transfer->is_write || transfer->registration) link->last_local = link->last;
+    return moved;
+}
+
+static void move_block(fs_osc_link *link, const fs_verbs_transfer *transfer, uintptr_t address,
+                       size_t position, size_t length) {
+    for (size_t moved; length > 0; address += moved, position += moved, length -= moved)
+        FS_WAIT_UNTIL((moved = move_some(link, transfer, address, position, length)) > 0);
+}
+
+static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
+    bool is_put = operation->verb == FS_OSC_PUT, is_alone = fs_verbs_is_idle(link->state, 0);
+    fs_verbs_keys keys = *keys_of(imported); // which may be forgotten during a wait
+    fs_verbs_transfer transfer = {link->state, is_put, is_complete(link, link->barrier),
+                                  is_put ? &operation->origin : &operation->result, &keys};
+    fs_verbs_transfer_begin(&transfer, operation->bytes, 0);
+    if (fs_buffer_is_contiguous(&operation->target))
+        move_block(link, &transfer, (uintptr_t)fs_buffer_start(&operation->target), 0,
+                   operation->bytes);
+    else
+        for (fs_block_walk walk = {&operation->target, operation->bytes};
+             fs_block_walk_next(&walk);)
+            move_block(link, &transfer, walk.address, walk.position, walk.length);
+    fs_verbs_transfer_end(&transfer);
+    if (is_alone) fs_verbs_post(link->state);
+    return MPI_SUCCESS;
+}
+
+static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t address,
+                                   fs_osc_link *link, uintptr_t imported) {
+    fs_buffer origin = fs_buffer_of_bytes(data, bytes);
+    fs_verbs_keys keys = *keys_of(imported);
+    bool is_alone = fs_verbs_is_idle(link->state, 0);
+    move_block(link,
+               &(fs_verbs_transfer){link->state, true, .local = &origin, .remote_keys = &keys},
+               address, 0, bytes);
+    if (is_alone) fs_verbs_post(link->state);
+}
+
+// The bytes of one write land in any order. But the first operation after a barrier never comes
+// this way, so no write grows across one.
+static FS_NOINLINE void put_in_chain(const void *data, size_t bytes, uintptr_t address,
+                                     fs_osc_link *link, uintptr_t imported) {
+    fs_verbs_connection *connection = link->state;
+    uint32_t key = keys_of(imported)->on[0];
+    if (FS_UNLIKELY(bytes > connection->inline_bytes || !fs_verbs_can_extend_chain(connection))) {
+        put_slowly(data, bytes, address, link, imported);
+        return;
+    }
+    char *room = fs_verbs_grow_last_write(connection, bytes, address, key);
+    if (!room)
+        fs_verbs_aim(fs_verbs_queue_inline(connection, bytes, &room), IBV_WR_RDMA_WRITE, address,
+                     key);
+    link->last = connection->queued;
+    fs_copy(room, data, bytes);
+}
+
+static void issue_small_put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
+                            uintptr_t imported) {
+    fs_verbs_connection *connection = link->state;
+    if (fs_verbs_is_idle(connection, bytes)) {
+        link->last = connection->queued + 1;
+        fs_verbs_write_alone(data, bytes, address, connection, keys_of(imported)->on[0]);
+    } else {
+        put_in_chain(data, bytes, address, link, imported);
+    }
+}
+
+// ---- Atomics
+
+FS_ALWAYS_INLINE void describe_atomic(struct ibv_send_wr *request, const fs_osc_atomic *word,
+                                      uint32_t key) {
+    if (word->kind == FS_OSC_WORD_READ) {
+        fs_verbs_aim(request, IBV_WR_RDMA_READ, word->address, key);
+        return;
+    }
+    bool adds = word->kind == FS_OSC_WORD_ADD;
+    request->opcode = adds ? IBV_WR_ATOMIC_FETCH_AND_ADD : IBV_WR_ATOMIC_CMP_AND_SWP;
+    request->wr.atomic.remote_addr = word->address;
+    request->wr.atomic.compare_add = adds ? word->operand : word->comparand;
+    request->wr.atomic.swap = word->operand;
+    request->wr.atomic.rkey = key;
+}
+
+// For the request that is queued next.
+FS_ALWAYS_INLINE void number_atomic(fs_osc_link *link, const fs_osc_atomic *word) {
+    link->last = ((const fs_verbs_connection *)link->state)->queued + 1;
+    if (word->result) link->last_local = link->last;
+}
+
+static FS_NOINLINE void chain_atomic(fs_osc_link *link, uintptr_t imported,
+                                     const fs_osc_atomic *word) {
+    FS_WAIT_TO_TAKE(fs_verbs_make_room(link->state));
+    number_atomic(link, word);
+    describe_atomic(fs_verbs_queue_word(link->state, word->result), word, keys_of(imported)->on[0]);
+}
+
+static void issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
+    fs_verbs_connection *connection = link->state;
+    if (!fs_verbs_is_idle(connection, 0)) {
+        chain_atomic(link, imported, word);
+        return;
+    }
+    number_atomic(link, word);
+    describe_atomic(connection->lone_word, word, keys_of(imported)->on[0]);
+    fs_verbs_post_word_alone(connection, word->result);
+}
+
+// ---- Memory and keys
+
 static int expose(void *base, size_t bytes, void **exposure) {
-    unsigned access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ |
-                      (fs_verbs_has_atomics() ? IBV_ACCESS_REMOTE_ATOMIC : 0);
-    struct ibv_mr *registration;
-    FS_TRY(fs_verbs_register(base, bytes, access, &registration));
+    fs_registration *registration;
+    FS_TRY(fs_verbs_register(base, bytes, &registration));
     *exposure = registration;
     return MPI_SUCCESS;
 }
 
-static void withdraw(void *exposure) { fs_verbs_deregister(exposure); }
+static void withdraw(void *exposure) { fs_registry_drop(exposure, 0); }
 
 static void pack_key(void *exposure, fs_osc_key *key) {
-    packed_key packed = {*fs_verbs_own_address(), ((const struct ibv_mr *)exposure)->rkey};
+    packed_key packed = {*fs_verbs_own_address(), fs_verbs_keys_of(exposure)};
     key->bytes = sizeof packed;
     memcpy(key->packed, &packed, sizeof packed);
 }
@@ -201,9 +171,11 @@ static int import(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported)
     packed_key packed;
     memcpy(&packed, key->packed, sizeof packed);
     link->state = fs_verbs_connection_to(link->peer, &packed.address);
-    *imported = packed.remote_key;
+    *imported = (uintptr_t)memcpy(FS_NEW(fs_verbs_keys), &packed.keys, sizeof packed.keys);
     return MPI_SUCCESS;
 }
+
+static void forget(uintptr_t imported) { free((void *)imported); }
 
 static int query(const void *subject) {
     return fs_osc_needs_network(subject, "rdma") ? fs_verbs_priority() : FS_CANNOT_RUN;
@@ -231,6 +203,7 @@ const fs_osc_component fs_osc_rdma = {
     .withdraw = withdraw,
     .pack_key = pack_key,
     .import = import,
+    .forget = forget,
     .device_has_atomics = fs_verbs_has_atomics,
     .issue_atomic = issue_atomic,
     .issue = issue,

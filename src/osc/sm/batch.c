@@ -103,7 +103,7 @@ static size_t apply_accumulates(fs_batch *batch, size_t offset, fs_reach reach) 
     for (size_t count = 1, done = 1; offset < batch->used && done > 0; offset += done, count++) {
         fs_fragment *fragment = fragment_at(batch, offset);
         if (fragment->verb >= FS_OSC_VERBS || !fs_osc_verb_is_atomic(fragment->verb)) break;
-        if (count == FS_NODE_STRIPES) reach.has_all_stripes = fs_stripes_try(all);
+        if (count == FS_NODE_STRIPES) reach.has_all_stripes = fs_stripes_try_all(all.owner);
         done = reach.has_all_stripes ? apply_row(batch, offset, FS_OSC_ACCUMULATE) - offset : 0;
         if (done == 0) done = apply_entry(fragment, &reach);
     }

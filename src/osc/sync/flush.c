@@ -28,15 +28,27 @@ int fs_win_check_locked(fs_win *win, int rank) {
     return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is not locked", rank);
 }
 
+// A flush that waits for the network polls meanwhile, and the agent serves such a window besides.
+// It needs no pause, which may be a system call, unless ranks share cores.
+static bool needs_pause(const fs_win *win, fs_completion_kind kind) {
+    return !win->endpoints.capabilities.crosses_nodes || kind == FS_COMPLETE_LOCALLY ||
+           !fs_win_context_is_dirty(win, fs_context_index(FS_MAIN_CONTEXT)) ||
+           fs_progress_crowded();
+}
+
 int fs_peer_flush(fs_osc_peer *peer, fs_completion_kind kind) {
+    bool pauses = fs_peer_is_idle(peer) || needs_pause(peer->win, kind);
     int status = fs_peer_complete(peer, kind);
-    pause_if_due(fs_osc_complete_mapped());
+    bool has_stored = fs_osc_complete_mapped();
+    if (pauses) pause_if_due(has_stored);
     return status;
 }
 
 int fs_win_flush_all(fs_win *win, fs_completion_kind kind) {
+    bool pauses = needs_pause(win, kind);
     int status = fs_win_complete_operations(win, kind);
-    pause_if_due(fs_osc_complete_mapped());
+    bool has_stored = fs_osc_complete_mapped();
+    if (pauses) pause_if_due(has_stored);
     return status;
 }
 

@@ -53,27 +53,23 @@ static uintptr_t address_of(const fs_osc_peer *peer, fs_rwlock_word word) {
 }
 
 // Waiting costs reads, which a NIC serves far more cheaply than atomics.
-static int issue_fetch_add(fs_osc_peer *peer, fs_rwlock_word word, uint64_t amount, uint64_t *old) {
+static void issue_fetch_add(fs_osc_peer *peer, fs_rwlock_word word, uint64_t amount,
+                            uint64_t *old) {
     fs_osc_link *link = fs_peer_link(peer, FS_ROUTE_NETWORK);
-    uintptr_t key = peer->memory.lock_key, address = address_of(peer, word);
-    fs_osc_operation read = {FS_OSC_GET, FS_OP_REPLACE, sizeof *old,
-                             .result = fs_buffer_of_bytes(old, sizeof *old),
-                             .target = fs_buffer_of_bytes((void *)address, sizeof *old)};
-    fs_osc_atomic addition = {FS_OSC_WORD_ADD, address, amount, .result = old};
-    FS_TRY(amount ? link->component->issue_atomic(link, key, &addition)
-                  : link->component->issue(link, key, &read));
+    fs_osc_atomic atomic = {amount ? FS_OSC_WORD_ADD : FS_OSC_WORD_READ, address_of(peer, word),
+                            amount, .result = old};
+    link->component->issue_atomic(link, peer->memory.lock_key, &atomic);
     fs_endpoint_mark_dirty(&peer->endpoints.main);
     link->component->flush(link, link->last);
-    return MPI_SUCCESS;
 }
 
 // After a failure every word reads as 0, which ends the attempt.
 static uint64_t fetch_add_by_nic(fs_rwlock_attempt *attempt, fs_rwlock_word word, uint64_t amount) {
     nic_attempt *self = FS_CONTAINER(attempt, nic_attempt, attempt);
     uint64_t old = 0;
-    if (self->status == MPI_SUCCESS) self->status = issue_fetch_add(self->peer, word, amount, &old);
-    if (self->status == MPI_SUCCESS)
-        self->status = fs_link_complete(fs_peer_link(self->peer, FS_ROUTE_NETWORK));
+    if (self->status != MPI_SUCCESS) return 0;
+    issue_fetch_add(self->peer, word, amount, &old);
+    self->status = fs_link_complete(fs_peer_link(self->peer, FS_ROUTE_NETWORK));
     return self->status == MPI_SUCCESS ? old : 0;
 }
 
@@ -98,7 +94,8 @@ static int acquire_by_nic(fs_osc_peer *peer, bool is_exclusive) {
 }
 
 static int release_by_nic(fs_osc_peer *peer, bool is_exclusive) {
-    return issue_fetch_add(peer, FS_RWLOCK_STATE, -fs_rwlock_unit(is_exclusive), NULL);
+    issue_fetch_add(peer, FS_RWLOCK_STATE, -fs_rwlock_unit(is_exclusive), NULL);
+    return MPI_SUCCESS;
 }
 
 // An atomic follows the writes on its own link, and shows that they have arrived.

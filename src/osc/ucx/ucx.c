@@ -6,7 +6,7 @@
 #include "core/memcheck.h"
 #include "core/wait.h"
 #include "datatype/walk.h"
-#include "fabric/ucx/ucx.h"
+#include "fabric/ucx/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,6 @@
 enum {
     MAX_PENDING = 256,
     STAGING_BYTES = 64 * 1024,
-    LEAST_REGISTERED_BYTES = 256, // UCX copies anything smaller
     // UCX 1.13 counts some lengths in 32 bits.
     MAX_TRANSFER = 1 << 30,
 };
@@ -25,7 +24,7 @@ typedef struct pending_call {
     uint64_t sequence;
     fs_buffer into; // if it has a type: gets the staged bytes at completion
     size_t position, bytes;
-    fs_ucx_memory *registration; // of the user's buffer, or NULL
+    fs_registration *registration; // of the user's buffer, or NULL
     TAILQ_ENTRY(pending_call) in_link;
     _Alignas(8) char staged[];
 } pending_call;
@@ -47,7 +46,7 @@ static void end_call(void *request, ucs_status_t status, void *record) {
         fs_buffer_unpack(&done->into, done->position, done->bytes, done->staged);
         fs_datatype_release(done->into.type);
     }
-    if (done->registration) fs_ucx_release_registration(done->registration);
+    if (done->registration) fs_registration_release(done->registration);
     TAILQ_REMOVE(&state->pending, done, in_link);
     state->pending_count--;
     fs_in_flight_remove(1);
@@ -84,28 +83,36 @@ static bool track(pending_call *call, void *request) {
     return false;
 }
 
-static void pass_registration(pending_call *call, const void *local, size_t bytes,
+static void pass_registration(pending_call *call, fs_registration *registration,
                               ucp_request_param_t *parameters) {
-    if (bytes < LEAST_REGISTERED_BYTES) return;
-    if (!(call->registration = fs_ucx_retain_registration(local, bytes))) return;
+    call->registration = fs_registration_retain(registration);
     parameters->op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
     parameters->memh = call->registration->handle;
 }
 
+static const fs_buffer *local_side(const fs_osc_operation *operation) {
+    return operation->verb == FS_OSC_PUT ? &operation->origin : &operation->result;
+}
+
+static bool needs_staging(const fs_buffer *local) {
+    return !fs_buffer_is_contiguous(local) || fs_memcheck_is_on;
+}
+
 // Moves the start of a block, and returns how much. Scattered local data is staged.
 static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *operation,
-                   uintptr_t address, size_t position, size_t bytes) {
+                   fs_registration *registration, uintptr_t address, size_t position,
+                   size_t bytes) {
     channel *state = link->state;
     FS_WAIT_TO_TAKE(state->pending_count < MAX_PENDING);
     bool is_put = operation->verb == FS_OSC_PUT;
-    const fs_buffer *buffer = is_put ? &operation->origin : &operation->result;
-    bool is_staged = !fs_buffer_is_contiguous(buffer) || fs_memcheck_is_on;
+    const fs_buffer *buffer = local_side(operation);
+    bool is_staged = needs_staging(buffer);
     bytes = FS_MIN(bytes, is_staged ? STAGING_BYTES : MAX_TRANSFER);
     ucp_request_param_t parameters;
     pending_call *call = begin_call(link, ++link->last, is_staged ? bytes : 0, &parameters);
     char *local = is_staged ? call->staged : fs_buffer_start(buffer) + position;
     if (is_staged && is_put) fs_buffer_pack(buffer, position, bytes, local);
-    if (!is_staged) pass_registration(call, local, bytes, &parameters);
+    if (registration) pass_registration(call, registration, &parameters);
     fs_memcheck_define(local, bytes);
     void *request;
     if (is_put) {
@@ -119,16 +126,23 @@ static size_t move(fs_osc_link *link, ucp_rkey_h key, const fs_osc_operation *op
     return bytes;
 }
 
+// The buffer is in flight before the lock goes, or another thread might move its pages meanwhile.
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
+    const fs_buffer *local = local_side(operation);
+    fs_in_flight_add(1);
+    fs_registration *registration =
+        needs_staging(local) ? NULL : fs_ucx_borrow(fs_buffer_start(local), operation->bytes);
     for (fs_block_walk walk = {&operation->target, operation->bytes}; fs_block_walk_next(&walk);)
         for (size_t moved = 0; moved < walk.length;)
-            moved += move(link, (ucp_rkey_h)imported, operation, walk.address + moved,
+            moved += move(link, (ucp_rkey_h)imported, operation, registration, walk.address + moved,
                           walk.position + moved, walk.length - moved);
+    if (registration) fs_registration_release(registration);
+    fs_in_flight_remove(1);
     return MPI_SUCCESS;
 }
 
 // Each atomic fetches, so that it has taken effect when it ends.
-static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
+static void issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {
     channel *state = link->state;
     FS_WAIT_TO_TAKE(state->pending_count < MAX_PENDING);
     ucp_request_param_t parameters;
@@ -142,6 +156,11 @@ static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atom
         deliver_to(call, &result, 0, sizeof(uint64_t));
         link->last_local = link->last;
     }
+    if (word->kind == FS_OSC_WORD_READ) {
+        track(call, fs_ucp.ucp_get_nbx(state->endpoint, call->staged, sizeof(uint64_t),
+                                       word->address, (ucp_rkey_h)imported, &parameters));
+        return;
+    }
     parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
     parameters.datatype = ucp_dt_make_contig(sizeof(uint64_t));
     parameters.reply_buffer = call->staged;
@@ -149,7 +168,6 @@ static int issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atom
           fs_ucp.ucp_atomic_op_nbx(state->endpoint, adds ? UCP_ATOMIC_OP_ADD : UCP_ATOMIC_OP_CSWAP,
                                    call->staged + sizeof(uint64_t), 1, word->address,
                                    (ucp_rkey_h)imported, &parameters));
-    return MPI_SUCCESS;
 }
 
 static bool needs_flush(const channel *state, uint64_t sequence) {
@@ -175,13 +193,13 @@ static bool is_complete(fs_osc_link *link, uint64_t sequence) {
 }
 
 static int expose(void *base, size_t bytes, void **exposure) {
-    fs_ucx_memory *memory;
+    fs_registration *memory;
     FS_TRY(fs_ucx_register(base, bytes, &memory));
     *exposure = memory;
     return MPI_SUCCESS;
 }
 
-static void withdraw(void *exposure) { fs_ucx_deregister(exposure); }
+static void withdraw(void *exposure) { fs_registry_drop(exposure, 0); }
 
 // A key is the worker's address, after its length, and then the remote key.
 static void pack_key(void *exposure, fs_osc_key *key) {
@@ -189,7 +207,7 @@ static void pack_key(void *exposure, fs_osc_key *key) {
     size_t bytes;
     uint32_t address_bytes = (uint32_t)fs_ucx.address_bytes,
              lead = sizeof address_bytes + address_bytes;
-    if (fs_ucp.ucp_rkey_pack(fs_ucx.context, ((fs_ucx_memory *)exposure)->handle, &remote_key,
+    if (fs_ucp.ucp_rkey_pack(fs_ucx.context, ((fs_registration *)exposure)->handle, &remote_key,
                              &bytes) != UCS_OK ||
         bytes > sizeof key->packed - lead)
         fs_fatal("UCX cannot pack a window's key; choose fewer devices with UCX_NET_DEVICES");

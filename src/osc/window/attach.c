@@ -5,6 +5,7 @@
 #include "core/map.h"
 #include "core/wait.h"
 #include "osc/endpoint/message.h"
+#include "osc/window/lease_owner.h"
 #include "osc/window/memcheck.h"
 #include "osc/window/region.h"
 #include "osc/window/window.h"
@@ -39,6 +40,15 @@ bool fs_win_covers(fs_win *win, uintptr_t address, size_t bytes) {
         address = fs_region_span(region).high;
     }
     return true;
+}
+
+fs_exposed_memory fs_win_exposed_at(fs_win *win, uintptr_t address) {
+    if (win->flavor != MPI_WIN_FLAVOR_DYNAMIC)
+        return (fs_exposed_memory){fs_span_of(win->base, win->bytes),
+                                   win->memory.exposures[FS_EXPOSE_MEMORY]};
+    const attachment *found = (const attachment *)fs_win_attached_at(win, address);
+    return found ? (fs_exposed_memory){fs_region_span(&found->region), found->exposure}
+                 : (fs_exposed_memory){0};
 }
 
 static int check_dynamic(fs_win *win) {
@@ -94,7 +104,10 @@ void fs_win_describe_attached(fs_osc_peer *asker, uintptr_t address, fs_osc_answ
 
 static void destroy(const fs_win *win, attachment *region) {
     fs_map_clear(&region->holders, NULL);
-    if (region->exposure) win->endpoints.component->withdraw(region->exposure);
+    if (region->exposure) {
+        fs_win_recall_leases(win, region->exposure);
+        win->endpoints.component->withdraw(region->exposure);
+    }
     fs_user_region_close(&region->user_region);
     free(region);
 }

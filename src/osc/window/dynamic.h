@@ -15,6 +15,8 @@ void fs_win_detach_all(fs_win *win);
 fs_region *fs_win_attached_at(fs_win *win, uintptr_t address);
 // Whether the range is all in this rank's part of a window of any flavor.
 bool fs_win_covers(fs_win *win, uintptr_t address, size_t bytes);
+// The part of such a window that holds an address, as far as it is exposed in one piece.
+fs_exposed_memory fs_win_exposed_at(fs_win *win, uintptr_t address);
 // These serve FS_MESSAGE_LOCATE and FS_MESSAGE_REVOKED.
 void fs_win_describe_attached(fs_osc_peer *asker, uintptr_t address, fs_osc_answer *answer);
 void fs_win_take_revoked(fs_win *win);

@@ -25,16 +25,24 @@ static const char *as_operations(const char *typed) {
     return fs_text_matches(typed, "same_op_no_op") ? "same_op_no_op" : NULL;
 }
 
-// All four orderings are kept whatever the user gives up, since doing so costs nothing here.
-static const char *as_orderings(const char *typed) {
-    if (fs_text_matches(typed, "none")) return "none";
+static bool parse_orderings(const char *typed, unsigned *out) {
+    static const char *const names[] = {"rar", "raw", "war", "waw"}; // in the order of their bits
+    *out = 0;
+    if (fs_text_matches(typed, "none")) return true;
     char list[MPI_MAX_INFO_VAL], *rest = list;
     snprintf(list, sizeof list, "%s", typed);
-    for (const char *word; (word = strsep(&rest, ","));)
-        if (!fs_text_matches(word, "rar") && !fs_text_matches(word, "raw") &&
-            !fs_text_matches(word, "war") && !fs_text_matches(word, "waw"))
-            return NULL;
-    return typed;
+    for (const char *word; (word = strsep(&rest, ","));) {
+        size_t bit = 0;
+        while (bit < FS_LENGTH(names) && !fs_text_matches(word, names[bit])) bit++;
+        if (bit == FS_LENGTH(names)) return false;
+        *out |= 1U << bit;
+    }
+    return true;
+}
+
+static const char *as_orderings(const char *typed) {
+    unsigned orderings;
+    return !parse_orderings(typed, &orderings) ? NULL : orderings ? typed : "none";
 }
 
 static const char *as_text(const char *typed) { return typed; }
@@ -58,6 +66,14 @@ static const struct hint {
     {"mpi_assert_memory_alloc_kinds", NULL, as_text, true},
 };
 
+static void note_accumulate_hints(fs_win_memory *memory) {
+    const char *given = fs_info_get(memory->hints, "accumulate_ordering");
+    unsigned orderings = FS_ALL_ORDERINGS;
+    if (given) parse_orderings(given, &orderings);
+    memory->waived_orderings = FS_ALL_ORDERINGS & ~orderings;
+    memory->expects_atomics = fs_info_get(memory->hints, "accumulate_ops");
+}
+
 // Only the hints that the user gave are stored, so most windows store none.
 void fs_win_set_hints(fs_win *win, const fs_info *info, bool is_creating) {
     for (const struct hint *hint = hints; info && hint < hints + FS_LENGTH(hints); hint++) {
@@ -70,6 +86,7 @@ void fs_win_set_hints(fs_win *win, const fs_info *info, bool is_creating) {
         else
             fs_verbose("osc", "info key %s cannot be \"%s\", and is ignored", hint->key, typed);
     }
+    if (win->memory.hints) note_accumulate_hints(&win->memory);
 }
 
 bool fs_win_hint_enabled(const fs_win *win, const char *key) {

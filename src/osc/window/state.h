@@ -51,8 +51,25 @@ typedef struct {
 
 enum { FS_EXPOSE_MEMORY, FS_EXPOSE_LOCK, FS_EXPOSURES };
 
+// Some of this rank's memory, as the network's component has it.
+typedef struct {
+    fs_span span;
+    void *exposure; // or NULL
+} fs_exposed_memory;
+
+// Of accumulates, as in the info key accumulate_ordering.
+enum {
+    FS_READ_AFTER_READ = 1,
+    FS_READ_AFTER_WRITE = 2,
+    FS_WRITE_AFTER_READ = 4,
+    FS_WRITE_AFTER_WRITE = 8,
+    FS_ALL_ORDERINGS = 15,
+};
+
 typedef struct {
     struct fs_info *hints;
+    unsigned waived_orderings;
+    bool expects_atomics; // the hints say so
     fs_control_table *table;
     size_t control_bytes;               // from one control block to the next
     fs_heap_ref table_ref, segment_ref; // mapped by the window

@@ -2,9 +2,8 @@
 // the target in each such call until the origin's accumulate has arrived, so a call that blocks
 // service hangs.
 // routes: double
+#include "devices.h"
 #include "windows.h"
-
-#include <dlfcn.h>
 
 enum { ORIGIN, TARGET };
 enum { ENTERED, RELEASED, FLAGS };
@@ -21,11 +20,9 @@ __attribute__((no_sanitize("thread"))) static void stay_until_released(void) {
 }
 
 static void stay_in_next_call(void) {
-    void *device = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD);
-    void (*_Atomic *hook)(void) = device ? dlsym(device, "double_before_next_registration") : NULL;
+    void (*_Atomic *hook)(void) = symbol_of_double("double_before_next_registration");
     CHECK(hook);
     *hook = stay_until_released;
-    dlclose(device);
 }
 
 static void release_target(void) {

@@ -1,4 +1,4 @@
-// This process's mappings, as /proc lists them.
+// This process's mappings, by the kinds that matter to moving them.
 #ifndef FS_OSC_WINDOW_REMAP_SURVEY_H
 #define FS_OSC_WINDOW_REMAP_SURVEY_H
 
