@@ -8,6 +8,7 @@
 
 // Slow rounds may overrun the budget to give enough samples, but only by so many times.
 enum { ENOUGH_SAMPLES = 5, LONGEST_OVERRUN = 20 };
+enum { COUNTED_ROUNDS = 100 };
 // Rounds are timed in batches that last this long, so that reading the clock costs under 1%.
 static const double SHORTEST_SAMPLE = 5e-6;
 static const double WARM_UP_SHARE = 0.1;
@@ -17,6 +18,10 @@ static struct {
     double seconds;
     int most_samples;
 } budget;
+
+static bool counts_paths;
+
+void measure_count_paths(void) { counts_paths = true; }
 
 void measure_set_budget(double seconds, int most_samples) {
     budget.seconds = seconds;
@@ -130,6 +135,15 @@ static void summarise(const workload *work, double *seconds, double elapsed, ben
     MPI_Allreduce(MPI_IN_PLACE, &t->rate, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
+static void count_paths(const workload *work, bench_timing *t) {
+    int rounds = (int)fmin(t->samples * t->batch, COUNTED_ROUNDS);
+    double ignored[MOST_THREADS];
+    paths_start();
+    run_pass(work, 1, rounds, ignored);
+    t->paths = paths_finish();
+    t->rounds += rounds;
+}
+
 bench_timing measure(const workload *work) {
     bench_timing t = {0};
     double round = warm_up(work, &t.rounds);
@@ -141,5 +155,6 @@ bench_timing measure(const workload *work) {
     double *seconds = allocate((size_t)threads_of(work) * (size_t)t.samples, sizeof *seconds);
     summarise(work, seconds, run_pass(work, t.samples, t.batch, seconds), &t);
     free(seconds);
+    if (counts_paths) count_paths(work, &t);
     return t;
 }

@@ -2,6 +2,8 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include "paths.h"
+
 #include <stdbool.h>
 
 enum { MOST_THREADS = 256 };
@@ -22,10 +24,14 @@ typedef struct {
     double rate;        // operations a second, of all ranks together
     int samples, batch; // how many samples each thread took, and of how many rounds
     long rounds;        // how many each thread ran, with the warm-up
+    bench_paths paths;  // of some further rounds, after measure_count_paths
 } bench_timing;
 
 // Each measurement is to last about `seconds`, in at most so many samples.
 void measure_set_budget(double seconds, int most_samples);
+
+// Each measurement is to end with some rounds that are counted, and not timed.
+void measure_count_paths(void);
 
 // Collective, and every rank gets the result.
 bench_timing measure(const workload *work);

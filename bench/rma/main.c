@@ -41,6 +41,7 @@ static int run(void) {
     }
     if (ranks < 2) return job_refuse("this needs two ranks or more: mpiexec -n 2 farside-bench");
     measure_set_budget(options.seconds, MOST_SAMPLES);
+    if (options.shows_paths) measure_count_paths();
     plan p = plan_make();
     int status = p.count ? run_trials(p) : job_refuse("nothing is left to run");
     free(p.trials);

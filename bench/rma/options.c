@@ -38,6 +38,8 @@ static const char usage[] =
     "  --block SIZE            of the strided test's blocks, and of its gaps; default 64\n"
     "  --threads COUNT         in the threads test; default 2\n"
     "  --time MILLISECONDS     to measure each row for; default 50\n"
+    "  --paths                 with Farside, also show how many operations between nodes the NIC\n"
+    "                          did alone, how many needed the target, and the cache's hits\n"
     "  -f, --format FORMAT     table, csv or json; default table\n"
     "  -h, --help              print this text\n";
 
@@ -115,7 +117,7 @@ static bool take_sizes(char *list) {
 
 // ---- Options
 
-enum { BLOCK = 256, THREADS, TIME };
+enum { BLOCK = 256, THREADS, TIME, PATHS };
 
 static const struct option known[] = {
     {"tests", required_argument, NULL, 't'},
@@ -126,6 +128,7 @@ static const struct option known[] = {
     {"block", required_argument, NULL, BLOCK},
     {"threads", required_argument, NULL, THREADS},
     {"time", required_argument, NULL, TIME},
+    {"paths", no_argument, NULL, PATHS},
     {"format", required_argument, NULL, 'f'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -142,6 +145,7 @@ static bool take_option(int option, const char *last_word) {
     case BLOCK: return take_size(optarg, &options.block);
     case THREADS: return take_integer("--threads", optarg, 1, MOST_THREADS, &options.threads);
     case TIME: return take_time(optarg, &options.seconds);
+    case PATHS: options.shows_paths = true; return true;
     case 'h': options.wants_help = true; return true;
     default: return complain_of_option(option, last_word);
     }

@@ -17,7 +17,7 @@ typedef struct {
     int threads;
     double seconds;
     report_format format;
-    bool wants_help;
+    bool shows_paths, wants_help;
 } command_line;
 
 extern command_line options;

@@ -19,8 +19,11 @@ typedef enum {
     P99,
     BANDWIDTH,
     RATE,
-    SAMPLES, // the table leaves these out
+    SAMPLES, // the table leaves these two out
     BATCH,
+    BY_NIC, // only with --paths
+    BY_TARGET,
+    CACHE_HITS,
     COLUMNS
 } column;
 
@@ -40,6 +43,9 @@ static const struct {
     [RATE] = {"mops_per_s", "Mop/s", 9},
     [SAMPLES] = {"samples"},
     [BATCH] = {"batch"},
+    [BY_NIC] = {"nic_percent", "NIC %", 6},
+    [BY_TARGET] = {"target_percent", "target %", 8},
+    [CACHE_HITS] = {"cache_hit_percent", "hits %", 6},
 };
 
 // An empty cell has no value.
@@ -48,6 +54,8 @@ typedef struct {
 } row;
 
 static int rows_printed;
+
+static column column_count(void) { return options.shows_paths ? COLUMNS : BY_NIC; }
 
 // ---- Cells
 
@@ -63,6 +71,11 @@ static void set_count(row *r, column c, size_t count) {
 static void set_figure(row *r, column c, double value) {
     int decimals = value > 0 ? (int)fmax(0, 2 - floor(log10(value))) : 0;
     snprintf(r->cells[c], sizeof r->cells[c], "%.*f", decimals, value);
+}
+
+static void set_share(row *r, column c, double part, double rest) {
+    if (part + rest > 0)
+        snprintf(r->cells[c], sizeof r->cells[c], "%.0f", 100 * part / (part + rest));
 }
 
 static row row_of(const bench_trial *t) {
@@ -87,20 +100,21 @@ const char *trial_title(const bench_trial *trial) {
 // ---- Formats
 
 static void print_table_row(const row *r) {
-    for (column c = 0; c < SAMPLES; c++)
-        printf("%s%*s", c ? " " : "", columns[c].width, *r->cells[c] ? r->cells[c] : "-");
+    for (column c = 0; c < column_count(); c++)
+        if (columns[c].heading)
+            printf("%s%*s", c ? " " : "", columns[c].width, *r->cells[c] ? r->cells[c] : "-");
     putchar('\n');
 }
 
 static void print_csv_row(const row *r) {
-    for (column c = 0; c < COLUMNS; c++) printf("%s%s", c ? "," : "", r->cells[c]);
+    for (column c = 0; c < column_count(); c++) printf("%s%s", c ? "," : "", r->cells[c]);
     putchar('\n');
 }
 
 // The comma leads, because launchers pass on only whole lines.
 static void print_json_row(const row *r) {
     printf(" %c{", rows_printed ? ',' : ' ');
-    for (column c = 0; c < COLUMNS; c++) {
+    for (column c = 0; c < column_count(); c++) {
         const char *cell = r->cells[c], *quote = *cell && c < BYTES ? "\"" : "";
         printf("%s\"%s\": %s%s%s", c ? ", " : "", columns[c].key, quote, *cell ? cell : "null",
                quote);
@@ -132,8 +146,9 @@ void report_start(void) {
         bool is_table = options.format == TABLE;
         if (is_table) printf("%s; %d ranks, thread level %s\n", library_name(), ranks, level);
         row headings = {0};
-        for (column c = 0; c < (is_table ? SAMPLES : COLUMNS); c++)
-            set_text(&headings, c, is_table ? columns[c].heading : columns[c].key);
+        for (column c = 0; c < COLUMNS; c++)
+            set_text(&headings, c,
+                     is_table && columns[c].heading ? columns[c].heading : columns[c].key);
         print_row[options.format](&headings);
     }
     fflush(stdout);
@@ -151,6 +166,9 @@ void report_row(const bench_trial *trial, const bench_result *result) {
     set_figure(&r, RATE, t->rate / 1e6);
     set_count(&r, SAMPLES, (size_t)t->samples);
     set_count(&r, BATCH, (size_t)t->batch);
+    set_share(&r, BY_NIC, t->paths.by_nic, t->paths.by_target);
+    set_share(&r, BY_TARGET, t->paths.by_target, t->paths.by_nic);
+    set_share(&r, CACHE_HITS, t->paths.cache_hits, t->paths.cache_misses);
     print_row[options.format](&r);
     rows_printed++;
     fflush(stdout);

@@ -70,11 +70,13 @@ static bool use_word_mode(FS_UNUSED const fs_summary *summary, const fs_win_reco
     if (count < MANY || !window->has_nic_atomics || window->has_word_mode ||
         window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return false;
-    fs_text_add(out, " ",
-                "%s atomic operations of at most 8 bytes went as messages, for the target's CPU to "
-                "apply. With the info key mpi_accumulate_granularity set to 8, the NIC applies "
-                "those on 8-byte elements.",
-                fs_figure_count(count).chars);
+    fs_text_add(
+        out, " ",
+        "%s atomic operations of at most 8 bytes went as messages, for the target's CPU to "
+        "apply. The NIC takes those on 8-byte integers by itself, unless other accumulates "
+        "keep touching the same words. With the info key mpi_accumulate_granularity set to 8, "
+        "it takes all on 8-byte elements.",
+        fs_figure_count(count).chars);
     return true;
 }
 

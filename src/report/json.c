@@ -96,6 +96,8 @@ void fs_report_write_json(FILE *file, const fs_summary *summary) {
     write_matrix(file, summary, true);
     fputs("},\n \"totals\": {", file);
     write_counts(file, &summary->totals);
+    fprintf(file, "},\n \"registration_cache\": {\"hits\": %" PRIu64 ", \"misses\": %" PRIu64,
+            summary->cache.hits, summary->cache.misses);
     fprintf(file, "},\n \"windows_made\": %" PRIu64 ",\n \"windows\": [", ledger->windows);
     for (size_t i = 0; i < ledger->count; i++) {
         if (i > 0) fputc(',', file);

@@ -159,6 +159,27 @@ static void write_histogram(FILE *file, const fs_counts *counts, int verb) {
     fputs("</table>\n", file);
 }
 
+static void write_network(FILE *file, const fs_summary *summary) {
+    const fs_counts *counts = &summary->totals;
+    fs_cache_counts cache = summary->cache;
+    fputs("<h2>Between nodes</h2>\n<table><tr><th>Operation<th class=n>By the NIC alone"
+          "<th class=n>By the target's CPU\n",
+          file);
+    for (int verb = 0; verb < FS_OSC_VERBS; verb++) {
+        uint64_t alone = fs_counts_operations(counts, verb, FS_ROUTE_NETWORK, FS_EVERY),
+                 helped = fs_counts_operations(counts, verb, FS_ROUTE_MESSAGES, FS_EVERY);
+        if (alone + helped > 0)
+            fprintf(file, "<tr><td>%s<td class=n>%s<td class=n>%s\n", fs_verb_names[verb],
+                    fs_figure_count(alone).chars, fs_figure_count(helped).chars);
+    }
+    fputs("</table>\n", file);
+    if (cache.hits + cache.misses > 0)
+        fprintf(file,
+                "<p>The registration cache held the buffer of %d%% of %s large transfers.</p>\n",
+                percent(cache.hits, cache.hits + cache.misses),
+                fs_figure_count(cache.hits + cache.misses).chars);
+}
+
 static void write_waits(FILE *file, const fs_counts *counts) {
     uint64_t longest = 0;
     for (int kind = 0; kind < FS_SYNCS; kind++) longest = FS_MAX(longest, counts->waited_ns[kind]);
@@ -231,6 +252,8 @@ void fs_report_write_page(FILE *file, const fs_summary *summary) {
             write_histogram(file, &summary->totals, verb);
         fputs("</div>\n", file);
     }
+    if (fs_counts_operations(&summary->totals, FS_EVERY, FS_ROUTE_NETWORK, FS_EVERY) > 0)
+        write_network(file, summary);
     write_waits(file, &summary->totals);
     if (summary->ledger.count > 0) write_windows(file, &summary->ledger);
     fputs("</html>\n", file);

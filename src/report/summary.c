@@ -28,8 +28,9 @@ static void add_traffic(fs_traffic *sum, fs_traffic more) {
 fs_summary *fs_summary_create(int most_rows, uint64_t elapsed_ns) {
     fs_axis axis = axis_within(most_rows);
     fs_summary *summary = FS_NEW(fs_summary);
-    *summary = (fs_summary){axis, fs_allocate_zeroed(cells_of(&axis), sizeof(fs_traffic)),
-                            fs_osc_totals, fs_osc_copy_ledger(), elapsed_ns};
+    *summary = (fs_summary){axis,          fs_allocate_zeroed(cells_of(&axis), sizeof(fs_traffic)),
+                            fs_osc_totals, fs_osc_copy_ledger(),
+                            elapsed_ns,    fs_registration_cache};
     fs_traffic *row = summary->cells + row_of(&axis, fs_job.rank) * (size_t)axis.rows;
     for (int rank = 0; rank < fs_job.size; rank++)
         add_traffic(&row[row_of(&axis, rank)], fs_osc_traffic_to(rank));
@@ -46,6 +47,7 @@ void fs_summary_destroy(fs_summary *summary) {
 typedef struct {
     fs_counts totals;
     uint64_t windows, records;
+    fs_cache_counts cache;
 } head;
 
 static int move(fs_p2p_mode mode, int peer, int tag, void *data, size_t bytes) {
@@ -59,7 +61,7 @@ static int move(fs_p2p_mode mode, int peer, int tag, void *data, size_t bytes) {
 // The head is synchronous, so that a parent never holds more than one child's summary.
 static int send_to(int parent, int tag, fs_summary *summary) {
     const fs_ledger *ledger = &summary->ledger;
-    head first = {summary->totals, ledger->windows, ledger->count};
+    head first = {summary->totals, ledger->windows, ledger->count, summary->cache};
     FS_TRY(move(FS_SEND_SYNCHRONOUS, parent, tag, &first, sizeof first));
     FS_TRY(move(FS_SEND_STANDARD, parent, tag, summary->cells,
                 cells_of(&summary->axis) * sizeof(fs_traffic)));
@@ -82,6 +84,8 @@ static int add_from(int child, int tag, fs_summary *summary) {
     FS_TRY(move(FS_RECEIVE, child, tag, &first, sizeof first));
     fs_counts_add(&summary->totals, &first.totals);
     summary->ledger.windows += first.windows;
+    summary->cache.hits += first.cache.hits;
+    summary->cache.misses += first.cache.misses;
     int status = add_cells_from(child, tag, summary);
     for (uint64_t i = 0; i < first.records && status == MPI_SUCCESS; i++) {
         fs_win_record *record = FS_NEW(fs_win_record);

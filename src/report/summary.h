@@ -3,6 +3,7 @@
 #define FS_REPORT_SUMMARY_H
 
 #include "core/text.h"
+#include "fabric/registry.h"
 #include "osc/monitor/ledger.h"
 
 #include <stdio.h>
@@ -21,6 +22,7 @@ typedef struct {
     fs_counts totals;
     fs_ledger ledger;
     uint64_t elapsed_ns; // on this rank
+    fs_cache_counts cache;
 } fs_summary;
 
 // ---- summary.c

@@ -35,6 +35,14 @@ lines 5 '^ ,\{.*\}$'
 lines 2 '"creation", "operation": null, .*"mb_per_s": null'
 lines 1 '^\]\}$'
 
+# Which way each operation took.
+FARSIDE_NODES=2 LD_LIBRARY_PATH=$BUILD/tests/verbs-double expect 0 \
+    bench --paths --windows create --operations put,accumulate --sizes 1K,512K
+lines 1 'Mop/s +NIC % +target % +hits %$'
+lines 1 '^latency +put .* 1024 .* 100 +0 +-$'
+lines 1 '^latency +put .* 524288 .* 100 +0 +[0-9]+$'
+lines 2 '^latency +accumulate .* 0 +100 +(-|[0-9]+)$'
+
 # Only a terminal is shown the progress.
 expect 0 script -qec 'mpiexec -n 2 farside-bench --time 0.01 --sizes 8 >/dev/null' /dev/null
 lines 1 '\[1/4\] latency put allocate flush 8.*\[4/4\] latency get create flush 8'

@@ -3,6 +3,7 @@
 #include "mpi/tool/tool.h"
 
 #include "boot/boot.h"
+#include "fabric/registry.h"
 #include "mpi/text.h"
 #include "osc/monitor/counts.h"
 
@@ -40,8 +41,16 @@ static uint64_t bytes_to_target(FS_UNUSED int member, int rank) {
     return fs_osc_traffic_to(rank).bytes;
 }
 
+static uint64_t cache_hits(FS_UNUSED int member, FS_UNUSED int element) {
+    return fs_registration_cache.hits;
+}
+
+static uint64_t cache_misses(FS_UNUSED int member, FS_UNUSED int element) {
+    return fs_registration_cache.misses;
+}
+
 enum { ONE_FOR_EACH_RANK = 0 };
-static const char *const target[] = {"target"};
+static const char *const target[] = {"target"}, *const cache[] = {"registration_cache"};
 
 // Variables that are named farside_MEMBER_SUFFIX.
 static const struct family {
@@ -70,6 +79,10 @@ static const struct family {
      "This rank's operations on each rank of MPI_COMM_WORLD."},
     {target, 1, "bytes", MPI_T_PVAR_CLASS_AGGREGATE, ONE_FOR_EACH_RANK, bytes_to_target,
      "Bytes that this rank's operations have covered on each rank of MPI_COMM_WORLD."},
+    {cache, 1, "hits", MPI_T_PVAR_CLASS_COUNTER, 1, cache_hits,
+     "Large transfers and messages that found their buffer's registration in the cache."},
+    {cache, 1, "misses", MPI_T_PVAR_CLASS_COUNTER, 1, cache_misses,
+     "Large transfers and messages that looked for it there in vain."},
 };
 
 int fs_tool_counter_at(int index, fs_tool_counter *out) {
