@@ -6,6 +6,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 enum {
@@ -136,6 +137,10 @@ static fs_registration *add_to_cache(fs_registry *registry, fs_span pages, unsig
         fs_page_watch_end(watch);
         return NULL;
     }
+    // If anyone has called ibv_fork_init, the pages are now hidden from children, which splits
+    // their mapping. No kernel that has watches needs that, since it gives a child copies of pinned
+    // pages.
+    madvise((void *)pages.low, bytes, MADV_DOFORK);
     made->watch = watch;
     TAILQ_INSERT_HEAD(&cache.entries, made, in_cache);
     cache.count++;

@@ -75,10 +75,6 @@ bool fs_verbs_pages_on_demand(struct ibv_context *context) {
            (device.odp_caps.per_transport_caps.rc_odp_caps & needed) == needed;
 }
 
-bool fs_verbs_fork_is_harmless(void) {
-    return is_fork_initialized && is_fork_initialized() == IBV_FORK_UNNEEDED;
-}
-
 void fs_verbs_prepare_for_fork(void) {
     if (!is_fork_initialized || is_fork_initialized() == IBV_FORK_DISABLED) fs_ibv.ibv_fork_init();
 }

@@ -37,8 +37,6 @@ struct ibv_mr *fs_verbs_reg_mr(struct ibv_pd *domain, void *base, size_t bytes, 
 // Whether one registration can cover the address space, for this end of RDMA writes and reads.
 bool fs_verbs_pages_on_demand(struct ibv_context *context);
 
-// Whether the kernel gives a forked child copies of registered pages.
-bool fs_verbs_fork_is_harmless(void);
 // Before the first registration. Without it, older kernels give a forked child the registered
 // pages, and the parent copies of them.
 void fs_verbs_prepare_for_fork(void);

@@ -38,7 +38,8 @@ static void deregister(void *handle) {
     free(memory);
 }
 
-static fs_registry registry = {register_on_rails, deregister, .is_thread_safe = true};
+static fs_registry registry = {register_on_rails, deregister, .is_thread_safe = true,
+                               .may_cache = true};
 
 int fs_verbs_register(void *base, size_t bytes, fs_registration **out) {
     return fs_registry_hold(&registry, fs_span_of(base, bytes), FS_ACCESS_WINDOW, 0, out);
@@ -116,10 +117,8 @@ static void register_on_demand(void) {
     fs_verbose("verbs", "buffers that the cache does not hold will be paged on demand");
 }
 
-// Where a fork takes registered pages from the child, only a transfer's own may be registered.
 void fs_verbs_memory_open(void) {
     registers_arenas = fs_verbs_may_lock_freely();
-    registry.may_cache = fs_verbs_fork_is_harmless();
     register_on_demand();
 }
 

@@ -11,7 +11,7 @@
 
 #define ADDRESS_KEY "verbs"
 
-enum { LEAST_ROOM = 2048 };
+enum { SPARE_ROOM = 2048 }; // for what follows a message at once, such as a flush
 
 static fs_map packets; // the open ones, by peer
 
@@ -51,7 +51,7 @@ static fs_verbs_connection *connection_to(int peer) {
 
 static char *begin(int peer, size_t least, size_t *room) {
     fs_verbs_connection *connection = connection_to(peer);
-    size_t bytes = FS_MAX(least, LEAST_ROOM);
+    size_t bytes = FS_MIN(least + SPARE_ROOM, FS_MTL_PACKET_MAX);
     if (!fs_verbs_make_room(connection) || !fs_verbs_bounce_available(bytes)) return NULL;
     fs_verbs_reserve(connection, true); // windows may queue work before the packet ends
     char *packet = fs_verbs_bounce_take(bytes);

@@ -249,6 +249,12 @@ static bool may_stream(fs_osc_link *link, const fs_osc_operation *operation) {
     return operation->verb == FS_OSC_PUT && is_complete(link, link->barrier);
 }
 
+// On RDMA a packet costs no system call. So there, an operation that has no company leaves at once,
+// and asks for the reply that its flush will want.
+static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
+    return is_complete(link, link->last) && !operation->notifies && fs_mtl_direct_to(link->peer);
+}
+
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
     if (operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
         fs_buffer_is_contiguous(&operation->target)) {
@@ -256,11 +262,13 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
         issue_large(link, operation);
         return MPI_SUCCESS;
     }
+    bool is_alone = leaves_alone(link, operation);
     for (size_t position = 0; position < operation->bytes;) {
         await_credit(link);
         size_t staged = try_staging(link, operation, position);
         position += staged ? staged : issue_fragment(link, operation, position);
     }
+    if (is_alone) flush(link, link->last);
     return MPI_SUCCESS;
 }
 

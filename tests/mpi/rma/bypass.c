@@ -40,6 +40,15 @@ static void put_adjacent_words(int count) {
     flush();
 }
 
+static void put_column(int count) {
+    MPI_Datatype column;
+    MPI_Type_vector(count, 1, 2, MPI_DOUBLE, &column);
+    MPI_Type_commit(&column);
+    MPI_Put(buffer, count, MPI_DOUBLE, TARGET, at(&w, TARGET, BULK), 1, column, w.win);
+    MPI_Type_free(&column);
+    flush();
+}
+
 static void fetch_add(int words) {
     size_t offset = words == 1 ? 0 : TABLE + 8 * (test_random(&seed) % words);
     fetch_and_flush(&w, TARGET, offset, MPI_SUM, 1);
@@ -88,6 +97,7 @@ static const struct row {
     {"adjacent puts", put_adjacent_words, 64, 5, {16, 0, 6, 2}},
     {"a large put", put, MIB, 2, {264, 0, 2, 2}},
     {"a large get", get, MIB, 2, {258, 0, 1, 1}},
+    {"a column", put_column, 1024, 5, {10, 2, 1, 1}},
     {"fetch-and-add", fetch_add, 1, 40, {2, 0, 1, 1}},
     {"an atomic read", read_word, 0, 20, {2, 0, 1, 1}},
     {"a hash table", fetch_add, TABLE_WORDS, 200, {2.2, 0.1, 1.1, 1.1}},
@@ -136,7 +146,10 @@ static void run_on_stopped_target(const struct row *row, int pid) {
     kill(pid, SIGCONT);
 }
 
-#define CHECK_WITHIN(item) CHECK(after.item - before.item <= row->most.item * row->repeats)
+#define CHECK_WITHIN(item)                                                                         \
+    if (after.item - before.item > row->most.item * row->repeats)                                  \
+    test_fail(__FILE__, __LINE__, "%g " #item " for each, not %g",                                 \
+              (after.item - before.item) / row->repeats, row->most.item)
 
 static void measure(const struct row *row, int target_pid) {
     test_context = row->name;
