@@ -7,6 +7,7 @@
 #define FORBIDDEN ((size_t)1 << 63)
 
 static _Atomic size_t count;
+bool fs_user_pages_are_moved;
 
 // Whoever forbids holds the engine lock, so only a thread without that lock can have to wait.
 void fs_in_flight_add(size_t buffers) {

@@ -9,6 +9,9 @@
 void fs_in_flight_add(size_t buffers);
 void fs_in_flight_remove(size_t buffers);
 
+// Whether any of the user's pages are in the node's file, and so may yet be cleared. Engine lock.
+extern FS_INTERNAL bool fs_user_pages_are_moved;
+
 // No buffer is in flight between these two. The caller keeps the engine lock for all that time.
 void fs_in_flight_forbid(void);
 void fs_in_flight_allow(void);

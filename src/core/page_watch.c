@@ -23,10 +23,11 @@ static fs_page_watch watches[FS_PAGE_WATCHES];
 static struct {
     enum { STOPPED, RUNNING, DENIED } state;
     pthread_t thread;
-    int events, alarm;
+    atomic_int events; // -1 unless it is open
+    int alarm;
     void *own_page;         // registered too, for fs_page_watch_holds
     atomic_bool is_reading; // from before it reads an event until the watches have fired
-} reader;
+} reader = {.events = -1};
 
 // ---- The reader
 
@@ -45,13 +46,18 @@ static void read_event(void) {
     reader.is_reading = false;
 }
 
+static void close_events(void) {
+    int events = atomic_exchange(&reader.events, -1);
+    if (events >= 0) close(events);
+}
+
 // It closes the userfaultfd itself, since a thread's end discards its stack, which may be
 // registered.
 static void *read_events(FS_UNUSED void *argument) {
     struct pollfd descriptors[] = {{reader.events, POLLIN, 0}, {reader.alarm, POLLIN, 0}};
     while (!descriptors[1].revents)
         if (poll(descriptors, FS_LENGTH(descriptors), -1) > 0) read_event();
-    close(reader.events);
+    close_events();
     return NULL;
 }
 
@@ -63,7 +69,7 @@ static bool subscribe(fs_span pages) {
 
 // A child that kept the descriptor would keep the events coming after the reader has stopped.
 static void forget_in_child(void) {
-    if (reader.state == RUNNING) close(reader.events);
+    close_events();
     reader.state = DENIED;
 }
 
@@ -81,7 +87,7 @@ static bool start_reader(void) {
         fs_thread_start(&reader.thread, "farside/pages", read_events) == 0)
         return true;
     fs_verbose("memory", "no registration will be cached, for want of a userfaultfd or a thread");
-    close(reader.events);
+    close_events();
     close(reader.alarm);
     munmap(reader.own_page, page);
     return false;

@@ -31,6 +31,16 @@ static struct {
     } candidates[CANDIDATES];
 } cache = {TAILQ_HEAD_INITIALIZER(cache.entries)};
 
+// Of the registrations that are cached or serve transfers. A send may keep one for a long time.
+static size_t borrowed_bytes;
+
+// The rest is for windows, for connections and for other libraries.
+static size_t most_borrowed_bytes(void) {
+    struct rlimit limit = {RLIM_INFINITY};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return limit.rlim_cur / 2;
+}
+
 // ---- Making and destroying
 
 // Pinning a gigabyte can take a second, in which other threads and the agent must go on.
@@ -52,8 +62,20 @@ static int make(fs_registry *registry, fs_span span, fs_access access, unsigned 
     return MPI_SUCCESS;
 }
 
+// NULL if it fails, or would take too much of the locked memory.
+static fs_registration *make_to_borrow(fs_registry *registry, fs_span span, fs_access access,
+                                       unsigned flags) {
+    fs_registration *made = NULL;
+    borrowed_bytes += fs_span_bytes(span);
+    if (borrowed_bytes > most_borrowed_bytes() ||
+        make(registry, span, access, flags, &made) != MPI_SUCCESS)
+        borrowed_bytes -= fs_span_bytes(span);
+    return made;
+}
+
 static void release(fs_registration *registration, bool unlocks) {
     if (--registration->references > 0) return;
+    if (!registration->is_held) borrowed_bytes -= fs_span_bytes(registration->span);
     if (registration->handle) {
         LIST_REMOVE(registration, in_registry);
         unsigned depth = unlocks ? fs_engine_suspend() : 0;
@@ -103,12 +125,10 @@ static bool shrink_to(size_t count, size_t bytes) {
 
 bool fs_registration_cache_give_way(void) { return shrink_to(0, 0); }
 
-// Other libraries lock memory too, and cannot ask the cache to give way.
 static size_t cache_capacity(void) {
-    struct rlimit limit = {RLIM_INFINITY};
-    getrlimit(RLIMIT_MEMLOCK, &limit);
-    return FS_MIN((size_t)fs_setting_number(FS_SETTING_REGISTRATION_CACHE_MIB) * FS_MIB,
-                  limit.rlim_cur / 2);
+    size_t allowed = (size_t)fs_setting_number(FS_SETTING_REGISTRATION_CACHE_MIB) * FS_MIB,
+           most = most_borrowed_bytes();
+    return FS_MIN(allowed, most);
 }
 
 static fs_registration *find_cached(const fs_registry *registry, fs_span span) {
@@ -131,9 +151,9 @@ static fs_registration *add_to_cache(fs_registry *registry, fs_span pages, unsig
     if (bytes > capacity) return NULL;
     shrink_to(FS_PAGE_WATCHES - 1, capacity - bytes);
     fs_page_watch *watch = fs_page_watch_begin(pages);
-    fs_registration *made;
     if (!watch) return NULL;
-    if (make(registry, pages, FS_ACCESS_BUFFER, flags, &made) != MPI_SUCCESS) {
+    fs_registration *made = make_to_borrow(registry, pages, FS_ACCESS_BUFFER, flags);
+    if (!made) {
         fs_page_watch_end(watch);
         return NULL;
     }
@@ -173,7 +193,7 @@ fs_registration *fs_registry_borrow(fs_registry *registry, fs_span span, unsigne
     if (registry->on_demand && !(flags & FS_FOR_PEERS))
         return fs_registration_retain(registry->on_demand);
     fs_access access = flags & FS_FOR_WRITING ? FS_ACCESS_BUFFER : FS_ACCESS_SOURCE;
-    return make(registry, span, access, flags, &found) == MPI_SUCCESS ? found : NULL;
+    return make_to_borrow(registry, span, access, flags);
 }
 
 // ---- Those that are held
@@ -193,8 +213,10 @@ int fs_registry_hold(fs_registry *registry, fs_span span, fs_access access, unsi
     int status = make(registry, span, access, flags, out);
     if (status != MPI_SUCCESS && fs_registration_cache_give_way())
         status = make(registry, span, access, flags, out);
-    if (status == MPI_SUCCESS) tsearch(*out, &registry->held, compare);
-    return status;
+    FS_TRY(status);
+    (*out)->is_held = true;
+    tsearch(*out, &registry->held, compare);
+    return MPI_SUCCESS;
 }
 
 void fs_registry_drop(fs_registration *held, unsigned flags) {

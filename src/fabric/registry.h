@@ -19,6 +19,7 @@ typedef struct fs_registration {
     void *handle; // the network library's; NULL once the registry has closed
     struct fs_registry *registry;
     size_t references;
+    bool is_held;
     LIST_ENTRY(fs_registration) in_registry;
     // While it is cached.
     fs_page_watch *watch;

@@ -20,9 +20,10 @@ typedef struct {
     char *(*take_stage)(fs_mtl_key *key);
     void (*return_stage)(const char *stage);
     // Fills the first `bytes` of `into`, from a peer that has sent this rank a message. The caller
-    // keeps the type alive until `landed` completes, which is after the return.
+    // keeps the type alive until `landed` completes, which is after the return. Scratch memory is
+    // not worth registering.
     void (*read)(int peer, uintptr_t address, fs_mtl_key key, const fs_buffer *into, size_t bytes,
-                 fs_completion *landed);
+                 bool is_scratch, fs_completion *landed);
 } fs_mtl_direct;
 
 // NULL if the way to that peer has only messages.

@@ -55,7 +55,8 @@ typedef struct {
         char network;
         int gigabits;
     } links[MAX_DEVICES];
-    long qp_share; // the ranks of a node get equal shares of its device's queue pairs
+    long qp_share;   // the ranks of a node get equal shares of its device's queue pairs
+    int full_device; // has no reliable queue pair left; or -1
     size_t memlock;
     int pkey_index, service_level, traffic_class; // the only ones that the fabric carries
     enum { NOTHING_FAILS, PORT_FAILS, QUEUE_PAIR_FAILS, DEVICE_FAILS } failure;

@@ -94,7 +94,9 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *domain, struct ibv_qp_init_attr *wis
     static uint32_t last_number;
     if (wish->qp_type == IBV_QPT_RC && setup.profile.has_only_datagrams) return refuse(EOPNOTSUPP);
     if (wish->cap.max_inline_data > setup.profile.max_inline) return refuse(EINVAL);
-    if (nic.qp_count >= setup.qp_share) return refuse(ENOMEM);
+    bool is_full =
+        wish->qp_type == IBV_QPT_RC && identity_of(domain->context).device == setup.full_device;
+    if (is_full || nic.qp_count >= setup.qp_share) return refuse(ENOMEM);
     REQUIRE(++nic.qp_count < MAX_QPS && wish->cap.max_inline_data <= MAX_INLINE,
             "the double itself has no room for this queue pair");
     while (nic.qps[++last_number % MAX_QPS]) continue;

@@ -75,6 +75,7 @@ __attribute__((constructor)) static void read_setup(void) {
     read_failure();
     setup.qp_share =
         (setup.profile.max_qp - number("DOUBLE_QPS_TAKEN", 0)) / (neighbours ? neighbours : 1);
+    setup.full_device = setup.rank == 1 ? (int)number("DOUBLE_FULL_DEVICE", -1) : -1;
     setup.memlock = setup.rank == 1 ? (size_t)number("DOUBLE_MEMLOCK", -1) : (size_t)-1;
     setup.pkey_index = (int)number("DOUBLE_PKEY_INDEX", setup.profile.is_infiniband ? 2 : 0);
     setup.service_level = (int)number("DOUBLE_SERVICE_LEVEL", 0);

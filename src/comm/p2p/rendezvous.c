@@ -104,7 +104,7 @@ static void read_remotely(fs_transfer *receive, int source, const fs_offer *offe
     remote_read *read = fs_allocate(sizeof *read);
     *read = (remote_read){{finish_remote_read}, receive, source, offer->send};
     fs_mtl_direct_to(source)->read(source, offer->address, offer->key, &receive->buffer, bytes,
-                                   &read->landed);
+                                   false, &read->landed);
 }
 
 void fs_rendezvous_accept(fs_transfer *receive, int source, const fs_offer *offer) {

@@ -313,9 +313,18 @@ static void raise_limit(uint64_t now_ns) {
     pairs.refused_ns = now_ns;
 }
 
+static void give_up_rail(fs_verbs_connection *rail) {
+    if (!rail->was_refused)
+        fs_verbose("verbs", "%s is no rail to rank %d: %s", fs_rails[rail->rail].address.name,
+                   rail->peer, fs_error_cause());
+    rail->was_refused = true;
+    rail->is_wanted = false;
+    move_to_queue(rail, NULL);
+}
+
 static void give_pair(fs_verbs_connection *connection) {
     if (fs_verbs_pair_create(connection) != MPI_SUCCESS) {
-        lower_limit(connection);
+        connection->rail == 0 ? lower_limit(connection) : give_up_rail(connection);
         return;
     }
     move_to_queue(connection, NULL);

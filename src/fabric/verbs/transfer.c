@@ -105,7 +105,8 @@ static size_t queue_in_place(const fs_verbs_transfer *transfer, fs_verbs_connect
 // A rail connects when it is first of use, and transfers go without it until then.
 static bool can_take_stripe(const fs_verbs_transfer *transfer, fs_verbs_connection *rail) {
     return registration_on(transfer, rail) && transfer->remote_keys->on[rail->far_rail] &&
-           (rail->is_up || fs_verbs_has_pairs_to_spare()) && fs_verbs_make_room(rail);
+           (rail->is_up || (!rail->was_refused && fs_verbs_has_pairs_to_spare())) &&
+           fs_verbs_make_room(rail);
 }
 
 // No flush visits a further rail, so each stripe there is confirmed at once.

@@ -123,6 +123,7 @@ typedef struct fs_verbs_connection {
     struct fs_verbs_connection *main; // the peer's connection on rail 0, which may be this one
     uint8_t rail, far_rail;           // its rail at this end, and at the peer's
     bool has_paired_rails;
+    bool was_refused; // a queue pair on a further rail, which this rank then does without
     fs_verbs_address address;
     uint32_t generation;                    // how many queue pairs it has had before
     uint32_t peer_qp;                       // of this generation; 0 until that is known

@@ -2,6 +2,7 @@
 #include "mtl/verbs/direct.h"
 
 #include "core/agent.h"
+#include "core/in_flight.h"
 #include "core/progress.h"
 #include "fabric/verbs/transfer.h"
 
@@ -33,8 +34,10 @@ static size_t stages_out;
 
 // ---- The sender's side
 
-// Its pages may be exchanged meanwhile, but those that are pinned keep the message.
+// It cannot count as in flight, since its receive may be posted at any time. Private pages that are
+// exchanged meanwhile stay pinned, and keep the message. Those in the node's file would be cleared.
 static void *expose(const void *base, size_t bytes, fs_mtl_key *key) {
+    if (fs_user_pages_are_moved) return NULL;
     fs_registration *exposure =
         fs_verbs_borrow(fs_span_of(base, bytes), FS_FOR_PEERS | FS_KEEPS_LOCK);
     if (exposure) memcpy(key, fs_verbs_keys_of(exposure).on, sizeof *key);
@@ -108,9 +111,10 @@ static bool poll_reads(void) {
 }
 
 static void start_read(int peer, uintptr_t address, fs_mtl_key key, const fs_buffer *into,
-                       size_t bytes, fs_completion *landed) {
+                       size_t bytes, bool is_scratch, fs_completion *landed) {
     pending_read *read = fs_allocate(sizeof *read);
     *read = (pending_read){.into = *into, .address = address, .bytes = bytes, .landed = landed};
+    read->has_begun = is_scratch; // with no registration
     memcpy(&read->keys, &key, sizeof key);
     read->transfer = (fs_verbs_transfer){fs_verbs_find(peer), .may_stripe = true,
                                          .local = &read->into, .remote_keys = &read->keys};

@@ -94,21 +94,25 @@ static int issue_and_wait(fs_osc_peer *peer, uintptr_t key, fs_osc_atomic atomic
     return fs_link_complete(fs_peer_link(peer, FS_ROUTE_NETWORK));
 }
 
+// *is_done stays false, and nothing is changed, if the word is another at each of the tries.
 static int swap_until_unchanged(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
-                                fs_osc_atomic wanted, uint64_t *old) {
+                                fs_osc_atomic wanted, uint64_t *old, bool *is_done) {
+    enum { TRIES = 4 };
     uint8_t type = operation->target.type->basic->index;
-    for (uint64_t guess = 0;; guess = *old) {
-        uint64_t value = fs_word_combine(type, operation->op, guess, wanted.operand);
+    *is_done = false;
+    for (int tries = 0; tries < TRIES && !*is_done; tries++) {
+        uint64_t guess = *old, value = fs_word_combine(type, operation->op, guess, wanted.operand);
         FS_TRY(issue_and_wait(
             peer, key, (fs_osc_atomic){FS_OSC_WORD_COMPARE_SWAP, wanted.address, value, guess},
             old));
-        if (*old == guess) return MPI_SUCCESS;
+        *is_done = *old == guess;
     }
+    return MPI_SUCCESS;
 }
 
 // A single atomic is not waited for, if its result can land in place.
 static int issue_element(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
-                         size_t position, uintptr_t address) {
+                         size_t position, uintptr_t address, bool *is_issued) {
     bool fetches = fs_osc_fetches(operation->verb);
     uint64_t operands[2] = {0}, old = 0;
     fs_word_take_operands(operation, position, operands);
@@ -116,23 +120,24 @@ static int issue_element(fs_osc_peer *peer, uintptr_t key, const fs_osc_operatio
                             : operation->op == FS_OP_NO_OP         ? FS_OSC_WORD_READ
                                                                    : FS_OSC_WORD_ADD,
                             address, operands[0], operands[1]};
+    *is_issued = true;
     if (!fs_nic_has_atomic_for(operation)) {
-        FS_TRY(swap_until_unchanged(peer, key, operation, atomic, &old));
+        FS_TRY(swap_until_unchanged(peer, key, operation, atomic, &old, is_issued));
     } else if (fetches && !fs_buffer_is_contiguous(&operation->result)) {
         FS_TRY(issue_and_wait(peer, key, atomic, &old));
     } else {
         if (fetches) atomic.result = fs_buffer_start(&operation->result) + position;
         return issue_in_order(peer, key, &atomic);
     }
-    if (fetches) fs_buffer_unpack(&operation->result, position, sizeof old, &old);
+    if (fetches && *is_issued) fs_buffer_unpack(&operation->result, position, sizeof old, &old);
     return MPI_SUCCESS;
 }
 
-int fs_nic_issue_word(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
-                      size_t position, uintptr_t address) {
+int fs_nic_try_word(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
+                    size_t position, uintptr_t address, bool *is_issued) {
     fs_peer_atomics *atomics = fs_peer_atomics_of(peer);
     atomics->issuing_threads++;
-    int status = issue_element(peer, key, operation, position, address);
+    int status = issue_element(peer, key, operation, position, address, is_issued);
     atomics->issuing_threads--;
     return status;
 }

@@ -15,9 +15,10 @@ bool fs_nic_has_atomic_for(const fs_osc_operation *operation);
 // Waits for whatever an atomic must not overtake on the other routes, and for the peer's barrier.
 int fs_nic_await_other_routes(fs_osc_peer *peer);
 
-// Issues the element at `position` of an operation.
-int fs_nic_issue_word(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
-                      size_t position, uintptr_t address);
+// Issues the element at `position` of an operation. A loop of compare-and-swaps gives up, having
+// changed nothing, if others keep changing the word.
+int fs_nic_try_word(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
+                    size_t position, uintptr_t address, bool *is_issued);
 
 // Lets the fast path use the words of this range, until fs_peer_drop_word_shortcut.
 void fs_nic_leave_shortcut(fs_osc_peer *peer, fs_span range, uintptr_t key);

@@ -117,8 +117,7 @@ static bool is_in_word_mode(const fs_osc_peer *peer, const fs_osc_operation *ope
 
 // A NIC's atomics take 8 bytes, and a CPU's any smaller power of two as well.
 static resolution resolve(fs_osc_peer *peer, place where, const fs_osc_operation *operation) {
-    if (where.lease)
-        return (resolution){FS_ROUTE_NETWORK, UNDER_LEASE, where.lease->range, where.lease->key};
+    if (where.lease) return (resolution){FS_ROUTE_NETWORK, UNDER_LEASE};
     if (is_in_word_mode(peer, operation)) {
         size_t size = fs_dense_sizes[operation->target.type->basic->index];
         bool by_nic = peer->win->endpoints.capabilities.has_atomics;
@@ -278,6 +277,15 @@ static int issue_misaligned(fs_osc_peer *peer, const fs_osc_operation *whole, si
     return MPI_SUCCESS;
 }
 
+// In word mode there is no other way.
+static int insist_on_nic(fs_osc_peer *peer, const fs_osc_operation *operation, size_t position,
+                         uintptr_t address) {
+    for (bool is_issued = false; !is_issued;)
+        FS_TRY(fs_nic_try_word(peer, peer->memory.whole.imported, operation, position, address,
+                               &is_issued));
+    return MPI_SUCCESS;
+}
+
 static int issue_word_by_word(fs_osc_peer *peer, fs_route route, const fs_osc_operation *operation,
                               fs_endpoint **pending) {
     const fs_region *whole = &peer->memory.whole;
@@ -294,18 +302,24 @@ static int issue_word_by_word(fs_osc_peer *peer, fs_route route, const fs_osc_op
         if (!fs_is_aligned_word(element.address, size))
             FS_TRY(issue_misaligned(peer, operation, position, element));
         else if (route == FS_ROUTE_NETWORK)
-            FS_TRY(fs_nic_issue_word(peer, whole->imported, operation, position, element.address));
+            FS_TRY(insist_on_nic(peer, operation, position, element.address));
         else
             fs_osc_apply_word_by_cpu(peer, operation, position, element.address);
     }
     return MPI_SUCCESS;
 }
 
-static int issue_under_lease(fs_osc_peer *peer, resolution way, const fs_osc_operation *operation,
-                             uintptr_t address, fs_endpoint **pending) {
+// A loop that the other holders keep outrunning goes to the CPU after all, and so recalls the
+// lease.
+static int issue_under_lease(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
+                             place where, fs_endpoint **pending) {
+    bool is_issued;
     *pending = &peer->endpoints.main;
-    fs_nic_leave_shortcut(peer, way.extent, way.key);
-    return fs_nic_issue_word(peer, way.key, operation, 0, address);
+    fs_nic_leave_shortcut(peer, where.lease->range, where.lease->key);
+    FS_TRY(fs_nic_try_word(peer, where.lease->key, operation, 0, where.touched.low, &is_issued));
+    if (is_issued) return MPI_SUCCESS;
+    FS_TRY(find_place(peer, displacement, &operation->target, &where));
+    return issue_by_route(peer, resolve(peer, where, operation), operation, pending);
 }
 
 // Seeking a lease may wait, and the place's region may go meanwhile.
@@ -328,7 +342,7 @@ int fs_osc_issue(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *op
     resolution way = resolve(peer, where, operation);
     if (FS_UNLIKELY(fs_osc_on_operation)) fs_osc_on_operation(peer, way.route, operation);
     if (way.manner == UNDER_LEASE)
-        return issue_under_lease(peer, way, operation, where.touched.low, pending);
+        return issue_under_lease(peer, displacement, operation, where, pending);
     return way.manner == WORD_BY_WORD ? issue_word_by_word(peer, way.route, operation, pending)
                                       : issue_by_route(peer, way, operation, pending);
 }

@@ -167,7 +167,7 @@ static void read_staged(fs_target_half *half, const fs_mtl_message *message) {
     held->state = IS_BEING_READ;
     held->landed.done = take_operands;
     direct->read(message->source, request->argument, *(const fs_mtl_key *)message->payload, &into,
-                 held->payload_bytes, &held->landed);
+                 held->payload_bytes, true, &held->landed);
 }
 
 static void drop_first(fs_target_half *half) {

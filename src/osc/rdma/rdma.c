@@ -1,7 +1,7 @@
 // RDMA writes, reads and atomics through libibverbs. A sequence number is the number of a work
 // request on the peer's connection, and is complete once a read at or behind it is.
 //
-// An operation on an idle connection is posted at once. Those that follow it gather, and share a
+// An operation that has no company is posted at once. Those that follow it gather, and share a
 // doorbell.
 #include "osc/component.h"
 
@@ -34,6 +34,11 @@ static bool keeps_order(fs_osc_link *link, bool before_message) {
            (!before_message || connection->sends > 0);
 }
 
+// Whether an operation has no company to wait for. The connection may still be busy with messages.
+static bool is_alone(fs_osc_link *link) {
+    return fs_verbs_is_idle(link->state, 0) || is_complete(link, link->last);
+}
+
 // ---- Puts and gets
 
 // Returns 0 if there is no room yet.
@@ -53,7 +58,7 @@ static void move_block(fs_osc_link *link, const fs_verbs_transfer *transfer, uin
 }
 
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
-    bool is_put = operation->verb == FS_OSC_PUT, is_alone = fs_verbs_is_idle(link->state, 0);
+    bool is_put = operation->verb == FS_OSC_PUT, posts = is_alone(link);
     fs_verbs_keys keys = *keys_of(imported); // which may be forgotten during a wait
     fs_verbs_transfer transfer = {link->state, is_put, is_complete(link, link->barrier),
                                   is_put ? &operation->origin : &operation->result, &keys};
@@ -66,7 +71,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
              fs_block_walk_next(&walk);)
             move_block(link, &transfer, walk.address, walk.position, walk.length);
     fs_verbs_transfer_end(&transfer);
-    if (is_alone) fs_verbs_post(link->state);
+    if (posts) fs_verbs_post(link->state);
     return MPI_SUCCESS;
 }
 
@@ -74,11 +79,11 @@ static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t add
                                    fs_osc_link *link, uintptr_t imported) {
     fs_buffer origin = fs_buffer_of_bytes(data, bytes);
     fs_verbs_keys keys = *keys_of(imported);
-    bool is_alone = fs_verbs_is_idle(link->state, 0);
+    bool posts = is_alone(link);
     move_block(link,
                &(fs_verbs_transfer){link->state, true, .local = &origin, .remote_keys = &keys},
                address, 0, bytes);
-    if (is_alone) fs_verbs_post(link->state);
+    if (posts) fs_verbs_post(link->state);
 }
 
 // The bytes of one write land in any order. But the first operation after a barrier never comes
@@ -134,9 +139,11 @@ FS_ALWAYS_INLINE void number_atomic(fs_osc_link *link, const fs_osc_atomic *word
 
 static FS_NOINLINE void chain_atomic(fs_osc_link *link, uintptr_t imported,
                                      const fs_osc_atomic *word) {
+    bool posts = is_alone(link);
     FS_WAIT_TO_TAKE(fs_verbs_make_room(link->state));
     number_atomic(link, word);
     describe_atomic(fs_verbs_queue_word(link->state, word->result), word, keys_of(imported)->on[0]);
+    if (posts) fs_verbs_post(link->state);
 }
 
 static void issue_atomic(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *word) {

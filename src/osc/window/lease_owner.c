@@ -132,8 +132,10 @@ static bool find_gap(const fs_win *win, const void *exposure, gap *around) {
             return false;
     uint64_t now_ns = fs_now_ns();
     for (struct dispute *each = disputes; each < disputes + DISPUTES; each++) {
-        if (now_ns < each->rested_ns && !narrow(around, each->recalled, NULL)) return false;
-        if (!narrow(around, each->needed, NULL)) each->needed = (fs_span){0};
+        bool is_needed = !narrow(around, each->needed, NULL);
+        if (now_ns < each->rested_ns && (is_needed || !narrow(around, each->recalled, NULL)))
+            return false;
+        if (is_needed) each->needed = (fs_span){0};
     }
     return true;
 }

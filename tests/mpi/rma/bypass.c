@@ -180,6 +180,24 @@ static void check_flavor(flavor kind, int target_pid) {
     window_close(&w);
 }
 
+// The message leaves the connection busy, since nothing polls for its completion.
+static void check_lone_put(const double_traffic *posted) {
+    w = window_open(ON_MALLOC, BULK + 8);
+    test_context = "a lone put";
+    epoch_begin(w.win, BY_LOCK_ALL);
+    if (rank == ORIGIN) {
+        put(8);
+        MPI_Send(NULL, 0, MPI_BYTE, TARGET, 0, MPI_COMM_WORLD);
+        long before = posted->rdma_bytes[0];
+        MPI_Put(buffer, 8, MPI_BYTE, TARGET, 0, 8, MPI_BYTE, w.win);
+        CHECK_EQUAL(posted->rdma_bytes[0] - before, 8);
+    } else {
+        message(0);
+    }
+    epoch_end(w.win, BY_LOCK_ALL);
+    window_close(&w);
+}
+
 // With the hint, the first atomic is already the NIC's. Without orderings, a burst of them on one
 // word shares a doorbell.
 static void check_hints(const double_traffic *posted) {
@@ -214,6 +232,7 @@ int main(void) {
     check_flavor(DYNAMIC, target_pid);
     check_flavor(ALLOCATED, target_pid);
     const double_traffic *posted = symbol_of_double("double_posted");
+    if (posted) check_lone_put(posted);
     if (posted) check_hints(posted);
     free(buffer);
     return test_finish();

@@ -143,6 +143,21 @@ static void orderings_hold_across_routes(flavor kind) {
     window_close(&w);
 }
 
+// The others add as fast as they can until they see the bit, which a loop of swaps might never set.
+static void a_rare_op_is_not_outrun(int setter) {
+    const int64_t stop = INT64_C(1) << 60;
+    window w = window_open(ALLOCATED, BYTES);
+    epoch_begin(w.win, BY_LOCK_ALL);
+    for (int64_t seen = 0, limit = rank == setter ? 100 : stop; seen < limit;) {
+        for (int i = 0; i < 16; i++)
+            MPI_Accumulate(&(int64_t){1}, 1, MPI_INT64_T, OWNER, 0, 1, MPI_INT64_T, MPI_SUM, w.win);
+        seen = fetch_and_flush(&w, OWNER, 0, MPI_NO_OP, 0);
+    }
+    if (rank == setter) CHECK(fetch_and_flush(&w, OWNER, 0, MPI_BOR, stop) < stop);
+    epoch_end(w.win, BY_LOCK_ALL);
+    window_close(&w);
+}
+
 // The same address comes back with another key.
 static void detaching_ends_a_lease(void) {
     window w = window_open(DYNAMIC, BYTES);
@@ -169,6 +184,8 @@ int main(int argc, char **argv) {
     RUN_CASE(windows_overlap);
     RUN_CASE(orderings_hold_across_routes, ALLOCATED);
     RUN_CASE(orderings_hold_across_routes, DYNAMIC);
+    RUN_CASE(a_rare_op_is_not_outrun, OWNER);
+    RUN_CASE(a_rare_op_is_not_outrun, ranks - 1);
     RUN_CASE(detaching_ends_a_lease);
     return cases_finish();
 }

@@ -181,6 +181,21 @@ static void giving_way_to_a_window(void) {
     munmap(buffers, BUFFERS * LARGE);
 }
 
+// Sends that wait for their receives must leave room for a window too.
+static void unmatched_sends_leave_room(void) {
+    enum { SENDS = 24, EACH = 256 * 1024 };
+    char *buffers = map(NULL, SENDS * EACH, MAP_PRIVATE);
+    MPI_Request requests[SENDS];
+    for (int i = 0; i < SENDS; i++)
+        MPI_Isend(buffers + i * EACH, EACH, MPI_BYTE, right, 0, MPI_COMM_WORLD, &requests[i]);
+    window more = window_open(ON_MALLOC, 2 * EACH);
+    for (int i = 0; i < SENDS; i++)
+        MPI_Recv(more.base, EACH, MPI_BYTE, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Waitall(SENDS, requests, MPI_STATUSES_IGNORE);
+    window_close(&more);
+    munmap(buffers, SENDS * EACH);
+}
+
 // Root is exempt from the limit, so this gives up that privilege.
 static void limit_locked_memory(void) {
     struct {
@@ -210,6 +225,7 @@ int main(int argc, char **argv) {
     epoch_end(w.win, BY_LOCK_ALL);
     RUN_CASE(messages_from_new_pages);
     if (is_verbs) RUN_CASE(giving_way_to_a_window);
+    if (is_verbs) RUN_CASE(unmatched_sends_leave_room);
     window_close(&w);
     return cases_finish();
 }

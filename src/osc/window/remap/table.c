@@ -208,6 +208,7 @@ static const char *move_in(fs_span pages, uint64_t *file_offset) {
 }
 
 static void unlock_ranges(void) {
+    fs_user_pages_are_moved = range_count > 0;
     if (range_count == 0) fs_survey_close();
     pthread_mutex_unlock(&ranges_lock);
 }
