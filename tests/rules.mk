@@ -28,6 +28,8 @@ $(FAULTY_DOCTOR): $(call objects,tools/farside-doctor tests/cli/faulty_bench.c) 
 $(BUILD)/tests/unit/doctor: $(call objects,$(addprefix tools/farside-doctor/, \
     diagnose_*.c findings.c groups.c options.c schedule.c speeds.c))
 
+$(BUILD)/tests/unit/mapping: $(call objects,$(addprefix tools/mpiexec/,mapping.c policy.c usage.c))
+
 # The second lacks the symbols that rdma-core has gained since 2020.
 VERBS_DOUBLE := $(BUILD)/tests/verbs-double/libibverbs.so.1 $(BUILD)/tests/verbs-double/old/libibverbs.so.1
 $(BUILD)/tests/verbs-double/old/libibverbs.so.1: HIDING := -Wl,--version-script=tests/verbs-double/old.map

@@ -25,6 +25,11 @@ export SLURM_JOB_NODELIST="n[08-10,7],r[1-2]b[1,3],$here" SLURM_TASKS_PER_NODE='
 stays 2
 spreads 3 "n08:4 n09:4 n10:4 n7:1 r1b1:1 r1b3:1 r2b1:1 r2b3:1 $here:2"
 stays 3 -host localhost
+stays 3 -ppn 3
+expect 0 launch -ppn 5
+lines 1 '^hosts n08:5 n09:5 '
+expect 0 launch -n 2 --map-by node
+lines 1 '^hosts n08:1 n09:1$'
 SLURMD_NODENAME=n09 stays 6
 SLURM_STEP_NUM_TASKS=9 stays 3
 launcher=none stays 3

@@ -33,5 +33,25 @@ expect 0 mpiexec --bind-to none --report-bindings true
 lines 1 'rank 0 is not bound'
 LD_DEBUG=files expect 0 mpiexec --bind-to core true
 lines 0 libhwloc
-expect 2 mpiexec --map-by socket true
-lines 1 'takes core or numa'
+expect 2 mpiexec --map-by rack true
+lines 1 'takes hwthread, .* not "rack"'
+expect 2 taskset -c 0 mpiexec --cpu-set 0-1 true
+lines 1 'CPU 1, which this job may not use'
+
+# Hybrid jobs. Only threads that are crowded beside an idle CPU are worth a warning.
+unset HWLOC_SYNTHETIC
+OMP_NUM_THREADS=' 2 ' binds 0-1
+lines 0 threads
+binds 0-1 -x OMP_NUM_THREADS=8,2
+OMP_NUM_THREADS=2 binds '0 1'
+lines 0 threads
+OMP_NUM_THREADS=2 binds 0 --bind-to hwthread
+lines 1 'rank 0 runs 2 threads on 1 of the CPUs, while no rank may use 1 more'
+
+# This rank's threads are its own idea. They spin until the warning has come.
+taskset -c 0,1 mpiexec --bind-to hwthread spinner &>"$scratch/log" &
+eventually grep -q 'rank 0 runs 3 threads on 1 of the CPUs' "$scratch/log"
+kill $!
+wait $!
+output=$(<"$scratch/log")
+lines 1 threads

@@ -40,9 +40,45 @@ expect 0 mpiexec --version
 lines 1 Farside
 expect 2 mpiexec -n 0 true
 expect 2 mpiexec -n 2
-expect 2 mpiexec --bind-to socket true
+expect 2 mpiexec --bind-to rack true
 expect 2 mpiexec --frobnicate true
 lines 1 'unknown option --frobnicate'
+expect 2 mpiexec --map-bye core true
+lines 1 'unknown option --map-bye; the nearest is --map-by,'
+expect 2 mpiexec -pnp 2 true
+lines 1 'the nearest is -(np|ppn),'
+expect 2 mpiexec --tag-output=yes true
+expect 2 mpiexec --mca btl
+lines 1 'needs a name and a value'
+expect 2 mpiexec -n 2 --stdin 2 true
+expect 2 mpiexec --timeout soon true
+lines 1 'timeout needs a number .* not "soon"'
+expect 0 mpiexec -NP=' 2 ' --Bind_To=NONE --tag --oversub -- echo text
+lines 2 '^\[[01]\] text$'
+
+expect 0 mpiexec -n 2 sh -c 'echo "$FARSIDE_RANK $FARSIDE_LOCAL_RANK/$FARSIDE_LOCAL_SIZE"; exec actor'
+lines 2 '^([01]) \1/2$'
+lines 0 warning
+
+# A file of programs, as an editor on Windows saves it. Its text is never run by a shell.
+printf '\xef\xbb\xbf# two programs\r\n-genv A "a  b"\r\n\r\n -n 2 printenv A # both :\r\n: -n 1 \\\r\n\techo $(id) ;' \
+    >"$scratch/programs"
+expect 0 mpiexec -configfile "$scratch/programs" -l
+lines 2 '^\[[01]\] a  b$'
+lines 1 '^\[2\] \$\(id\) ;$'
+printf -- '-n 1 true\n-n two true\n' >"$scratch/programs"
+expect 2 mpiexec -configfile "$scratch/programs"
+lines 1 'programs, line 2: -n needs a number'
+echo "-configfile $scratch/programs" >"$scratch/programs"
+expect 2 mpiexec -configfile "$scratch/programs"
+expect 2 mpiexec -configfile /dev/null
+lines 1 'names no program'
+
+expect 0 mpiexec --output-filename "$scratch/100%r done" echo text
+expect 0 cat "$scratch/100%r done/1/rank.0/stdout"
+lines 1 '^text$'
+expect 1 mpiexec -outfile-pattern "$scratch/programs/below" true
+lines 1 'cannot write the output to .*below: Not a directory'
 
 expect 0 mpiexec -v printenv FARSIDE_VERBOSE
 lines 1 ^1$

@@ -14,6 +14,10 @@ expect 0 timeout 60 mpiexec --hostfile "$scratch/file" -x A='1 2' -wdir / --bind
     sh -c 'echo "$(hostname) $A $PWD"'
 lines 2 '^\[[01]\] host2 1 2 /$'
 lines 1 '^\[2\] host3 1 2 /$'
+# shellcheck disable=SC2016
+expect 0 timeout 60 mpiexec -hosts host1:2,host2 --map-by node \
+    sh -c 'echo "$(hostname) $FARSIDE_RANK $FARSIDE_LOCAL_RANK/$FARSIDE_LOCAL_SIZE"'
+lines 3 '^(host1 0 0/2|host2 1 0/1|host1 2 1/2)$'
 expect 0 timeout 60 mpiexec -hosts host1,host2 actor : -n 2 actor
 lines 2 'of 3 in application 1'
 

@@ -70,7 +70,9 @@ lines 1 'fatal: gave up waiting'
 mkdir "$scratch/bin"
 ln -s "$(command -v srun)" "$scratch/bin"
 expect 0 timeout 60 env PATH="$scratch/bin" "$BUILD/bin/mpiexec" -hosts host3:2,host2 --tag-output \
-    --bind-to none /bin/sh -c "/bin/hostname && $BUILD/tests/cli/actor"
+    --bind-to none /bin/sh -c "/bin/hostname && $BUILD/tests/cli/actor &&
+        echo \$FARSIDE_RANK \$FARSIDE_LOCAL_RANK/\$FARSIDE_LOCAL_SIZE"
+lines 3 '^(0: 0 0/2|1: 1 1/2|2: 2 0/1)$'
 lines 2 '^[01]: host3$'
 lines 1 '^2: host2$'
 lines 3 'of 3'

@@ -1,7 +1,7 @@
 #include "allocation.h"
 
 #include "core/settings.h"
-#include "options.h"
+#include "usage.h"
 
 #include <ctype.h>
 #include <err.h>
@@ -152,7 +152,13 @@ static const struct {
                      {"LSB_MCPU_HOSTS", read_lsf},
                      {"PE_HOSTFILE", read_grid_engine}};
 
-static host_list read_allocation(void) {
+static bool are_several(const host_list *hosts) {
+    for (size_t i = 1; i < hosts->count; i++)
+        if (!fs_text_matches(hosts->entries[i].name, hosts->entries[0].name)) return true;
+    return false;
+}
+
+host_list allocation_hosts(void) {
     host_list hosts = {0};
     for (size_t i = 0; i < FS_LENGTH(batch_systems); i++) {
         const char *value = variable(batch_systems[i].variable);
@@ -160,6 +166,7 @@ static host_list read_allocation(void) {
         batch_systems[i].read(&hosts, value);
         break;
     }
+    if (!are_several(&hosts)) hosts_clear(&hosts);
     return hosts;
 }
 
@@ -173,15 +180,9 @@ static bool is_this_host(const char *name) {
            (alias && fs_text_matches(name, alias));
 }
 
-host_list allocation_to_spread_over(int ranks) {
-    host_list hosts = read_allocation();
+int64_t allocation_share(const host_list *hosts) {
     int64_t share = 0;
-    bool are_several = false;
-    for (size_t i = 0; i < hosts.count; i++) {
-        const host *each = &hosts.entries[i];
-        if (is_this_host(each->name)) share += each->slots;
-        are_several |= !fs_text_matches(each->name, hosts.entries[0].name);
-    }
-    if (!are_several || ranks <= share) hosts_clear(&hosts);
-    return hosts;
+    for (size_t i = 0; i < hosts->count; i++)
+        if (is_this_host(hosts->entries[i].name)) share += hosts->entries[i].slots;
+    return share;
 }

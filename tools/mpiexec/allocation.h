@@ -4,8 +4,9 @@
 
 #include "hosts.h"
 
-// Returns them if there are several, and `ranks` is more than this host's share. Otherwise the
-// list is empty.
-host_list allocation_to_spread_over(int ranks);
+// The list is empty unless there are several.
+host_list allocation_hosts(void);
+// How many of their slots are this host's.
+int64_t allocation_share(const host_list *hosts);
 
 #endif

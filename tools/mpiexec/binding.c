@@ -1,8 +1,8 @@
 #include "binding.h"
 
-#include "options.h"
+#include "mapping.h"
+#include "program.h"
 
-#include "affinity/machine.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -10,16 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// A core, or a hardware thread.
-typedef struct {
-    cpu_set_t cpus;
-    size_t first_cpu;
-    int numa, turn; // its NUMA node, and how many of that node's places come before it
-} place;
+static cpu_set_t *plan; // for each rank; NULL when ranks are not bound
 
-// Ranks take these in turn. There are none when ranks are not bound.
-static place places[CPU_SETSIZE];
-static size_t place_count;
+// ---- The host
 
 // A core is named after the lowest of its hardware threads.
 static size_t core_of(size_t cpu) {
@@ -33,55 +26,87 @@ static size_t core_of(size_t cpu) {
     return FS_MIN(core, cpu);
 }
 
-static void divide(const cpu_set_t *allowed, bool by_core) {
-    place *place_of_core[CPU_SETSIZE] = {0};
-    place_count = 0;
+static void keep_listed_cpus(cpu_set_t *allowed, const cpu_list *list) {
+    cpu_set_t listed = {0};
+    for (size_t i = 0; i < list->count; i++) CPU_OR(&listed, &listed, &list->entries[i]);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &listed) && !CPU_ISSET(cpu, allowed))
+            usage_error("the options list CPU %zu, which this job may not use", cpu);
+    *allowed = listed;
+}
+
+static bool names_larger_parts(const placement_policy *policy) {
+    return (policy->is_mapped && policy->map_level < FS_LEVEL_CORE) ||
+           (policy->binding == BIND_TO_PART && policy->bind_level < FS_LEVEL_CORE);
+}
+
+// Cores come from the kernel, so that most jobs start without hwloc. No CPU is allowed if the
+// kernel does not say which are.
+static const host_cpus *this_host(void) {
+    static host_cpus *cpus;
+    if (cpus) return cpus;
+    cpus = FS_NEW(host_cpus);
+    sched_getaffinity(0, sizeof cpus->allowed, &cpus->allowed);
+    if (options.placement.listed.count) keep_listed_cpus(&cpus->allowed, &options.placement.listed);
+    if (names_larger_parts(&options.placement)) {
+        const fs_machine *machine;
+        if (fs_machine_survey(&machine) != MPI_SUCCESS)
+            errx(EXIT_FAILURE, "cannot find the sockets, NUMA nodes and caches: %s",
+                 fs_error_cause());
+        cpus->machine = *machine;
+    }
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, allowed)) continue;
-        place **own = &place_of_core[by_core ? core_of(cpu) : cpu];
-        if (!*own) {
-            *own = &places[place_count++];
-            **own = (place){.first_cpu = cpu};
-        }
-        CPU_SET(cpu, &(*own)->cpus);
+        if (!CPU_ISSET(cpu, &cpus->allowed)) continue;
+        cpus->machine.part_of[FS_LEVEL_CORE][cpu] = (int)core_of(cpu);
+        cpus->machine.part_of[FS_LEVEL_THREAD][cpu] = (int)cpu;
     }
+    return cpus;
 }
 
-static int in_mapping_order(const void *left, const void *right) {
-    const place *a = left, *b = right;
-    int by_node = a->numa - b->numa, by_turn = a->turn - b->turn;
-    return (options.map_by_numa && by_turn) || !by_node ? by_turn : by_node;
+int binding_count_parts(fs_level level) { return mapping_count_parts(this_host(), level); }
+
+// ---- The plan
+
+static const char *unit_noun(fs_level unit) {
+    return unit == FS_LEVEL_CORE ? "cores" : unit == FS_LEVEL_THREAD ? "hardware threads" : "parts";
 }
 
-static void follow_numa_nodes(const cpu_set_t *allowed) {
-    const fs_machine *machine;
-    if (fs_machine_survey(&machine) != MPI_SUCCESS)
-        errx(EXIT_FAILURE, "cannot find the NUMA nodes: %s", fs_error_cause());
-    const int *numa_of = machine->part_of[FS_LEVEL_NUMA];
-    for (place *each = places; each < places + place_count; each++) {
-        each->numa = numa_of[each->first_cpu];
-        for (const place *earlier = places; earlier < each; earlier++)
-            each->turn += earlier->numa == each->numa;
-        for (size_t cpu = 0; options.binding == BIND_TO_NUMA && cpu < CPU_SETSIZE; cpu++)
-            if (CPU_ISSET(cpu, allowed) && numa_of[cpu] == each->numa) CPU_SET(cpu, &each->cpus);
-    }
-    qsort(places, place_count, sizeof *places, in_mapping_order);
+static void check_room(const placement_policy *policy) {
+    int64_t wanted = (int64_t)options.ranks * FS_MAX(policy->width, 1);
+    int units = binding_count_parts(policy_unit(policy));
+    if (wanted <= units) return;
+    fs_text shortage = {0};
+    fs_text_add(&shortage, "", "the ranks ask for %lld %s, and there are only %d",
+                (long long)wanted, unit_noun(policy_unit(policy)), units);
+    if (policy->forbids_oversubscription)
+        usage_error("%s; the options forbid oversubscription", shortage.chars);
+    if (policy->width > 1 && policy->binding != BIND_TO_NONE && !options.is_quiet)
+        warnx("%s", shortage.chars);
 }
 
 void binding_plan(void) {
-    cpu_set_t allowed;
-    if (options.binding == BIND_TO_NONE || sched_getaffinity(0, sizeof allowed, &allowed)) return;
-    bool ranks_fit = options.ranks <= CPU_COUNT(&allowed);
-    // A mapping means nothing without a binding, so ranks that must share cores share their node.
-    if (!ranks_fit && options.binding == BIND_IF_RANKS_FIT) {
-        if (!options.map_by_numa) return;
-        options.binding = BIND_TO_NUMA;
+    if (CPU_COUNT(&this_host()->allowed) == 0) return;
+    check_room(&options.placement);
+    int *threads = fs_allocate_zeroed((size_t)options.ranks, sizeof *threads);
+    for (int index = 0, rank = 0; index < options.application_count; index++) {
+        const application *program = &options.applications[index];
+        for (int each = program_threads(program), end = rank + program->ranks; rank < end; rank++)
+            threads[rank] = each;
     }
-    divide(&allowed, true);
-    // Rather a hardware thread each than two ranks that chase each other around one core.
-    if (ranks_fit && (size_t)options.ranks > place_count) divide(&allowed, false);
-    if (options.map_by_numa || options.binding == BIND_TO_NUMA) follow_numa_nodes(&allowed);
+    plan = mapping_plan(this_host(), &options.placement, options.ranks, threads);
+    free(threads);
 }
+
+int binding_cpus_of(int rank) { return plan ? CPU_COUNT(&plan[rank]) : 0; }
+
+int binding_idle_cpus(void) {
+    if (!plan) return 0;
+    cpu_set_t used = {0};
+    for (int rank = 0; rank < options.ranks; rank++) CPU_OR(&used, &used, &plan[rank]);
+    return CPU_COUNT(&this_host()->allowed) - CPU_COUNT(&used);
+}
+
+// ---- In a rank
 
 // In the kernel's notation, such as 0-3,8.
 static fs_text own_cpus(void) {
@@ -100,10 +125,12 @@ static fs_text own_cpus(void) {
 
 // A container may forbid binding, and the job runs without it.
 void binding_apply(int rank) {
-    bool bound = place_count && sched_setaffinity(0, sizeof(cpu_set_t),
-                                                  &places[(size_t)rank % place_count].cpus) == 0;
-    if (!options.report_bindings) return;
-    fs_text cpus = own_cpus();
+    const cpu_set_t *cpus = plan                             ? &plan[rank]
+                            : options.placement.listed.count ? &this_host()->allowed
+                                                             : NULL;
+    bool bound = cpus && sched_setaffinity(0, sizeof *cpus, cpus) == 0;
+    if (!options.placement.is_reported) return;
+    fs_text list = own_cpus();
     fprintf(stderr, "mpiexec: rank %d is %s CPUs %s\n", rank,
-            bound ? "bound to" : "not bound, and may use", cpus.chars);
+            bound ? "bound to" : "not bound, and may use", list.chars);
 }

@@ -1,17 +1,14 @@
 #include "hosts.h"
 
 #include "core/settings.h"
-#include "options.h"
+#include "lines.h"
+#include "usage.h"
 
 #include <ctype.h>
-#include <err.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 // A name goes on to ssh's command line, where it must not pass for an option or for shell syntax.
 static bool is_host_name(const char *name) {
@@ -34,52 +31,72 @@ void hosts_clear(host_list *hosts) {
     *hosts = (host_list){0};
 }
 
-static int slot_count(const char *text, const char *where) {
+static int slot_count(const char *text) {
     size_t slots;
     if (!text || !fs_parse_number(text, &slots) || slots < 1 || slots > RANKS_MAX)
-        errx(EXIT_USAGE, "%s: slots must be from 1 to %d, not \"%s\"", where, RANKS_MAX,
-             text ? text : "");
+        usage_error("slots must be from 1 to %d, not \"%s\"", RANKS_MAX, text ? text : "");
     return (int)slots;
 }
 
-static void take_entry(host_list *hosts, char *text, const char *where) {
+static void take_entry(host_list *hosts, char *text) {
     static const char separators[] = " \t\r\n:=";
     char *rest, *name = strtok_r(text, separators, &rest);
     if (!name) return;
-    if (!hosts_add(hosts, name, 1)) errx(EXIT_USAGE, "%s: \"%s\" is not a host name", where, name);
+    if (!hosts_add(hosts, name, 1)) usage_error("\"%s\" is not a host name", name);
     host *entry = &hosts->entries[hosts->count - 1];
     for (char *word; (word = strtok_r(NULL, separators, &rest));) {
         if (fs_text_matches(word, "slots"))
-            entry->slots = slot_count(strtok_r(NULL, separators, &rest), where);
+            entry->slots = slot_count(strtok_r(NULL, separators, &rest));
         else if (fs_text_matches(word, "max_slots") || fs_text_matches(word, "max-slots"))
-            slot_count(strtok_r(NULL, separators, &rest),
-                       where); // we never refuse to oversubscribe
+            slot_count(strtok_r(NULL, separators, &rest)); // checked, but it sets no limit
         else
-            entry->slots = slot_count(word, where);
+            entry->slots = slot_count(word);
     }
 }
 
 void hosts_take_list(host_list *hosts, char *list) {
     size_t before = hosts->count;
-    for (char *entry; (entry = strsep(&list, ","));) take_entry(hosts, entry, "-hosts");
-    if (hosts->count == before) errx(EXIT_USAGE, "-hosts names no host");
+    for (char *entry; (entry = strsep(&list, ","));) take_entry(hosts, entry);
+    if (hosts->count == before) usage_error("-hosts names no host");
 }
 
+static void take_line(char *line, void *hosts) { take_entry(hosts, strsep(&line, "#")); }
+
 void hosts_take_file(host_list *hosts, const char *path) {
-    FILE *file = fopen(path, "re");
-    if (!file) err(EXIT_USAGE, "cannot open the host file %s", path);
-    size_t before = hosts->count, capacity = 0;
-    char *line = NULL, where[PATH_MAX + 32];
-    for (size_t number = 1; getline(&line, &capacity, file) >= 0; number++) {
-        size_t mark = strlen(BYTE_ORDER_MARK);
-        line[strcspn(line, "#")] = '\0';
-        snprintf(where, sizeof where, "%s, line %zu", path, number);
-        take_entry(hosts, line + (strncmp(line, BYTE_ORDER_MARK, mark) == 0 ? mark : 0), where);
+    size_t before = hosts->count;
+    lines_read(path, "host file", take_line, hosts);
+    if (hosts->count == before) usage_error("the host file %s names no host", path);
+}
+
+// Leaves one entry for each host, with all of its slots.
+static void merge_repeats(host_list *hosts) {
+    host_list merged = {0};
+    for (const host *each = hosts->entries; each < hosts->entries + hosts->count; each++) {
+        size_t known = merged.count;
+        while (known > 0 && !fs_text_matches(merged.entries[known - 1].name, each->name)) known--;
+        if (known > 0)
+            merged.entries[known - 1].slots += each->slots;
+        else
+            hosts_add(&merged, each->name, each->slots);
     }
-    if (ferror(file)) err(EXIT_USAGE, "cannot read the host file %s", path);
-    if (hosts->count == before) errx(EXIT_USAGE, "the host file %s names no host", path);
-    free(line);
-    fclose(file);
+    hosts_clear(hosts);
+    *hosts = merged;
+}
+
+void hosts_set_slots(host_list *hosts, int slots) {
+    merge_repeats(hosts);
+    for (size_t i = 0; i < hosts->count; i++) hosts->entries[i].slots = slots;
+}
+
+void hosts_interleave(host_list *hosts, int ranks) {
+    merge_repeats(hosts);
+    host_list dealt = {0};
+    size_t wanted = (size_t)FS_MIN(hosts_slots(hosts), ranks);
+    for (int round = 0; dealt.count < wanted; round++)
+        for (size_t i = 0; i < hosts->count && dealt.count < wanted; i++)
+            if (hosts->entries[i].slots > round) hosts_add(&dealt, hosts->entries[i].name, 1);
+    hosts_clear(hosts);
+    *hosts = dealt;
 }
 
 int64_t hosts_slots(const host_list *hosts) {

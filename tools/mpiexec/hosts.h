@@ -23,6 +23,11 @@ void hosts_clear(host_list *hosts);
 void hosts_take_list(host_list *hosts, char *list);
 void hosts_take_file(host_list *hosts, const char *path);
 
+// Gives every host this many slots, however often it was listed.
+void hosts_set_slots(host_list *hosts, int slots);
+// Reorders the slots so that so many ranks go to the hosts in turn, one at a time.
+void hosts_interleave(host_list *hosts, int ranks);
+
 int64_t hosts_slots(const host_list *hosts);
 bool hosts_are_all_here(const host_list *hosts);
 

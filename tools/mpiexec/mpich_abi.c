@@ -1,6 +1,6 @@
 #include "mpich_abi.h"
 
-#include "options.h"
+#include "program.h"
 
 #include <err.h>
 #include <limits.h>
@@ -19,20 +19,12 @@ static char *join(const char *first, const char *separator, const char *second) 
 }
 
 static void find_folder(char folder[static PATH_MAX]) {
-    if (!realpath("/proc/self/exe", folder)) err(EXIT_FAILURE, "cannot find this program's file");
+    snprintf(folder, PATH_MAX, "%s", launcher_file());
     *strrchr(folder, '/') = '\0';
     char *wanted = join(folder, "/", "../lib/farside/mpich");
     if (!realpath(wanted, folder))
         err(EXIT_FAILURE, "--mpich-abi needs a build that had Python 3: %s", wanted);
     free(wanted);
-}
-
-// What the program's ranks would get so far.
-static const char *value_for(const application *program, const char *name) {
-    const char *value = fs_info_get(program->environment, name);
-    if (!value) value = fs_info_get(options.environment, name);
-    if (!value) value = getenv(name);
-    return value ? value : "";
 }
 
 static void set_list(application *program, const char *name, const char *head, const char *tail) {
@@ -46,7 +38,7 @@ static void set_list(application *program, const char *name, const char *head, c
 static void preload(application *program, const char *folder) {
     for (size_t i = 0; i < FS_LENGTH(libraries); i++) {
         char *path = join(folder, "/", libraries[i]);
-        set_list(program, "LD_PRELOAD", value_for(program, "LD_PRELOAD"), path);
+        set_list(program, "LD_PRELOAD", program_variable(program, "LD_PRELOAD"), path);
         free(path);
     }
 }
@@ -63,10 +55,10 @@ void mpich_abi_redirect(void) {
               folder);
     for (int index = 0; index < options.application_count; index++) {
         application *program = &options.applications[index];
-        set_list(program, "LD_LIBRARY_PATH", folder, value_for(program, "LD_LIBRARY_PATH"));
+        set_list(program, "LD_LIBRARY_PATH", folder, program_variable(program, "LD_LIBRARY_PATH"));
         if (can_preload) preload(program, folder);
         // OpenCoarrays, which is linked into its programs, converts what it gets before it unlocks.
-        if (!*value_for(program, "FARSIDE_BLOCKING_GET"))
+        if (!*program_variable(program, "FARSIDE_BLOCKING_GET"))
             fs_info_set(program->environment, "FARSIDE_BLOCKING_GET", "1");
     }
 }

@@ -1,161 +1,80 @@
 #include "options.h"
 
+#include "config_file.h"
 #include "core/error.h"
 #include "core/settings.h"
+#include "spelling.h"
 
 #include <err.h>
-#include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 command_line options;
 
-static const char usage[] =
-    "Usage: mpiexec [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
-    "Runs an MPI job on this host, or hands it to Hydra or srun for other hosts: those that\n"
-    "an option names, or a batch system's if the ranks exceed this host's share.\n"
-    "\n"
-    "For one program:\n"
-    "  -n, -np N             start N ranks (default 1, or one for each slot of the hosts)\n"
-    "  -env NAME VALUE       set a variable\n"
-    "  -wdir DIRECTORY       start in this directory\n"
-    "For the whole job:\n"
-    "  -genv NAME VALUE      set a variable\n"
-    "  -x NAME[=VALUE]       the same; ranks inherit all other variables anyway\n"
-    "  --bind-to core|numa|none\n"
-    "                        by default, ranks get a core each if there are enough\n"
-    "  --map-by core|numa    fill one NUMA node after another, or deal ranks to them in turn\n"
-    "  --report-bindings     print each rank's CPUs\n"
-    "  -hosts NAME[:SLOTS],...\n"
-    "  -hostfile FILE        run on these hosts; a file has one on each line\n"
-    "  --mpich-abi           run programs that were built for MPICH\n"
-    "  --tag-output          start each line of output with its rank\n"
-    "  --oversubscribe, --allow-run-as-root\n"
-    "                        accepted; neither is needed\n"
-    "  -v, --verbose         set FARSIDE_VERBOSE=1\n"
-    "  -h, --help            print this text\n"
-    "  --version             print the version\n";
+// Options gather here until their program is named.
+static application next_program;
+static bool is_in_file;
 
-enum {
-    RANKS = 256,
-    ENV,
-    WDIR,
-    GENV,
-    EXPORT,
-    HOSTS,
-    HOST_FILE,
-    BIND_TO,
-    MAP_BY,
-    REPORT_BINDINGS,
-    MPICH_ABI,
-    TAG_OUTPUT,
-    VERBOSE,
-    IGNORED,
-    HELP,
-    VERSION
-};
+static void take_config_file(const char *path);
 
-static const struct option known[] = {
-    {"n", required_argument, NULL, RANKS},
-    {"np", required_argument, NULL, RANKS},
-    {"env", required_argument, NULL, ENV},
-    {"wdir", required_argument, NULL, WDIR},
-    {"genv", required_argument, NULL, GENV},
-    {"x", required_argument, NULL, EXPORT},
-    {"H", required_argument, NULL, HOSTS},
-    {"host", required_argument, NULL, HOSTS},
-    {"hosts", required_argument, NULL, HOSTS},
-    {"f", required_argument, NULL, HOST_FILE},
-    {"hostfile", required_argument, NULL, HOST_FILE},
-    {"machinefile", required_argument, NULL, HOST_FILE},
-    {"bind-to", required_argument, NULL, BIND_TO},
-    {"map-by", required_argument, NULL, MAP_BY},
-    {"report-bindings", no_argument, NULL, REPORT_BINDINGS},
-    {"mpich-abi", no_argument, NULL, MPICH_ABI},
-    {"tag-output", no_argument, NULL, TAG_OUTPUT},
-    {"oversubscribe", no_argument, NULL, IGNORED},
-    {"allow-run-as-root", no_argument, NULL, IGNORED},
-    {"v", no_argument, NULL, VERBOSE},
-    {"verbose", no_argument, NULL, VERBOSE},
-    {"h", no_argument, NULL, HELP},
-    {"help", no_argument, NULL, HELP},
-    {"version", no_argument, NULL, VERSION},
-    {0},
-};
-
-static int rank_count(const char *text) {
-    size_t count;
-    if (!fs_parse_number(text, &count) || count < 1 || count > RANKS_MAX)
-        errx(EXIT_USAGE, "-n needs a number of ranks from 1 to %d, not \"%s\"", RANKS_MAX, text);
-    return (int)count;
+// Returns the words after the option and its values.
+static char **take_option(char **words) {
+    char *value = *words, *typed = strsep(&value, "="), **rest = words + 1;
+    const option *known = option_named(typed);
+    if (value && !known->has_value) usage_error("%s takes no value", typed);
+    if (known->has_value && !value && !(value = *rest++)) usage_error("%s needs a value", typed);
+    if (!next_program.environment) next_program.environment = fs_info_create();
+    if (known->take)
+        known->take(&(option_use){typed, value, &rest, known->detail, &options, &next_program});
+    else
+        take_config_file(value);
+    return rest;
 }
 
-static binding_policy binding_named(const char *name) {
-    if (fs_text_matches(name, "core")) return BIND_TO_CORE;
-    if (fs_text_matches(name, "numa")) return BIND_TO_NUMA;
-    if (fs_text_matches(name, "none")) return BIND_TO_NONE;
-    errx(EXIT_USAGE, "--bind-to takes core, numa or none, not \"%s\"", name);
+static bool is_colon(const char *word) { return strcmp(word, ":") == 0; }
+
+static void add_program(char **words, size_t count) {
+    next_program.arguments = fs_allocate_zeroed(count + 1, sizeof *words);
+    for (size_t i = 0; i < count; i++) next_program.arguments[i] = words[i];
+    if (!next_program.environment) next_program.environment = fs_info_create();
+    options.applications = fs_reallocate(
+        options.applications, (size_t)options.application_count + 1, sizeof *options.applications);
+    options.applications[options.application_count++] = next_program;
+    next_program = (application){0};
 }
 
-static bool maps_by_numa(const char *name) {
-    if (fs_text_matches(name, "core")) return false;
-    if (fs_text_matches(name, "numa")) return true;
-    errx(EXIT_USAGE, "--map-by takes core or numa, not \"%s\"", name);
+// Takes options and then a program, if there is one. Returns the colon or the NULL after them.
+static char **take_part(char **words) {
+    while (*words && **words == '-' && (*words)[1] && strcmp(*words, "--") != 0)
+        words = take_option(words);
+    if (*words && strcmp(*words, "--") == 0) words++;
+    size_t count = 0;
+    while (words[count] && !is_colon(words[count])) count++;
+    if (count) add_program(words, count);
+    return words + count;
 }
 
-// NAME=VALUE, or NAME with the value in the next word.
-static void take_variable(fs_info *environment, char **words) {
-    char *value = optarg;
-    const char *name = strsep(&value, "=");
-    if (!value && !words[optind]) errx(EXIT_USAGE, "the variable %s needs a value", name);
-    if (!*name) errx(EXIT_USAGE, "a variable needs a name");
-    fs_info_set(environment, name, value ? value : words[optind++]);
+// The words of a file have no other owner, and the options point into them.
+static void keep(char **words) {
+    static char ***kept;
+    static size_t count;
+    kept = fs_reallocate(kept, count + 1, sizeof *kept);
+    kept[count++] = words;
 }
 
-static void take_option(int option, char **words, application *program) {
-    switch (option) {
-    case RANKS: program->ranks = rank_count(optarg); break;
-    case ENV: take_variable(program->environment, words); break;
-    case WDIR: program->directory = optarg; break;
-    case GENV: take_variable(options.environment, words); break;
-    case EXPORT:
-        if (strchr(optarg, '=')) take_variable(options.environment, words);
-        break;
-    case HOSTS: hosts_take_list(&options.hosts, optarg); break;
-    case HOST_FILE: hosts_take_file(&options.hosts, optarg); break;
-    case BIND_TO: options.binding = binding_named(optarg); break;
-    case MAP_BY: options.map_by_numa = maps_by_numa(optarg); break;
-    case REPORT_BINDINGS: options.report_bindings = true; break;
-    case MPICH_ABI: options.mpich_abi = true; break;
-    case TAG_OUTPUT: options.tag_output = true; break;
-    case VERBOSE: setenv("FARSIDE_VERBOSE", "1", true); break;
-    case IGNORED: break;
-    case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);
-    case VERSION: puts("mpiexec (Farside) " FS_VERSION); exit(EXIT_SUCCESS);
-    case ':': errx(EXIT_USAGE, "%s needs a value", words[optind - 1]);
-    default: errx(EXIT_USAGE, "unknown option %s; --help lists the options", words[optind - 1]);
-    }
+// A line may hold only options, and may begin or end with a colon.
+static void take_line(char **words) {
+    keep(words);
+    while (*(words = take_part(words))) words++;
 }
 
-// Reads from words[1], and returns the index of the colon or the NULL that ends the program.
-static int take_application(int count, char **words, application *program) {
-    *program = (application){.environment = fs_info_create()};
-    optind = 0;
-    for (int option; (option = getopt_long_only(count, words, "+:", known, NULL)) != -1;)
-        take_option(option, words, program);
-    int end = optind;
-    while (end < count && strcmp(words[end], ":") != 0) end++;
-    if (end == optind) errx(EXIT_USAGE, "no program to run; --help shows the usage");
-    program->arguments = &words[optind];
-    words[end] = NULL;
-    return end;
-}
-
-// A lone program fills the hosts.
-static int default_ranks(bool is_last) {
-    if (!is_last || options.application_count > 1 || options.hosts.count == 0) return 1;
-    return (int)FS_MIN(hosts_slots(&options.hosts), RANKS_MAX + 1);
+static void take_config_file(const char *path) {
+    if (is_in_file) usage_error("a configuration file cannot name another");
+    int before = options.application_count;
+    is_in_file = true;
+    config_file_read(path, take_line);
+    is_in_file = false;
+    if (options.application_count == before)
+        usage_error("the configuration file %s names no program", path);
 }
 
 // The other settings are the ranks' to check.
@@ -165,26 +84,29 @@ static void take_own_settings(void) {
         const char *name = fs_settings[own[i]].name;
         const char *value = fs_info_get(options.environment, name);
         if (fs_setting_assign(own[i], value ? value : getenv(name)) != MPI_SUCCESS)
-            errx(EXIT_USAGE, "%s", fs_error_cause());
+            usage_error("%s", fs_error_cause());
     }
 }
 
-void options_parse(int count, char **words) {
+// Both Open MPI and Hydra read it, and Hydra takes a negative number for no limit.
+static void take_timeout_variable(void) {
+    const char *text = getenv("MPIEXEC_TIMEOUT");
+    if (text && !fs_text_matches(text, "") && !strchr(text, '-'))
+        options.timeout_s = seconds_in("MPIEXEC_TIMEOUT", text);
+}
+
+void options_parse(char **words) {
     options.environment = fs_info_create();
-    options.applications = fs_allocate_zeroed((size_t)count, sizeof *options.applications);
-    for (int used = 0; used < count;) {
-        application *program = &options.applications[options.application_count++];
-        used += take_application(count - used, words + used, program);
-        if (program->ranks == 0) program->ranks = default_ranks(used >= count);
-        options.ranks += program->ranks;
-        if (options.ranks > RANKS_MAX) errx(EXIT_USAGE, "a job has at most %d ranks", RANKS_MAX);
-    }
+    take_timeout_variable();
+    do {
+        int before = options.application_count;
+        words = take_part(words + 1);
+        if (options.application_count == before)
+            usage_error("no program to run; --help shows the usage");
+    } while (*words);
+    if (next_program.ranks || next_program.directory || fs_info_count(next_program.environment))
+        usage_error("the last options are for one program, but none follows them");
     take_own_settings();
-}
-
-void export_variables(const fs_info *variables) {
-    for (size_t i = 0; i < fs_info_count(variables); i++) {
-        const char *name = fs_info_key(variables, i);
-        setenv(name, fs_info_get(variables, name), true);
-    }
+    if (*ignored_options() && !options.is_quiet)
+        warnx("ignoring what only tunes another MPI: %s", ignored_options());
 }

@@ -1,40 +1,52 @@
-// The command line.
+// What the command line asks for.
 #ifndef MPIEXEC_OPTIONS_H
 #define MPIEXEC_OPTIONS_H
 
 #include "core/info.h"
 #include "hosts.h"
+#include "policy.h"
+#include "usage.h"
 
-enum { EXIT_USAGE = 2, RANKS_MAX = 1 << 20 };
+enum { NO_RANK = -1 };
+
+typedef enum { INHERIT_AS_THE_JOB_DOES, INHERIT_ALL, INHERIT_NOTHING } inheritance_rule;
 
 // One of the programs between the colons.
 typedef struct {
-    int ranks;
+    int ranks;        // 0 until the hosts are known, if no option says
     char **arguments; // ends with NULL
-    const char *directory;
+    const char *directory, *search_path;
     fs_info *environment;
+    inheritance_rule inheritance;
 } application;
 
-typedef enum { BIND_IF_RANKS_FIT, BIND_TO_CORE, BIND_TO_NUMA, BIND_TO_NONE } binding_policy;
+typedef enum { RANK_OUTPUT, RANK_ERRORS, RANK_STREAMS } rank_stream;
+
+// The texts are patterns, or NULL.
+typedef struct {
+    const char *tag;
+    const char *files[RANK_STREAMS];
+    bool files_are_copies; // of what still goes to our own streams
+    bool merges;           // the ranks' errors into their output
+} output_options;
 
 typedef struct {
     application *applications;
     int application_count;
     int ranks;
     fs_info *environment; // for every application
-    binding_policy binding;
-    bool map_by_numa, report_bindings;
-    bool tag_output;
-    bool mpich_abi;
+    inheritance_rule inheritance;
     host_list hosts; // empty for this host
+    placement_policy placement;
+    output_options output;
+    int input_rank;
+    int timeout_s; // 0 for none
+    bool mpich_abi, is_quiet;
 } command_line;
 
 extern command_line options;
 
 // Exits after --help and --version, and on a mistake.
-void options_parse(int count, char **words);
-
-// Sets the variables in this process.
-void export_variables(const fs_info *variables);
+void options_parse(char **words);
 
 #endif

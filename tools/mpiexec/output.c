@@ -4,8 +4,10 @@
 #include "output.h"
 
 #include "options.h"
+#include "pattern.h"
 #include "sink.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -29,12 +31,16 @@ typedef struct destination {
     timeout reservation;       // while it is set, only `reserved_for` may write
     int reserved_for;
     TAILQ_HEAD(, output_stream) waiting;
+    char *path; // of a file that the options name
+    SLIST_ENTRY(destination) link;
 } destination;
 
+static SLIST_HEAD(, destination) destinations;
+
 // Where both of our streams lead to one file they are one destination, or lines could mix there.
-static destination destinations[2];
-static destination *const standard_output = &destinations[0];
-static destination *standard_error = &destinations[1];
+static destination *standard_output, *standard_error;
+// For each rank, the file that each of its streams goes to, or NULL.
+static destination *(*files)[RANK_STREAMS];
 
 static void serve_waiting(destination *to);
 
@@ -56,16 +62,16 @@ static void end_line(destination *to) {
 
 static void add_tagged(output_stream *stream, const char *text, size_t bytes) {
     destination *to = stream->destination;
-    char tag[16];
-    size_t tag_bytes = (size_t)snprintf(tag, sizeof tag, "[%d] ", stream->rank);
+    char *tag = pattern_expand(options.output.tag, stream->rank);
     if (to->unfinished != stream) end_line(to);
     bool needs_tag = !to->unfinished;
     for (size_t line; bytes; text += line, bytes -= line, needs_tag = true) {
         const char *newline = memchr(text, '\n', bytes);
         line = newline ? (size_t)(newline - text) + 1 : bytes;
-        if (needs_tag) sink_add(&to->sink, tag, tag_bytes);
+        if (needs_tag) sink_add(&to->sink, tag, strlen(tag));
         sink_add(&to->sink, text, line);
     }
+    free(tag);
 }
 
 // Only a line that can still come out whole is reserved for, and only once. So neither a progress
@@ -74,7 +80,7 @@ static void forward(output_stream *stream, const char *text, size_t bytes) {
     if (bytes == 0) return;
     destination *to = stream->destination;
     bool begins_line = !to->unfinished && !stream->mid_line;
-    if (options.tag_output)
+    if (options.output.tag)
         add_tagged(stream, text, bytes);
     else
         sink_add(&to->sink, text, bytes);
@@ -136,6 +142,10 @@ static size_t pump(output_stream *stream) {
     ssize_t got = read(stream->source.descriptor, text, sizeof text);
     if (got == 0) close_stream(stream);
     if (got <= 0) return 0;
+    if (stream->copy) {
+        sink_add(&stream->copy->sink, text, (size_t)got);
+        flush(stream->copy);
+    }
 
     const char *newline = memrchr(text, '\n', (size_t)got);
     size_t whole = newline ? (size_t)(newline - text) + 1 : 0;
@@ -212,16 +222,56 @@ static bool streams_share_a_file(void) {
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
+static destination *add_destination(int descriptor) {
+    destination *added = FS_NEW(destination);
+    TAILQ_INIT(&added->waiting);
+    sink_open(&added->sink, descriptor, on_caught_up);
+    SLIST_INSERT_HEAD(&destinations, added, link);
+    return added;
+}
+
+// Streams for which the pattern gives one name share one destination.
+static destination *open_file(const char *pattern, int rank) {
+    char *path = pattern_prepare_file(pattern, rank);
+    destination *file;
+    SLIST_FOREACH (file, &destinations, link)
+        if (file->path && strcmp(file->path, path) == 0) break;
+    if (file) {
+        free(path);
+        return file;
+    }
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0) err(EXIT_FAILURE, "cannot write the output to %s", path);
+    file = add_destination(descriptor);
+    file->path = path;
+    return file;
+}
+
 void output_open(void) {
-    for (size_t i = 0; i < FS_LENGTH(destinations); i++) TAILQ_INIT(&destinations[i].waiting);
-    sink_open(&standard_output->sink, STDOUT_FILENO, on_caught_up);
-    sink_open(&standard_error->sink, STDERR_FILENO, on_caught_up);
-    if (streams_share_a_file()) standard_error = standard_output;
+    standard_output = add_destination(STDOUT_FILENO);
+    standard_error = streams_share_a_file() ? standard_output : add_destination(STDERR_FILENO);
+    files = fs_allocate_zeroed((size_t)options.ranks, sizeof *files);
+    for (int rank = 0; rank < options.ranks; rank++)
+        for (rank_stream which = 0; which < RANK_STREAMS; which++)
+            if (options.output.files[which])
+                files[rank][which] = open_file(options.output.files[which], rank);
+}
+
+bool output_is_altered(void) {
+    const output_options *asked = &options.output;
+    return asked->tag || asked->merges || asked->files[RANK_OUTPUT] || asked->files[RANK_ERRORS];
 }
 
 void output_start(output_stream *stream, int source, int target, int rank) {
+    rank_stream which =
+        target == STDERR_FILENO && !options.output.merges ? RANK_ERRORS : RANK_OUTPUT;
+    destination *file = files[rank][which];
     *stream = (output_stream){
-        .destination = target == STDOUT_FILENO ? standard_output : standard_error, .rank = rank};
+        .destination = which == RANK_OUTPUT ? standard_output : standard_error, .rank = rank};
+    if (options.output.files_are_copies)
+        stream->copy = file;
+    else if (file)
+        stream->destination = file;
     fcntl(source, F_SETFL, O_NONBLOCK);
     watch_start(&stream->source, source, on_readable);
 }
@@ -255,10 +305,15 @@ void output_say(const char *format, ...) {
 }
 
 bool output_is_pending(void) {
-    return sink_is_behind(&standard_output->sink) || sink_is_behind(&standard_error->sink);
+    const destination *each;
+    SLIST_FOREACH (each, &destinations, link)
+        if (sink_is_behind(&each->sink)) return true;
+    return false;
 }
 
 int output_failure(void) {
-    int failure = standard_output->sink.failure;
-    return failure ? failure : standard_error->sink.failure;
+    const destination *each;
+    SLIST_FOREACH (each, &destinations, link)
+        if (each->sink.failure) return each->sink.failure;
+    return 0;
 }

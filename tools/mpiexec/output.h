@@ -7,6 +7,7 @@
 typedef struct output_stream {
     watch source;
     struct destination *destination;
+    struct destination *copy; // a file that gets the text as well, or NULL
     int rank;
     char *held; // the start of an unfinished line
     size_t held_bytes;
@@ -16,7 +17,10 @@ typedef struct output_stream {
     TAILQ_ENTRY(output_stream) link; // while it waits for its destination
 } output_stream;
 
+// Exits if a file that the options name cannot be written.
 void output_open(void);
+// Whether the options ask for more than passing the text on.
+bool output_is_altered(void);
 
 // `source` is the reading end of a pipe, and `target` is STDOUT_FILENO or STDERR_FILENO.
 void output_start(output_stream *stream, int source, int target, int rank);

@@ -1,7 +1,7 @@
 #include "spawn.h"
 
 #include "binding.h"
-#include "options.h"
+#include "program.h"
 #include "server.h"
 
 #include <err.h>
@@ -16,8 +16,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { RANK_END, OUR_END };                     // of a channel
-enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 }; // the shell's exit statuses
+enum { RANK_END, OUR_END }; // of a channel
 
 typedef struct {
     int control[2], output[2], errors[2];
@@ -50,7 +49,7 @@ const char *spawn_failure(const process *rank) {
 // ---- In the child
 
 static _Noreturn void give_up(const process *rank, const char *action, const char *object) {
-    int status = errno == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+    int status = program_failure_status();
     snprintf(excuses[rank->rank], sizeof *excuses, "cannot %s %s: %m", action, object);
     _exit(status);
 }
@@ -66,16 +65,11 @@ static void tie_to_launcher(int lifeline, pid_t address) {
     if (getppid() != launcher) _exit(EXIT_FAILURE);
 }
 
-static void export_number(const char *name, int value) {
-    char text[16];
-    snprintf(text, sizeof text, "%d", value);
-    setenv(name, text, true);
-}
-
 static void connect_streams(const process *rank, const channels *ends) {
-    if (rank->rank != 0) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (rank->rank != options.input_rank)
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     // A lone rank has nobody to interleave with, so it keeps the terminal, prompts and all.
-    if (options.ranks > 1 || options.tag_output) {
+    if (options.ranks > 1 || output_is_altered()) {
         dup2(ends->output[RANK_END], STDOUT_FILENO);
         dup2(ends->errors[RANK_END], STDERR_FILENO);
     }
@@ -89,8 +83,8 @@ static _Noreturn void become(const process *rank, const channels *ends, bool own
     connect_streams(rank, ends);
     binding_apply(rank->rank);
 
-    export_variables(options.environment);
-    export_variables(program->environment);
+    program_export_environment(program);
+    export_place(rank->rank, rank->rank, options.ranks);
     export_number("PMI_FD", ends->control[RANK_END]);
     export_number("PMI_RANK", rank->rank);
     export_number("PMI_SIZE", options.ranks);
@@ -102,9 +96,7 @@ static _Noreturn void become(const process *rank, const channels *ends, bool own
         give_up(rank, "change to", program->directory);
     setrlimit(RLIMIT_NOFILE, &rank_file_limit);
     sigprocmask(SIG_SETMASK, &rank_signal_mask, NULL);
-    execvp(program->arguments[0], program->arguments);
-    // As other launchers do, look in the working directory after the PATH.
-    if (errno == ENOENT) execv(program->arguments[0], program->arguments);
+    program_execute(program->arguments);
     give_up(rank, "run", program->arguments[0]);
 }
 
@@ -127,7 +119,7 @@ static bool open_channels(channels *ends) {
 bool spawn(process *rank) {
     // A group of its own lets signals reach a rank's children, but only our group may read the
     // terminal.
-    bool own_group = rank->rank != 0 || !isatty(STDIN_FILENO);
+    bool own_group = rank->rank != options.input_rank || !isatty(STDIN_FILENO);
     channels ends;
     pid_t pid = open_channels(&ends) ? fork() : -1;
     if (pid < 0) {

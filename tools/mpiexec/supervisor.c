@@ -1,5 +1,6 @@
 #include "supervisor.h"
 
+#include "crowding.h"
 #include "job.h"
 #include "options.h"
 #include "server.h"
@@ -21,6 +22,7 @@ enum {
     // After a signal, the readers of our output get this long to take the last of it.
     LAST_OUTPUT_MS = 1500,
     SIGNAL_STATUS = 128,
+    TIMEOUT_STATUS = 110, // as from Open MPI
 };
 
 static void judge_signal(const process *ended, int number) {
@@ -182,7 +184,12 @@ static int final_status(void) {
     return output_failure() || output_is_pending() ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static void on_time_limit(FS_UNUSED timeout *timer) {
+    job_fail(TIMEOUT_STATUS, "the job timed out after %d s", options.timeout_s);
+}
+
 int supervisor_run(void) {
+    static timeout time_limit;
     processes = fs_allocate_zeroed((size_t)options.ranks, sizeof *processes);
     sigset_t old_mask;
     catch_signals(&old_mask);
@@ -190,7 +197,10 @@ int supervisor_run(void) {
     output_open();
     server_open();
 
+    if (options.timeout_s)
+        timeout_set(&time_limit, (uint64_t)options.timeout_s * 1000, on_time_limit);
     start_ranks();
+    crowding_watch();
     while (ranks_remain()) events_dispatch();
     deliver_output();
     return final_status();
