@@ -83,19 +83,21 @@ void fs_win_describe(const fs_win *win, uint64_t exposure_index, fs_osc_answer *
     fs_region_describe(win, &win->control->descriptor, exposure, answer);
 }
 
-static int first_with_memory(const fs_win *win) {
-    const fs_comm *node = win->node_comm;
-    for (int node_rank = 0; node_rank < node->size; node_rank++) {
-        const fs_osc_extent *memory = &fs_win_control_block(win, node_rank)->descriptor.memory;
-        if (memory->bytes > 0 && (memory->shared.arena || node_rank == node->rank))
-            return fs_group_rank_of(win->comm->group, fs_group_world_rank(node->group, node_rank));
+// The same rank on every node, whether or not its memory is mapped there.
+static int first_with_memory(fs_win *win, fs_osc_peer **out) {
+    for (int rank = 0; rank < win->comm->size; rank++) {
+        *out = fs_peer_at(win, rank);
+        FS_TRY(fs_peer_learn(*out));
+        if ((*out)->memory.descriptor.memory.bytes > 0) return MPI_SUCCESS;
     }
-    return win->rank;
+    *out = fs_peer_at(win, win->rank);
+    return MPI_SUCCESS;
 }
 
 int fs_win_find_segment(fs_win *win, int rank, fs_osc_peer **out) {
     if (win->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return fs_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no segments to query");
-    *out = fs_peer_at(win, rank == MPI_PROC_NULL ? first_with_memory(win) : rank);
+    if (rank == MPI_PROC_NULL) return first_with_memory(win, out);
+    *out = fs_peer_at(win, rank);
     return fs_peer_learn(*out);
 }
