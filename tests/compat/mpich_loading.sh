@@ -30,6 +30,8 @@ expect 0 mpiexec --mpich-abi "$scratch/plain" FARSIDE_BLOCKING_GET : \
     -env FARSIDE_BLOCKING_GET no "$scratch/plain" FARSIDE_BLOCKING_GET
 lines 1 '^1$'
 lines 1 '^no$'
+expect 0 mpiexec --mpich-abi "$scratch/plain" FARSIDE_ALLOW_DETACHED
+lines 1 '^1$'
 
 prefix="$scratch/moved tree"
 mkdir "$prefix" && cp -a "$BUILD"/{bin,lib} "$prefix"

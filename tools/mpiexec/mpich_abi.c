@@ -43,6 +43,10 @@ static void preload(application *program, const char *folder) {
     }
 }
 
+static void enable_unless_set(application *program, const char *setting) {
+    if (!*program_variable(program, setting)) fs_info_set(program->environment, setting, "1");
+}
+
 void mpich_abi_redirect(void) {
     char folder[PATH_MAX];
     find_folder(folder);
@@ -58,7 +62,8 @@ void mpich_abi_redirect(void) {
         set_list(program, "LD_LIBRARY_PATH", folder, program_variable(program, "LD_LIBRARY_PATH"));
         if (can_preload) preload(program, folder);
         // OpenCoarrays, which is linked into its programs, converts what it gets before it unlocks.
-        if (!*program_variable(program, "FARSIDE_BLOCKING_GET"))
-            fs_info_set(program->environment, "FARSIDE_BLOCKING_GET", "1");
+        enable_unless_set(program, "FARSIDE_BLOCKING_GET");
+        // PETSc detaches its memory without waiting for the other ranks' epochs to end.
+        enable_unless_set(program, "FARSIDE_ALLOW_DETACHED");
     }
 }

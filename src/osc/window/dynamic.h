@@ -11,8 +11,9 @@
 int fs_win_attach(fs_win *win, void *base, size_t bytes);
 int fs_win_detach(fs_win *win, const void *base);
 void fs_win_detach_all(fs_win *win);
-// NULL if there is none.
+// NULL if there is none. With FARSIDE_ALLOW_DETACHED, one that was detached lately counts.
 fs_region *fs_win_attached_at(fs_win *win, uintptr_t address);
+bool fs_win_has_detached(const fs_win *win, uintptr_t address);
 // Whether the range is all in this rank's part of a window of any flavor.
 bool fs_win_covers(fs_win *win, uintptr_t address, size_t bytes);
 // These serve FS_MESSAGE_LOCATE and FS_MESSAGE_REVOKED.

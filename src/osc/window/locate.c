@@ -28,19 +28,30 @@ static int not_attached(const fs_osc_peer *peer, uintptr_t address) {
                     (void *)address);
 }
 
+static int unavailable(const fs_osc_peer *peer, uintptr_t address, bool is_detached) {
+    if (!is_detached) return not_attached(peer, address);
+    return fs_error(MPI_ERR_RMA_RANGE,
+                    "target rank %d has already detached its memory at %p; if that memory is still "
+                    "there, FARSIDE_ALLOW_DETACHED=1 allows the access",
+                    peer->rank, (void *)address);
+}
+
 static int region_at(fs_osc_peer *peer, uintptr_t address, fs_region **out) {
     fs_peer_memory *known = &peer->memory;
     *out = known->recent;
     if (*out && holds(*out, (fs_span){address, address + 1})) return MPI_SUCCESS;
     if (peer->rank == peer->win->rank) {
         *out = fs_win_attached_at(peer->win, address);
-        return *out ? MPI_SUCCESS : not_attached(peer, address);
+        return *out ? MPI_SUCCESS
+                    : unavailable(peer, address, fs_win_has_detached(peer->win, address));
     }
     while (!(*out = fs_region_find(&known->regions, address, 1))) {
         unsigned revocations = known->revocations;
         fs_description answer = {0};
         FS_TRY(fs_peer_ask(peer, FS_MESSAGE_LOCATE, address, &answer, sizeof answer));
-        if (answer.descriptor.memory.bytes == 0) return not_attached(peer, address);
+        // An answer without bytes has an address only if the memory was detached.
+        if (answer.descriptor.memory.bytes == 0)
+            return unavailable(peer, address, answer.descriptor.memory.address != 0);
         // During the wait it may have been revoked, or another thread may have learnt of it.
         if (revocations == known->revocations && !fs_region_find(&known->regions, address, 1))
             FS_TRY(remember(peer, &answer));

@@ -22,6 +22,12 @@ static int put_long(const long *value, MPI_Aint address) {
     return MPI_Put(value, 1, MPI_LONG, right, address, 1, MPI_LONG, win);
 }
 
+static bool last_error_names_the_setting(void) {
+    char text[MPI_MAX_ERROR_STRING];
+    MPI_Error_string(MPI_ERR_RMA_RANGE, text, &(int){0});
+    return strstr(text, "has already detached") && strstr(text, "FARSIDE_ALLOW_DETACHED=1");
+}
+
 // Every 16th is used, so that emulated networks finish too.
 static void thousands_of_regions(void) {
     enum { REGIONS = 4000, USED = 16 };
@@ -60,6 +66,9 @@ static void an_address_is_attached_again(void) {
         MPI_Win_detach(win, page);
         MPI_Barrier(MPI_COMM_WORLD);
         CHECK_ERROR(put_long(&round, theirs), MPI_ERR_RMA_RANGE);
+        CHECK(last_error_names_the_setting());
+        CHECK_ERROR(put_long(&round, 8), MPI_ERR_RMA_RANGE);
+        CHECK(!last_error_names_the_setting());
         MPI_Barrier(MPI_COMM_WORLD);
     }
     munmap(page, 4096);
