@@ -10,6 +10,7 @@ typedef enum {
     FS_LANE_USER, // the only lane with wildcards
     FS_LANE_COLLECTIVE,
     FS_LANE_PERSISTENT,  // collectives that keep their tag
+    FS_LANE_NONBLOCKING, // collectives that may start before a blocking one on some ranks only
     FS_LANE_CREATION,    // among a subgroup, under the user's tag
     FS_LANE_BRIDGE,      // between the leaders of an intercommunicator to be
     FS_LANE_PARTITIONED, // a partitioned send introducing itself
@@ -41,7 +42,8 @@ typedef struct fs_comm {
     fs_topology *topology; // holds a reference; may be NULL
 
     // The rest is private to this layer.
-    unsigned collectives, persistent_collectives; // how many began, which gives each its tag
+    // How many of each form began, which gives each its tag.
+    unsigned collectives, nonblocking_collectives, persistent_collectives;
     struct fs_comm *on_node;
     struct fs_coll_segment *segment;
     unsigned segment_candidates; // collectives so far that a segment could have served

@@ -71,8 +71,8 @@ int fs_collective_run(const fs_collective *call) {
 }
 
 int fs_collective_request(const fs_collective *call, bool persistent, fs_request **out) {
-    fs_schedule *schedule =
-        persistent ? fs_schedule_next_persistent(call->comm) : fs_schedule_next(call->comm);
+    fs_schedule *schedule = persistent ? fs_schedule_next_persistent(call->comm)
+                                       : fs_schedule_next_nonblocking(call->comm);
     return fs_schedule_request(plan(call, schedule), out);
 }
 

@@ -60,6 +60,11 @@ fs_schedule *fs_schedule_next(fs_comm *comm) {
     return fs_schedule_create(comm->context + FS_LANE_COLLECTIVE, fs_comm_next_tag(comm));
 }
 
+fs_schedule *fs_schedule_next_nonblocking(fs_comm *comm) {
+    return fs_schedule_create(comm->context + FS_LANE_NONBLOCKING,
+                              (int)(comm->nonblocking_collectives++ & INT_MAX));
+}
+
 fs_schedule *fs_schedule_next_persistent(fs_comm *comm) {
     fs_schedule *schedule = fs_schedule_create(comm->context + FS_LANE_PERSISTENT,
                                                (int)(comm->persistent_collectives++ & INT_MAX));

@@ -15,6 +15,7 @@ typedef struct fs_schedule fs_schedule;
 fs_schedule *fs_schedule_create(uint64_t context, int tag);
 // For the communicator's next collective.
 fs_schedule *fs_schedule_next(fs_comm *comm);
+fs_schedule *fs_schedule_next_nonblocking(fs_comm *comm);
 fs_schedule *fs_schedule_next_persistent(fs_comm *comm);
 
 // The schedule retains the buffers' types. A peer is a world rank, or MPI_PROC_NULL.

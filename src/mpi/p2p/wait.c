@@ -39,12 +39,17 @@ static inline int check(const request_list *list, bool *silent) {
     return MPI_SUCCESS;
 }
 
+// The standard's empty status has no error either.
+static void report_nothing(MPI_Status *status) {
+    fs_status_set_empty(status);
+    if (status) status->MPI_ERROR = MPI_SUCCESS;
+}
+
 // Reports a request that is not pending, and ends it.
 static int conclude(const request_list *list, int index, MPI_Status *status) {
     fs_request *request = started(list, index);
     if (!request) {
-        fs_status_set_empty(status);
-        if (status) status->MPI_ERROR = MPI_SUCCESS;
+        report_nothing(status);
         return MPI_SUCCESS;
     }
     const void *owner = request->owner;
@@ -143,7 +148,7 @@ static int complete_any(request_list list, int *index, int *flag, MPI_Status *st
     if (flag) *flag = found != 0;
     if (found == 1) return conclude(&list, *index, status);
     *index = MPI_UNDEFINED;
-    if (found == MPI_UNDEFINED) fs_status_set_empty(status);
+    if (found == MPI_UNDEFINED) report_nothing(status);
     return MPI_SUCCESS;
 }
 
