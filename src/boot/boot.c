@@ -36,7 +36,7 @@ static int share_identity(int *pieces) {
     return MPI_SUCCESS;
 }
 
-static int join(void) {
+int fs_boot_join(void) {
     int pieces;
     FS_TRY(share_identity(&pieces));
     FS_TRY(fs_hosts_find(pieces));
@@ -52,7 +52,7 @@ static int open_launcher(const fs_component *component, void *subject) {
     return MPI_SUCCESS;
 }
 
-int fs_boot_init(void) {
+int fs_boot_open(void) {
     fs_launch launch = {0};
     const fs_component *chosen;
     FS_TRY(fs_select(&fs_boot_framework,
@@ -62,7 +62,12 @@ int fs_boot_init(void) {
     fs_on_abort(launcher->abort);
     fs_job = (fs_job_state){
         .rank = launch.rank, .size = launch.size, .application = FS_MAX(launch.application, 0)};
-    return join();
+    return MPI_SUCCESS;
+}
+
+int fs_boot_init(void) {
+    FS_TRY(fs_boot_open());
+    return fs_boot_join();
 }
 
 int fs_job_expected_size(void) {

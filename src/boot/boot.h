@@ -26,6 +26,10 @@ extern const fs_framework fs_boot_framework;
 
 // Also tells core the rank for its log lines, and how to abort the job.
 int fs_boot_init(void);
+// Its two halves. The first is local, and finds the rank, the size and the application. The second
+// waits for every rank, and needs no engine lock.
+int fs_boot_open(void);
+int fs_boot_join(void);
 void fs_boot_finalize(void);
 
 // Takes the same time wherever the keys differ.

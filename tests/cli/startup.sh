@@ -26,6 +26,10 @@ lines 1 '^status 16$'
 expect 16 mistaken-launcher '' 1 closing-wrapper actor
 lines 1 'not open as a socket; a wrapper must pass it on'
 
+# MPI_Session_init waits for nobody.
+expect 0 timeout 20 mpiexec -n 3 late_session "$scratch/opened"
+lines 3 '^rank [012] counts 3$'
+
 # The launcher is found behind wrappers, and the CPUs are those that the ranks really have.
 first_cpu=$(grep -oP 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
 through() { expect 0 sh -c 'echo "launcher $$"; exec mpiexec -v "$@" actor' - "$@"; }

@@ -77,7 +77,7 @@ int PMPI_Finalized(int *flag) {
 }
 
 static int query_thread(int *provided) {
-    FS_TRY(fs_runtime_check());
+    if (!fs_runtime_is_open()) return fs_world_check();
     FS_CHECK_POINTER(provided);
     *provided = fs_world_current_phase() == FS_WORLD_STARTED ? thread_level : MPI_THREAD_MULTIPLE;
     return MPI_SUCCESS;

@@ -11,6 +11,8 @@
 #include "core/progress.h"
 #include "core/sleepers.h"
 #include "core/startup.h"
+#include "core/text.h"
+#include "core/thread.h"
 #include "mpi/env/world.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
@@ -21,6 +23,15 @@
 static unsigned holds;
 // A start that fails halfway is not undone: the other ranks have gone on, so the job is lost.
 static bool half_open;
+static bool is_ready; // every layer is open, and no thread of ours is still at it
+
+// A start that is being finished for a session. Only its thread writes the outcome.
+static struct {
+    bool is_under_way;
+    pthread_t thread;
+    int status;
+    fs_text cause;
+} background;
 
 // A misspelt name is reported now, not when its framework is first used.
 static int check_forced_components(void) {
@@ -30,20 +41,26 @@ static int check_forced_components(void) {
     return MPI_SUCCESS;
 }
 
-static int open_layers(void) {
+// The part of a start that waits for nobody.
+static int open_locally(void) {
     if (half_open) return fs_error(MPI_ERR_OTHER, "an earlier attempt to start MPI failed");
     FS_TRY(fs_settings_load());
     half_open = true;
     fs_startup_begin();
-    FS_TRY(fs_boot_init());
+    FS_TRY(fs_boot_open());
     if (fs_job.rank == 0) fs_settings_warn();
     FS_TRY(check_forced_components());
+    fs_context_init();
+    return MPI_SUCCESS;
+}
+
+// For a job that every rank has joined.
+static int open_layers(void) {
     FS_TRY(fs_node_open(fs_job.id + (uint64_t)fs_job.node, fs_job.node_index, fs_job.node_size,
                         fs_job.rank));
     fs_node_admit_descendants(fs_job.host_launcher);
     FS_TRY(fs_progress_init(fs_job.host_size > fs_job.host_cpus));
     FS_TRY(fs_sleepers_init());
-    fs_context_init();
     FS_TRY(fs_affinity_init());
     FS_TRY(fs_mtl_init());
     FS_TRY(fs_comm_init());
@@ -82,18 +99,68 @@ static void begin_transition(void) {
     fs_engine_resume(depth);
 }
 
-int fs_runtime_acquire(void) {
+// The wait for late ranks is outside the engine, so that the program can make local calls.
+static void *finish_start(FS_UNUSED void *unused) {
+    int status = fs_boot_join();
+    fs_engine_enter();
+    if (status == MPI_SUCCESS) status = open_layers();
+    fs_engine_leave();
+    background.status = status;
+    if (status != MPI_SUCCESS) fs_text_add(&background.cause, "", "%s", fs_error_cause());
+    return NULL;
+}
+
+static int start(bool may_return_early) {
+    FS_TRY(open_locally());
+    if (may_return_early && fs_job.size > 1 &&
+        fs_thread_start(&background.thread, "farside/start", finish_start) == 0) {
+        background.is_under_way = true;
+        return MPI_SUCCESS;
+    }
+    FS_TRY(fs_boot_join());
+    FS_TRY(open_layers());
+    is_ready = true;
+    return MPI_SUCCESS;
+}
+
+// Within a transition, of a runtime that is held.
+static int await_start(void) {
+    if (background.is_under_way) {
+        unsigned depth = fs_engine_suspend();
+        fs_thread_join(background.thread);
+        fs_engine_resume(depth);
+        background.is_under_way = false;
+        is_ready = background.status == MPI_SUCCESS;
+    }
+    if (is_ready) return MPI_SUCCESS;
+    return fs_error(background.status, "MPI could not start: %s", background.cause.chars);
+}
+
+static int acquire(bool may_return_early) {
     fs_engine_favour_caller(); // before any library has started a thread
     begin_transition();
-    int status = holds == 0 ? open_layers() : MPI_SUCCESS;
+    int status = holds == 0         ? start(may_return_early)
+                 : may_return_early ? MPI_SUCCESS
+                                    : await_start();
     if (status == MPI_SUCCESS) holds++;
     pthread_mutex_unlock(&transition);
     return status;
 }
 
+int fs_runtime_acquire(void) { return acquire(false); }
+
+int fs_runtime_acquire_locally(void) { return acquire(true); }
+
+static int stop(void) {
+    FS_TRY(await_start());
+    FS_TRY(close_layers());
+    is_ready = false;
+    return MPI_SUCCESS;
+}
+
 int fs_runtime_release(void) {
     begin_transition();
-    int status = holds == 1 ? close_layers() : MPI_SUCCESS;
+    int status = holds == 1 ? stop() : MPI_SUCCESS;
     if (status == MPI_SUCCESS) holds--;
     pthread_mutex_unlock(&transition);
     return status;
@@ -101,4 +168,11 @@ int fs_runtime_release(void) {
 
 bool fs_runtime_is_open(void) { return holds > 0; }
 
-int fs_runtime_check(void) { return holds ? MPI_SUCCESS : fs_world_check(); }
+int fs_runtime_check(void) {
+    if (FS_LIKELY(is_ready)) return MPI_SUCCESS;
+    if (!holds) return fs_world_check();
+    begin_transition();
+    int status = holds ? await_start() : fs_world_check();
+    pthread_mutex_unlock(&transition);
+    return status;
+}

@@ -41,7 +41,7 @@ static int init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) 
     FS_TRY(fs_info_from(info, &hints));
     FS_CHECK_POINTER(session);
     FS_TRY(thread_level_in(hints, &level));
-    FS_TRY(fs_runtime_acquire());
+    FS_TRY(fs_runtime_acquire_locally());
 
     fs_info *granted = fs_info_create();
     fs_info_set(granted, "thread_level", fs_thread_level_name(level));
