@@ -282,7 +282,7 @@ const option borrowed_options[] = {
     {"bind-to-none", FLAG, bind_to, "none"},
     {"cpus-per-proc cpus-per-rank", VALUE, take_width},
     {"cpu-set cpu-list", VALUE, take_cpu_set},
-    {"display-map", FLAG, report_bindings},
+    {"display-map display-devel-map", FLAG, report_bindings},
     {"display", VALUE, take_display},
     {"iface", VALUE, set_for_ranks, "FARSIDE_TCP_INTERFACE"},
     {"launcher bootstrap", VALUE, set_for_hydra, "HYDRA_LAUNCHER"},
@@ -303,17 +303,18 @@ const option borrowed_options[] = {
 
     {"mca gmca omca prtemca pmixmca gpmixmca", VALUE, ignore_parameter},
     {"tune am prefix launch-agent personality runtime-options rtos rmk demux topolib membind usize "
-     "localhost nameserver order-nodes memory-alloc-kinds arch",
+     "localhost nameserver order-nodes memory-alloc-kinds arch forward-signals",
      VALUE, ignore},
     {"noprefix novm fwd-mpirun-port leave-session-attached debug-daemons show-progress "
      "display-allocation display-topo get-stack-traces report-state-on-timeout enable-x disable-x "
-     "pmi-port profile print-all-exitcodes disable-hostname-propagation",
+     "pmi-port profile print-all-exitcodes disable-hostname-propagation disable-auto-cleanup "
+     "hetero-nodes",
      FLAG, ignore},
 
     {"rankfile rf rankmap", FLAG, refuse, "use -hostfile, and --bind-to user:CPUS"},
     {"nolocal skip-launch-node", FLAG, refuse, "name the other hosts with -hosts"},
     {"gpus-per-proc", FLAG, refuse, "a wrapper script can choose a GPU by FARSIDE_LOCAL_RANK"},
-    {"enable-recovery with-ft continuous disable-auto-cleanup", FLAG, refuse,
+    {"enable-recovery with-ft continuous", FLAG, refuse,
      "the failure of a rank always ends the job"},
     {"preload-binary preload-files", FLAG, refuse, "the files must be on every host"},
     {"xterm", FLAG, refuse, "give xterm -e as the program"},
