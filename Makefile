@@ -29,15 +29,20 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
             -Wno-missing-field-initializers
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
                    -fno-omit-frame-pointer $(if $(findstring thread,$(SANITIZE)),-Wno-tsan))
-PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -Iinclude -Isrc $(CONFIG_CFLAGS)
+PREPROCESSOR := -std=c11 -D_GNU_SOURCE -DFS_VERSION='"$(VERSION)"' -DFARSIDE_NO_DEPRECATION_WARNINGS \
+                -Iinclude -Isrc $(CONFIG_CFLAGS)
 CODE_FLAGS := -pthread -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec $(TUNING_FLAGS)
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pthread -fno-lto $(LDFLAGS)
 
+define compile
+@mkdir -p $(@D)
+@echo "  CC   $<"
+@$(CC) $(PREPROCESSOR) $(WARNINGS) $(CODE_FLAGS) $(CFLAGS) $(FILE_FLAGS) $(SANITIZER_FLAGS) \
+    -MMD -MP -c $< -o $@
+endef
+
 $(BUILD)/obj/%.o: %.c $(BUILD)/config.mk
-	@mkdir -p $(@D)
-	@echo "  CC   $<"
-	@$(CC) $(PREPROCESSOR) $(WARNINGS) $(CODE_FLAGS) $(CFLAGS) $(FILE_FLAGS) $(SANITIZER_FLAGS) \
-	    -MMD -MP -c $< -o $@
+	$(compile)
 
 sources = $(filter-out $(ABSENT_SOURCES),$(sort $(shell find $1 -name '*.c' 2>/dev/null)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))

@@ -54,10 +54,36 @@ FARSIDE_EXTENSION(Rcompare_and_swap, (const void *origin_addr, const void *compa
 FARSIDE_EXTENSION(Win_save, (MPI_Win win, const char *path));
 FARSIDE_EXTENSION(Win_load, (MPI_Win win, const char *path));
 
-/* Has `destructor` called with the key's extra state once the key is freed and no attribute uses
- * it. */
-FARSIDE_EXTENSION(Keyval_set_destructor, (int keyval, void (*destructor)(void *extra_state)));
+/* ---- For those who write language bindings. These exist only in C. An `object` is the integer
+ * form of a handle, such as MPI_Comm_toint gives. */
+#define FARSIDE_FOR_BINDINGS FARSIDE_EXTENSION
 
+/* Has `destructor` called with the key's extra state once the key is freed and no attribute uses
+ * it. The other two call it with `state`, once nothing will call the object's function again. */
+FARSIDE_FOR_BINDINGS(Keyval_set_destructor, (int keyval, void (*destructor)(void *extra_state)));
+FARSIDE_FOR_BINDINGS(Op_set_destructor, (MPI_Op op, void (*destructor)(void *state), void *state));
+FARSIDE_FOR_BINDINGS(Errhandler_set_destructor,
+                     (MPI_Errhandler errhandler, void (*destructor)(void *state), void *state));
+
+/* Fortran's attributes are integers, of which C gets the address. The first call says that a key's
+ * callbacks take and give integers. The second says that an attribute which was just set is one.
+ * The third reads an attribute as one. */
+FARSIDE_FOR_BINDINGS(Keyval_set_fortran, (int keyval));
+FARSIDE_FOR_BINDINGS(Attr_set_fortran, (int object, int keyval));
+FARSIDE_FOR_BINDINGS(Attr_get_fortran, (int object, int keyval, MPI_Aint *value));
+
+/* Has `observer` told before each start of a request, whenever its completion is reported, and when
+ * it is destroyed. That may happen on any thread, and the observer must not call MPI. */
+enum { MPIX_REQUEST_STARTING, MPIX_REQUEST_COMPLETED, MPIX_REQUEST_DESTROYED };
+FARSIDE_FOR_BINDINGS(Request_set_observer,
+                     (MPI_Request request, void (*observer)(void *state, int event), void *state));
+
+/* Raises an error on the object's handler, as if the MPI function `call` had found `cause`, and
+ * returns its class. */
+FARSIDE_FOR_BINDINGS(Raise_error,
+                     (int object, int error_class, const char *call, const char *cause));
+
+#undef FARSIDE_FOR_BINDINGS
 #undef FARSIDE_EXTENSION
 
 #ifdef __cplusplus

@@ -20,6 +20,9 @@ typedef struct {
     int MPI_internal[5];
 } MPI_Status;
 
+/* TYPE(MPI_Status) of the module mpi_f08 */
+typedef MPI_Status MPI_F08_status;
+
 typedef struct MPI_ABI_Comm *MPI_Comm;
 typedef struct MPI_ABI_Datatype *MPI_Datatype;
 typedef struct MPI_ABI_Errhandler *MPI_Errhandler;
@@ -297,7 +300,7 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
 #define MPI_ERRCODES_IGNORE ((int *)0)
 #define MPI_STATUS_IGNORE ((MPI_Status *)0)
 #define MPI_STATUSES_IGNORE ((MPI_Status *)0)
-// Weights are declared as pointers: given these for an array, GCC warns of reading beyond it.
+/* Weights are declared as pointers: given these for an array, GCC warns of reading beyond it. */
 #define MPI_UNWEIGHTED ((int *)10)
 #define MPI_WEIGHTS_EMPTY ((int *)11)
 
@@ -483,1058 +486,1536 @@ typedef MPI_Session_errhandler_function MPI_Session_errhandler_fn;
     result MPI_##name parameters;                                                                  \
     result PMPI_##name parameters
 
-FARSIDE_FUNCTION(int, Abi_get_fortran_booleans, (int, void *, void *, int *));
-FARSIDE_FUNCTION(int, Abi_get_fortran_info, (MPI_Info *));
-FARSIDE_FUNCTION(int, Abi_get_info, (MPI_Info *));
-FARSIDE_FUNCTION(int, Abi_get_version, (int *, int *));
-FARSIDE_FUNCTION(int, Abi_set_fortran_booleans, (int, void *, void *));
-FARSIDE_FUNCTION(int, Abi_set_fortran_info, (MPI_Info));
-FARSIDE_FUNCTION(int, Abort, (MPI_Comm, int));
+FARSIDE_FUNCTION(int, Abi_get_fortran_booleans,
+                 (int logical_size, void *logical_true, void *logical_false, int *is_set));
+FARSIDE_FUNCTION(int, Abi_get_fortran_info, (MPI_Info * info));
+FARSIDE_FUNCTION(int, Abi_get_info, (MPI_Info * info));
+FARSIDE_FUNCTION(int, Abi_get_version, (int *abi_major, int *abi_minor));
+FARSIDE_FUNCTION(int, Abi_set_fortran_booleans,
+                 (int logical_size, void *logical_true, void *logical_false));
+FARSIDE_FUNCTION(int, Abi_set_fortran_info, (MPI_Info info));
+FARSIDE_FUNCTION(int, Abort, (MPI_Comm comm, int errorcode));
 FARSIDE_FUNCTION(int, Accumulate,
-                 (const void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Op,
-                  MPI_Win));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win));
 FARSIDE_FUNCTION(int, Accumulate_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype,
-                  MPI_Op, MPI_Win));
-FARSIDE_FUNCTION(int, Add_error_class, (int *));
-FARSIDE_FUNCTION(int, Add_error_code, (int, int *));
-FARSIDE_FUNCTION(int, Add_error_string, (int, const char *));
-FARSIDE_FUNCTION(MPI_Aint, Aint_add, (MPI_Aint, MPI_Aint));
-FARSIDE_FUNCTION(MPI_Aint, Aint_diff, (MPI_Aint, MPI_Aint));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win));
+FARSIDE_FUNCTION(int, Add_error_class, (int *errorclass));
+FARSIDE_FUNCTION(int, Add_error_code, (int errorclass, int *errorcode));
+FARSIDE_FUNCTION(int, Add_error_string, (int errorcode, const char *string));
+FARSIDE_FUNCTION(MPI_Aint, Aint_add, (MPI_Aint base, MPI_Aint disp));
+FARSIDE_FUNCTION(MPI_Aint, Aint_diff, (MPI_Aint addr1, MPI_Aint addr2));
 FARSIDE_FUNCTION(int, Allgather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allgather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allgather_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Allgather_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Allgatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allgatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allgatherv_init,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Allgatherv_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Info, MPI_Request *));
-FARSIDE_FUNCTION(int, Alloc_mem, (MPI_Aint, MPI_Info, void *));
-FARSIDE_FUNCTION(int, Allreduce, (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Alloc_mem, (MPI_Aint size, MPI_Info info, void *baseptr));
+FARSIDE_FUNCTION(int, Allreduce,
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allreduce_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Allreduce_init,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Allreduce_init_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoall,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoall_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoall_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoall_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoallv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoallv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoallv_init,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoallv_init_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoallw,
-                 (const void *, const int[], const int[], const MPI_Datatype[], void *, const int[],
-                  const int[], const MPI_Datatype[], MPI_Comm));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoallw_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm));
 FARSIDE_FUNCTION(int, Alltoallw_init,
-                 (const void *, const int[], const int[], const MPI_Datatype[], void *, const int[],
-                  const int[], const MPI_Datatype[], MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Alltoallw_init_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm, MPI_Info,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Attr_delete, (MPI_Comm, int));
-FARSIDE_FUNCTION(int, Attr_get, (MPI_Comm, int, void *, int *));
-FARSIDE_FUNCTION(int, Attr_put, (MPI_Comm, int, void *));
-FARSIDE_FUNCTION(int, Barrier, (MPI_Comm));
-FARSIDE_FUNCTION(int, Barrier_init, (MPI_Comm, MPI_Info, MPI_Request *));
-FARSIDE_FUNCTION(int, Bcast, (void *, int, MPI_Datatype, int, MPI_Comm));
-FARSIDE_FUNCTION(int, Bcast_c, (void *, MPI_Count, MPI_Datatype, int, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Attr_delete, (MPI_Comm comm, int keyval));
+FARSIDE_FUNCTION(int, Attr_get, (MPI_Comm comm, int keyval, void *attribute_val, int *flag));
+FARSIDE_FUNCTION(int, Attr_put, (MPI_Comm comm, int keyval, void *attribute_val));
+FARSIDE_FUNCTION(int, Barrier, (MPI_Comm comm));
+FARSIDE_FUNCTION(int, Barrier_init, (MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Bcast,
+                 (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm));
+FARSIDE_FUNCTION(int, Bcast_c,
+                 (void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Bcast_init,
-                 (void *, int, MPI_Datatype, int, MPI_Comm, MPI_Info, MPI_Request *));
+                 (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Bcast_init_c,
-                 (void *, MPI_Count, MPI_Datatype, int, MPI_Comm, MPI_Info, MPI_Request *));
-FARSIDE_FUNCTION(int, Bsend, (const void *, int, MPI_Datatype, int, int, MPI_Comm));
-FARSIDE_FUNCTION(int, Bsend_c, (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm));
+                 (void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Bsend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Bsend_c,
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Bsend_init,
-                 (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Bsend_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Buffer_attach, (void *, int));
-FARSIDE_FUNCTION(int, Buffer_attach_c, (void *, MPI_Count));
-FARSIDE_FUNCTION(int, Buffer_detach, (void *, int *));
-FARSIDE_FUNCTION(int, Buffer_detach_c, (void *, MPI_Count *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Buffer_attach, (void *buffer, int size));
+FARSIDE_FUNCTION(int, Buffer_attach_c, (void *buffer, MPI_Count size));
+FARSIDE_FUNCTION(int, Buffer_detach, (void *buffer_addr, int *size));
+FARSIDE_FUNCTION(int, Buffer_detach_c, (void *buffer_addr, MPI_Count *size));
 FARSIDE_FUNCTION(int, Buffer_flush, (void));
-FARSIDE_FUNCTION(int, Buffer_iflush, (MPI_Request *));
-FARSIDE_FUNCTION(int, Cancel, (MPI_Request *));
-FARSIDE_FUNCTION(int, Cart_coords, (MPI_Comm, int, int, int[]));
-FARSIDE_FUNCTION(int, Cart_create, (MPI_Comm, int, const int[], const int[], int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Cart_get, (MPI_Comm, int, int[], int[], int[]));
-FARSIDE_FUNCTION(int, Cart_map, (MPI_Comm, int, const int[], const int[], int *));
-FARSIDE_FUNCTION(int, Cart_rank, (MPI_Comm, const int[], int *));
-FARSIDE_FUNCTION(int, Cart_shift, (MPI_Comm, int, int, int *, int *));
-FARSIDE_FUNCTION(int, Cart_sub, (MPI_Comm, const int[], MPI_Comm *));
-FARSIDE_FUNCTION(int, Cartdim_get, (MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Close_port, (const char *));
-FARSIDE_FUNCTION(int, Comm_accept, (const char *, MPI_Info, int, MPI_Comm, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_attach_buffer, (MPI_Comm, void *, int));
-FARSIDE_FUNCTION(int, Comm_attach_buffer_c, (MPI_Comm, void *, MPI_Count));
-FARSIDE_FUNCTION(int, Comm_call_errhandler, (MPI_Comm, int));
-FARSIDE_FUNCTION(int, Comm_compare, (MPI_Comm, MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Comm_connect, (const char *, MPI_Info, int, MPI_Comm, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_create, (MPI_Comm, MPI_Group, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_create_errhandler, (MPI_Comm_errhandler_function *, MPI_Errhandler *));
+FARSIDE_FUNCTION(int, Buffer_iflush, (MPI_Request * request));
+FARSIDE_FUNCTION(int, Cancel, (MPI_Request * request));
+FARSIDE_FUNCTION(int, Cart_coords, (MPI_Comm comm, int rank, int maxdims, int coords[]));
+FARSIDE_FUNCTION(int, Cart_create,
+                 (MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder,
+                  MPI_Comm *comm_cart));
+FARSIDE_FUNCTION(int, Cart_get,
+                 (MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[]));
+FARSIDE_FUNCTION(int, Cart_map,
+                 (MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank));
+FARSIDE_FUNCTION(int, Cart_rank, (MPI_Comm comm, const int coords[], int *rank));
+FARSIDE_FUNCTION(int, Cart_shift,
+                 (MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest));
+FARSIDE_FUNCTION(int, Cart_sub, (MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Cartdim_get, (MPI_Comm comm, int *ndims));
+FARSIDE_FUNCTION(int, Close_port, (const char *port_name));
+FARSIDE_FUNCTION(int, Comm_accept,
+                 (const char *port_name, MPI_Info info, int root, MPI_Comm comm,
+                  MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_attach_buffer, (MPI_Comm comm, void *buffer, int size));
+FARSIDE_FUNCTION(int, Comm_attach_buffer_c, (MPI_Comm comm, void *buffer, MPI_Count size));
+FARSIDE_FUNCTION(int, Comm_call_errhandler, (MPI_Comm comm, int errorcode));
+FARSIDE_FUNCTION(int, Comm_compare, (MPI_Comm comm1, MPI_Comm comm2, int *result));
+FARSIDE_FUNCTION(int, Comm_connect,
+                 (const char *port_name, MPI_Info info, int root, MPI_Comm comm,
+                  MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_create_errhandler,
+                 (MPI_Comm_errhandler_function * comm_errhandler_fn, MPI_Errhandler *errhandler));
 FARSIDE_FUNCTION(int, Comm_create_from_group,
-                 (MPI_Group, const char *, MPI_Info, MPI_Errhandler, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_create_group, (MPI_Comm, MPI_Group, int, MPI_Comm *));
+                 (MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler,
+                  MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_create_group,
+                 (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm));
 FARSIDE_FUNCTION(int, Comm_create_keyval,
-                 (MPI_Comm_copy_attr_function *, MPI_Comm_delete_attr_function *, int *, void *));
-FARSIDE_FUNCTION(int, Comm_delete_attr, (MPI_Comm, int));
-FARSIDE_FUNCTION(int, Comm_detach_buffer, (MPI_Comm, void *, int *));
-FARSIDE_FUNCTION(int, Comm_detach_buffer_c, (MPI_Comm, void *, MPI_Count *));
-FARSIDE_FUNCTION(int, Comm_disconnect, (MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_dup, (MPI_Comm, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_dup_with_info, (MPI_Comm, MPI_Info, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_flush_buffer, (MPI_Comm));
-FARSIDE_FUNCTION(int, Comm_free, (MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_free_keyval, (int *));
-FARSIDE_FUNCTION(MPI_Comm, Comm_fromint, (int));
-FARSIDE_FUNCTION(int, Comm_get_attr, (MPI_Comm, int, void *, int *));
-FARSIDE_FUNCTION(int, Comm_get_errhandler, (MPI_Comm, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, Comm_get_info, (MPI_Comm, MPI_Info *));
-FARSIDE_FUNCTION(int, Comm_get_name, (MPI_Comm, char *, int *));
-FARSIDE_FUNCTION(int, Comm_get_parent, (MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_group, (MPI_Comm, MPI_Group *));
-FARSIDE_FUNCTION(int, Comm_idup, (MPI_Comm, MPI_Comm *, MPI_Request *));
-FARSIDE_FUNCTION(int, Comm_idup_with_info, (MPI_Comm, MPI_Info, MPI_Comm *, MPI_Request *));
-FARSIDE_FUNCTION(int, Comm_iflush_buffer, (MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Comm_join, (int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_rank, (MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Comm_remote_group, (MPI_Comm, MPI_Group *));
-FARSIDE_FUNCTION(int, Comm_remote_size, (MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Comm_set_attr, (MPI_Comm, int, void *));
-FARSIDE_FUNCTION(int, Comm_set_errhandler, (MPI_Comm, MPI_Errhandler));
-FARSIDE_FUNCTION(int, Comm_set_info, (MPI_Comm, MPI_Info));
-FARSIDE_FUNCTION(int, Comm_set_name, (MPI_Comm, const char *));
-FARSIDE_FUNCTION(int, Comm_size, (MPI_Comm, int *));
+                 (MPI_Comm_copy_attr_function * comm_copy_attr_fn,
+                  MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
+                  void *extra_state));
+FARSIDE_FUNCTION(int, Comm_delete_attr, (MPI_Comm comm, int comm_keyval));
+FARSIDE_FUNCTION(int, Comm_detach_buffer, (MPI_Comm comm, void *buffer_addr, int *size));
+FARSIDE_FUNCTION(int, Comm_detach_buffer_c, (MPI_Comm comm, void *buffer_addr, MPI_Count *size));
+FARSIDE_FUNCTION(int, Comm_disconnect, (MPI_Comm * comm));
+FARSIDE_FUNCTION(int, Comm_dup, (MPI_Comm comm, MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_dup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_flush_buffer, (MPI_Comm comm));
+FARSIDE_FUNCTION(int, Comm_free, (MPI_Comm * comm));
+FARSIDE_FUNCTION(int, Comm_free_keyval, (int *comm_keyval));
+FARSIDE_FUNCTION(MPI_Comm, Comm_fromint, (int comm));
+FARSIDE_FUNCTION(int, Comm_get_attr,
+                 (MPI_Comm comm, int comm_keyval, void *attribute_val, int *flag));
+FARSIDE_FUNCTION(int, Comm_get_errhandler, (MPI_Comm comm, MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, Comm_get_info, (MPI_Comm comm, MPI_Info *info_used));
+FARSIDE_FUNCTION(int, Comm_get_name, (MPI_Comm comm, char *comm_name, int *resultlen));
+FARSIDE_FUNCTION(int, Comm_get_parent, (MPI_Comm * parent));
+FARSIDE_FUNCTION(int, Comm_group, (MPI_Comm comm, MPI_Group *group));
+FARSIDE_FUNCTION(int, Comm_idup, (MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Comm_idup_with_info,
+                 (MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Comm_iflush_buffer, (MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Comm_join, (int fd, MPI_Comm *intercomm));
+FARSIDE_FUNCTION(int, Comm_rank, (MPI_Comm comm, int *rank));
+FARSIDE_FUNCTION(int, Comm_remote_group, (MPI_Comm comm, MPI_Group *group));
+FARSIDE_FUNCTION(int, Comm_remote_size, (MPI_Comm comm, int *size));
+FARSIDE_FUNCTION(int, Comm_set_attr, (MPI_Comm comm, int comm_keyval, void *attribute_val));
+FARSIDE_FUNCTION(int, Comm_set_errhandler, (MPI_Comm comm, MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(int, Comm_set_info, (MPI_Comm comm, MPI_Info info));
+FARSIDE_FUNCTION(int, Comm_set_name, (MPI_Comm comm, const char *comm_name));
+FARSIDE_FUNCTION(int, Comm_size, (MPI_Comm comm, int *size));
 FARSIDE_FUNCTION(int, Comm_spawn,
-                 (const char *, char *[], int, MPI_Info, int, MPI_Comm, MPI_Comm *, int[]));
+                 (const char *command, char *argv[], int maxprocs, MPI_Info info, int root,
+                  MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]));
 FARSIDE_FUNCTION(int, Comm_spawn_multiple,
-                 (int, char *[], char **[], const int[], const MPI_Info[], int, MPI_Comm,
-                  MPI_Comm *, int[]));
-FARSIDE_FUNCTION(int, Comm_split, (MPI_Comm, int, int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_split_type, (MPI_Comm, int, int, MPI_Info, MPI_Comm *));
-FARSIDE_FUNCTION(int, Comm_test_inter, (MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Comm_toint, (MPI_Comm));
+                 (int count, char *array_of_commands[], char **array_of_argv[],
+                  const int array_of_maxprocs[], const MPI_Info array_of_info[], int root,
+                  MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]));
+FARSIDE_FUNCTION(int, Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_split_type,
+                 (MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm));
+FARSIDE_FUNCTION(int, Comm_test_inter, (MPI_Comm comm, int *flag));
+FARSIDE_FUNCTION(int, Comm_toint, (MPI_Comm comm));
 FARSIDE_FUNCTION(int, Compare_and_swap,
-                 (const void *, const void *, void *, MPI_Datatype, int, MPI_Aint, MPI_Win));
-FARSIDE_FUNCTION(int, Dims_create, (int, int, int[]));
+                 (const void *origin_addr, const void *compare_addr, void *result_addr,
+                  MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win));
+FARSIDE_FUNCTION(int, Dims_create, (int nnodes, int ndims, int dims[]));
 FARSIDE_FUNCTION(int, Dist_graph_create,
-                 (MPI_Comm, int, const int[], const int[], const int[], const int *, MPI_Info, int,
-                  MPI_Comm *));
+                 (MPI_Comm comm_old, int n, const int sources[], const int degrees[],
+                  const int destinations[], const int *weights, MPI_Info info, int reorder,
+                  MPI_Comm *comm_dist_graph));
 FARSIDE_FUNCTION(int, Dist_graph_create_adjacent,
-                 (MPI_Comm, int, const int[], const int *, int, const int[], const int *, MPI_Info,
-                  int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Dist_graph_neighbors, (MPI_Comm, int, int[], int *, int, int[], int *));
-FARSIDE_FUNCTION(int, Dist_graph_neighbors_count, (MPI_Comm, int *, int *, int *));
-FARSIDE_FUNCTION(int, Errhandler_free, (MPI_Errhandler *));
-FARSIDE_FUNCTION(MPI_Errhandler, Errhandler_fromint, (int));
-FARSIDE_FUNCTION(int, Errhandler_toint, (MPI_Errhandler));
-FARSIDE_FUNCTION(int, Error_class, (int, int *));
-FARSIDE_FUNCTION(int, Error_string, (int, char *, int *));
-FARSIDE_FUNCTION(int, Exscan, (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm));
-FARSIDE_FUNCTION(int, Exscan_c, (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (MPI_Comm comm_old, int indegree, const int sources[], const int *sourceweights,
+                  int outdegree, const int destinations[], const int *destweights, MPI_Info info,
+                  int reorder, MPI_Comm *comm_dist_graph));
+FARSIDE_FUNCTION(int, Dist_graph_neighbors,
+                 (MPI_Comm comm, int maxindegree, int sources[], int *sourceweights,
+                  int maxoutdegree, int destinations[], int *destweights));
+FARSIDE_FUNCTION(int, Dist_graph_neighbors_count,
+                 (MPI_Comm comm, int *indegree, int *outdegree, int *weighted));
+FARSIDE_FUNCTION(int, Errhandler_free, (MPI_Errhandler * errhandler));
+FARSIDE_FUNCTION(MPI_Errhandler, Errhandler_fromint, (int errhandler));
+FARSIDE_FUNCTION(int, Errhandler_toint, (MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(int, Error_class, (int errorcode, int *errorclass));
+FARSIDE_FUNCTION(int, Error_string, (int errorcode, char *string, int *resultlen));
+FARSIDE_FUNCTION(int, Exscan,
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Exscan_c,
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Exscan_init,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Exscan_init_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Fetch_and_op,
-                 (const void *, void *, MPI_Datatype, int, MPI_Aint, MPI_Op, MPI_Win));
-FARSIDE_FUNCTION(int, File_call_errhandler, (MPI_File, int));
-FARSIDE_FUNCTION(int, File_close, (MPI_File *));
-FARSIDE_FUNCTION(int, File_create_errhandler, (MPI_File_errhandler_function *, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, File_delete, (const char *, MPI_Info));
-FARSIDE_FUNCTION(MPI_File, File_fromint, (int));
-FARSIDE_FUNCTION(int, File_get_amode, (MPI_File, int *));
-FARSIDE_FUNCTION(int, File_get_atomicity, (MPI_File, int *));
-FARSIDE_FUNCTION(int, File_get_byte_offset, (MPI_File, MPI_Offset, MPI_Offset *));
-FARSIDE_FUNCTION(int, File_get_errhandler, (MPI_File, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, File_get_group, (MPI_File, MPI_Group *));
-FARSIDE_FUNCTION(int, File_get_info, (MPI_File, MPI_Info *));
-FARSIDE_FUNCTION(int, File_get_position, (MPI_File, MPI_Offset *));
-FARSIDE_FUNCTION(int, File_get_position_shared, (MPI_File, MPI_Offset *));
-FARSIDE_FUNCTION(int, File_get_size, (MPI_File, MPI_Offset *));
-FARSIDE_FUNCTION(int, File_get_type_extent, (MPI_File, MPI_Datatype, MPI_Aint *));
-FARSIDE_FUNCTION(int, File_get_type_extent_c, (MPI_File, MPI_Datatype, MPI_Count *));
+                 (const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win));
+FARSIDE_FUNCTION(int, File_call_errhandler, (MPI_File fh, int errorcode));
+FARSIDE_FUNCTION(int, File_close, (MPI_File * fh));
+FARSIDE_FUNCTION(int, File_create_errhandler,
+                 (MPI_File_errhandler_function * file_errhandler_fn, MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, File_delete, (const char *filename, MPI_Info info));
+FARSIDE_FUNCTION(MPI_File, File_fromint, (int file));
+FARSIDE_FUNCTION(int, File_get_amode, (MPI_File fh, int *amode));
+FARSIDE_FUNCTION(int, File_get_atomicity, (MPI_File fh, int *flag));
+FARSIDE_FUNCTION(int, File_get_byte_offset, (MPI_File fh, MPI_Offset offset, MPI_Offset *disp));
+FARSIDE_FUNCTION(int, File_get_errhandler, (MPI_File file, MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, File_get_group, (MPI_File fh, MPI_Group *group));
+FARSIDE_FUNCTION(int, File_get_info, (MPI_File fh, MPI_Info *info_used));
+FARSIDE_FUNCTION(int, File_get_position, (MPI_File fh, MPI_Offset *offset));
+FARSIDE_FUNCTION(int, File_get_position_shared, (MPI_File fh, MPI_Offset *offset));
+FARSIDE_FUNCTION(int, File_get_size, (MPI_File fh, MPI_Offset *size));
+FARSIDE_FUNCTION(int, File_get_type_extent, (MPI_File fh, MPI_Datatype datatype, MPI_Aint *extent));
+FARSIDE_FUNCTION(int, File_get_type_extent_c,
+                 (MPI_File fh, MPI_Datatype datatype, MPI_Count *extent));
 FARSIDE_FUNCTION(int, File_get_view,
-                 (MPI_File, MPI_Offset *, MPI_Datatype *, MPI_Datatype *, char *));
-FARSIDE_FUNCTION(int, File_iread, (MPI_File, void *, int, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iread_all, (MPI_File, void *, int, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iread_all_c, (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset *disp, MPI_Datatype *etype, MPI_Datatype *filetype,
+                  char *datarep));
+FARSIDE_FUNCTION(int, File_iread,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iread_all,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iread_all_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iread_at,
-                 (MPI_File, MPI_Offset, void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iread_at_all,
-                 (MPI_File, MPI_Offset, void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iread_at_all_c,
-                 (MPI_File, MPI_Offset, void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iread_at_c,
-                 (MPI_File, MPI_Offset, void *, MPI_Count, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iread_c, (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iread_shared, (MPI_File, void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iread_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iread_shared,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iread_shared_c,
-                 (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iwrite, (MPI_File, const void *, int, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_iwrite_all, (MPI_File, const void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iwrite,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, File_iwrite_all,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_all_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_at,
-                 (MPI_File, MPI_Offset, const void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_at_all,
-                 (MPI_File, MPI_Offset, const void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_at_all_c,
-                 (MPI_File, MPI_Offset, const void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
+                  MPI_Datatype datatype, MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_at_c,
-                 (MPI_File, MPI_Offset, const void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
+                  MPI_Datatype datatype, MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_shared,
-                 (MPI_File, const void *, int, MPI_Datatype, MPI_Request *));
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, File_iwrite_shared_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Request *));
-FARSIDE_FUNCTION(int, File_open, (MPI_Comm, const char *, int, MPI_Info, MPI_File *));
-FARSIDE_FUNCTION(int, File_preallocate, (MPI_File, MPI_Offset));
-FARSIDE_FUNCTION(int, File_read, (MPI_File, void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_all, (MPI_File, void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_all_begin, (MPI_File, void *, int, MPI_Datatype));
-FARSIDE_FUNCTION(int, File_read_all_begin_c, (MPI_File, void *, MPI_Count, MPI_Datatype));
-FARSIDE_FUNCTION(int, File_read_all_c, (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_all_end, (MPI_File, void *, MPI_Status *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, File_open,
+                 (MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh));
+FARSIDE_FUNCTION(int, File_preallocate, (MPI_File fh, MPI_Offset size));
+FARSIDE_FUNCTION(int, File_read,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_all,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_all_begin,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, File_read_all_begin_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, File_read_all_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_all_end, (MPI_File fh, void *buf, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_read_at,
-                 (MPI_File, MPI_Offset, void *, int, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, File_read_at_all,
-                 (MPI_File, MPI_Offset, void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_at_all_begin, (MPI_File, MPI_Offset, void *, int, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_at_all_begin,
+                 (MPI_File fh, MPI_Offset offset, void *buf, int count, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_read_at_all_begin_c,
-                 (MPI_File, MPI_Offset, void *, MPI_Count, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count,
+                  MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_read_at_all_c,
-                 (MPI_File, MPI_Offset, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_at_all_end, (MPI_File, void *, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_at_all_end, (MPI_File fh, void *buf, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_read_at_c,
-                 (MPI_File, MPI_Offset, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_c, (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_ordered, (MPI_File, void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_ordered_begin, (MPI_File, void *, int, MPI_Datatype));
-FARSIDE_FUNCTION(int, File_read_ordered_begin_c, (MPI_File, void *, MPI_Count, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset offset, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_ordered,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_ordered_begin,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, File_read_ordered_begin_c,
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_read_ordered_c,
-                 (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_ordered_end, (MPI_File, void *, MPI_Status *));
-FARSIDE_FUNCTION(int, File_read_shared, (MPI_File, void *, int, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_ordered_end, (MPI_File fh, void *buf, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_read_shared,
+                 (MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_read_shared_c,
-                 (MPI_File, void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_seek, (MPI_File, MPI_Offset, int));
-FARSIDE_FUNCTION(int, File_seek_shared, (MPI_File, MPI_Offset, int));
-FARSIDE_FUNCTION(int, File_set_atomicity, (MPI_File, int));
-FARSIDE_FUNCTION(int, File_set_errhandler, (MPI_File, MPI_Errhandler));
-FARSIDE_FUNCTION(int, File_set_info, (MPI_File, MPI_Info));
-FARSIDE_FUNCTION(int, File_set_size, (MPI_File, MPI_Offset));
+                 (MPI_File fh, void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_seek, (MPI_File fh, MPI_Offset offset, int whence));
+FARSIDE_FUNCTION(int, File_seek_shared, (MPI_File fh, MPI_Offset offset, int whence));
+FARSIDE_FUNCTION(int, File_set_atomicity, (MPI_File fh, int flag));
+FARSIDE_FUNCTION(int, File_set_errhandler, (MPI_File file, MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(int, File_set_info, (MPI_File fh, MPI_Info info));
+FARSIDE_FUNCTION(int, File_set_size, (MPI_File fh, MPI_Offset size));
 FARSIDE_FUNCTION(int, File_set_view,
-                 (MPI_File, MPI_Offset, MPI_Datatype, MPI_Datatype, const char *, MPI_Info));
-FARSIDE_FUNCTION(int, File_sync, (MPI_File));
-FARSIDE_FUNCTION(int, File_toint, (MPI_File));
-FARSIDE_FUNCTION(int, File_write, (MPI_File, const void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_all, (MPI_File, const void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_all_begin, (MPI_File, const void *, int, MPI_Datatype));
-FARSIDE_FUNCTION(int, File_write_all_begin_c, (MPI_File, const void *, MPI_Count, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
+                  const char *datarep, MPI_Info info));
+FARSIDE_FUNCTION(int, File_sync, (MPI_File fh));
+FARSIDE_FUNCTION(int, File_toint, (MPI_File file));
+FARSIDE_FUNCTION(int, File_write,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_all,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_all_begin,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, File_write_all_begin_c,
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_write_all_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_all_end, (MPI_File, const void *, MPI_Status *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_all_end, (MPI_File fh, const void *buf, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_at,
-                 (MPI_File, MPI_Offset, const void *, int, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_at_all,
-                 (MPI_File, MPI_Offset, const void *, int, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_at_all_begin,
-                 (MPI_File, MPI_Offset, const void *, int, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, int count,
+                  MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_write_at_all_begin_c,
-                 (MPI_File, MPI_Offset, const void *, MPI_Count, MPI_Datatype));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
+                  MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_write_at_all_c,
-                 (MPI_File, MPI_Offset, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_at_all_end, (MPI_File, const void *, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
+                  MPI_Datatype datatype, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_at_all_end, (MPI_File fh, const void *buf, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_at_c,
-                 (MPI_File, MPI_Offset, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
+                  MPI_Datatype datatype, MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_ordered,
-                 (MPI_File, const void *, int, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_ordered_begin, (MPI_File, const void *, int, MPI_Datatype));
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_ordered_begin,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_write_ordered_begin_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, File_write_ordered_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_ordered_end, (MPI_File, const void *, MPI_Status *));
-FARSIDE_FUNCTION(int, File_write_shared, (MPI_File, const void *, int, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_ordered_end, (MPI_File fh, const void *buf, MPI_Status *status));
+FARSIDE_FUNCTION(int, File_write_shared,
+                 (MPI_File fh, const void *buf, int count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, File_write_shared_c,
-                 (MPI_File, const void *, MPI_Count, MPI_Datatype, MPI_Status *));
+                 (MPI_File fh, const void *buf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, Finalize, (void));
-FARSIDE_FUNCTION(int, Finalized, (int *));
-FARSIDE_FUNCTION(int, Free_mem, (void *));
+FARSIDE_FUNCTION(int, Finalized, (int *flag));
+FARSIDE_FUNCTION(int, Free_mem, (void *base));
 FARSIDE_FUNCTION(int, Gather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Gather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Gather_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Gather_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Gatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  int, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Gatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, int, MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Gatherv_init,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  int, MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Gatherv_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, int, MPI_Comm, MPI_Info, MPI_Request *));
-FARSIDE_FUNCTION(int, Get, (void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Win));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Get,
+                 (void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win));
 FARSIDE_FUNCTION(int, Get_accumulate,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Aint, int,
-                  MPI_Datatype, MPI_Op, MPI_Win));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  void *result_addr, int result_count, MPI_Datatype result_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win));
 FARSIDE_FUNCTION(int, Get_accumulate_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Aint, MPI_Count, MPI_Datatype, MPI_Op, MPI_Win));
-FARSIDE_FUNCTION(int, Get_address, (const void *, MPI_Aint *));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win));
+FARSIDE_FUNCTION(int, Get_address, (const void *location, MPI_Aint *address));
 FARSIDE_FUNCTION(int, Get_c,
-                 (void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype,
-                  MPI_Win));
-FARSIDE_FUNCTION(int, Get_count, (const MPI_Status *, MPI_Datatype, int *));
-FARSIDE_FUNCTION(int, Get_count_c, (const MPI_Status *, MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Get_elements, (const MPI_Status *, MPI_Datatype, int *));
-FARSIDE_FUNCTION(int, Get_elements_c, (const MPI_Status *, MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Get_elements_x, (const MPI_Status *, MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Get_hw_resource_info, (MPI_Info *));
-FARSIDE_FUNCTION(int, Get_library_version, (char *, int *));
-FARSIDE_FUNCTION(int, Get_processor_name, (char *, int *));
-FARSIDE_FUNCTION(int, Get_version, (int *, int *));
-FARSIDE_FUNCTION(int, Graph_create, (MPI_Comm, int, const int[], const int[], int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Graph_get, (MPI_Comm, int, int, int[], int[]));
-FARSIDE_FUNCTION(int, Graph_map, (MPI_Comm, int, const int[], const int[], int *));
-FARSIDE_FUNCTION(int, Graph_neighbors, (MPI_Comm, int, int, int[]));
-FARSIDE_FUNCTION(int, Graph_neighbors_count, (MPI_Comm, int, int *));
-FARSIDE_FUNCTION(int, Graphdims_get, (MPI_Comm, int *, int *));
-FARSIDE_FUNCTION(int, Grequest_complete, (MPI_Request));
+                 (void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Win win));
+FARSIDE_FUNCTION(int, Get_count, (const MPI_Status *status, MPI_Datatype datatype, int *count));
+FARSIDE_FUNCTION(int, Get_count_c,
+                 (const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count));
+FARSIDE_FUNCTION(int, Get_elements, (const MPI_Status *status, MPI_Datatype datatype, int *count));
+FARSIDE_FUNCTION(int, Get_elements_c,
+                 (const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count));
+FARSIDE_FUNCTION(int, Get_elements_x,
+                 (const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count));
+FARSIDE_FUNCTION(int, Get_hw_resource_info, (MPI_Info * hw_info));
+FARSIDE_FUNCTION(int, Get_library_version, (char *version, int *resultlen));
+FARSIDE_FUNCTION(int, Get_processor_name, (char *name, int *resultlen));
+FARSIDE_FUNCTION(int, Get_version, (int *version, int *subversion));
+FARSIDE_FUNCTION(int, Graph_create,
+                 (MPI_Comm comm_old, int nnodes, const int index[], const int edges[], int reorder,
+                  MPI_Comm *comm_graph));
+FARSIDE_FUNCTION(int, Graph_get,
+                 (MPI_Comm comm, int maxindex, int maxedges, int index[], int edges[]));
+FARSIDE_FUNCTION(int, Graph_map,
+                 (MPI_Comm comm, int nnodes, const int index[], const int edges[], int *newrank));
+FARSIDE_FUNCTION(int, Graph_neighbors,
+                 (MPI_Comm comm, int rank, int maxneighbors, int neighbors[]));
+FARSIDE_FUNCTION(int, Graph_neighbors_count, (MPI_Comm comm, int rank, int *nneighbors));
+FARSIDE_FUNCTION(int, Graphdims_get, (MPI_Comm comm, int *nnodes, int *nedges));
+FARSIDE_FUNCTION(int, Grequest_complete, (MPI_Request request));
 FARSIDE_FUNCTION(int, Grequest_start,
-                 (MPI_Grequest_query_function *, MPI_Grequest_free_function *,
-                  MPI_Grequest_cancel_function *, void *, MPI_Request *));
-FARSIDE_FUNCTION(int, Group_compare, (MPI_Group, MPI_Group, int *));
-FARSIDE_FUNCTION(int, Group_difference, (MPI_Group, MPI_Group, MPI_Group *));
-FARSIDE_FUNCTION(int, Group_excl, (MPI_Group, int, const int[], MPI_Group *));
-FARSIDE_FUNCTION(int, Group_free, (MPI_Group *));
-FARSIDE_FUNCTION(int, Group_from_session_pset, (MPI_Session, const char *, MPI_Group *));
-FARSIDE_FUNCTION(MPI_Group, Group_fromint, (int));
-FARSIDE_FUNCTION(int, Group_incl, (MPI_Group, int, const int[], MPI_Group *));
-FARSIDE_FUNCTION(int, Group_intersection, (MPI_Group, MPI_Group, MPI_Group *));
-FARSIDE_FUNCTION(int, Group_range_excl, (MPI_Group, int, int[][3], MPI_Group *));
-FARSIDE_FUNCTION(int, Group_range_incl, (MPI_Group, int, int[][3], MPI_Group *));
-FARSIDE_FUNCTION(int, Group_rank, (MPI_Group, int *));
-FARSIDE_FUNCTION(int, Group_size, (MPI_Group, int *));
-FARSIDE_FUNCTION(int, Group_toint, (MPI_Group));
-FARSIDE_FUNCTION(int, Group_translate_ranks, (MPI_Group, int, const int[], MPI_Group, int[]));
-FARSIDE_FUNCTION(int, Group_union, (MPI_Group, MPI_Group, MPI_Group *));
+                 (MPI_Grequest_query_function * query_fn, MPI_Grequest_free_function *free_fn,
+                  MPI_Grequest_cancel_function *cancel_fn, void *extra_state,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Group_compare, (MPI_Group group1, MPI_Group group2, int *result));
+FARSIDE_FUNCTION(int, Group_difference, (MPI_Group group1, MPI_Group group2, MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_excl, (MPI_Group group, int n, const int ranks[], MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_free, (MPI_Group * group));
+FARSIDE_FUNCTION(int, Group_from_session_pset,
+                 (MPI_Session session, const char *pset_name, MPI_Group *newgroup));
+FARSIDE_FUNCTION(MPI_Group, Group_fromint, (int group));
+FARSIDE_FUNCTION(int, Group_incl, (MPI_Group group, int n, const int ranks[], MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_intersection,
+                 (MPI_Group group1, MPI_Group group2, MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_range_excl,
+                 (MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_range_incl,
+                 (MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup));
+FARSIDE_FUNCTION(int, Group_rank, (MPI_Group group, int *rank));
+FARSIDE_FUNCTION(int, Group_size, (MPI_Group group, int *size));
+FARSIDE_FUNCTION(int, Group_toint, (MPI_Group group));
+FARSIDE_FUNCTION(int, Group_translate_ranks,
+                 (MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[]));
+FARSIDE_FUNCTION(int, Group_union, (MPI_Group group1, MPI_Group group2, MPI_Group *newgroup));
 FARSIDE_FUNCTION(int, Iallgather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iallgather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iallgatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Iallgatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iallreduce,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iallreduce_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoall,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoall_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoallv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoallv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoallw,
-                 (const void *, const int[], const int[], const MPI_Datatype[], void *, const int[],
-                  const int[], const MPI_Datatype[], MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ialltoallw_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Ibarrier, (MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Ibcast, (void *, int, MPI_Datatype, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Ibcast_c, (void *, MPI_Count, MPI_Datatype, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Ibsend, (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Ibarrier, (MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Ibcast,
+                 (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Ibcast_c,
+                 (void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Ibsend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ibsend_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iexscan,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iexscan_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Igather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Igather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Igatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Igatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Improbe, (int, int, MPI_Comm, int *, MPI_Message *, MPI_Status *));
-FARSIDE_FUNCTION(int, Imrecv, (void *, int, MPI_Datatype, MPI_Message *, MPI_Request *));
-FARSIDE_FUNCTION(int, Imrecv_c, (void *, MPI_Count, MPI_Datatype, MPI_Message *, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Improbe,
+                 (int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, Imrecv,
+                 (void *buf, int count, MPI_Datatype datatype, MPI_Message *message,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Imrecv_c,
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_allgather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_allgather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_allgatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_allgatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoall,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoall_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoallv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoallv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoallw,
-                 (const void *, const int[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const int[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Ineighbor_alltoallw_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Info_create, (MPI_Info *));
-FARSIDE_FUNCTION(int, Info_create_env, (int, char *[], MPI_Info *));
-FARSIDE_FUNCTION(int, Info_delete, (MPI_Info, const char *));
-FARSIDE_FUNCTION(int, Info_dup, (MPI_Info, MPI_Info *));
-FARSIDE_FUNCTION(int, Info_free, (MPI_Info *));
-FARSIDE_FUNCTION(MPI_Info, Info_fromint, (int));
-FARSIDE_FUNCTION(int, Info_get, (MPI_Info, const char *, int, char *, int *));
-FARSIDE_FUNCTION(int, Info_get_nkeys, (MPI_Info, int *));
-FARSIDE_FUNCTION(int, Info_get_nthkey, (MPI_Info, int, char *));
-FARSIDE_FUNCTION(int, Info_get_string, (MPI_Info, const char *, int *, char *, int *));
-FARSIDE_FUNCTION(int, Info_get_valuelen, (MPI_Info, const char *, int *, int *));
-FARSIDE_FUNCTION(int, Info_set, (MPI_Info, const char *, const char *));
-FARSIDE_FUNCTION(int, Info_toint, (MPI_Info));
-FARSIDE_FUNCTION(int, Init, (int *, char ***));
-FARSIDE_FUNCTION(int, Init_thread, (int *, char ***, int, int *));
-FARSIDE_FUNCTION(int, Initialized, (int *));
-FARSIDE_FUNCTION(int, Intercomm_create, (MPI_Comm, int, MPI_Comm, int, int, MPI_Comm *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Request *request));
+FARSIDE_FUNCTION(int, Info_create, (MPI_Info * info));
+FARSIDE_FUNCTION(int, Info_create_env, (int argc, char *argv[], MPI_Info *info));
+FARSIDE_FUNCTION(int, Info_delete, (MPI_Info info, const char *key));
+FARSIDE_FUNCTION(int, Info_dup, (MPI_Info info, MPI_Info *newinfo));
+FARSIDE_FUNCTION(int, Info_free, (MPI_Info * info));
+FARSIDE_FUNCTION(MPI_Info, Info_fromint, (int info));
+FARSIDE_FUNCTION(int, Info_get,
+                 (MPI_Info info, const char *key, int valuelen, char *value, int *flag));
+FARSIDE_FUNCTION(int, Info_get_nkeys, (MPI_Info info, int *nkeys));
+FARSIDE_FUNCTION(int, Info_get_nthkey, (MPI_Info info, int n, char *key));
+FARSIDE_FUNCTION(int, Info_get_string,
+                 (MPI_Info info, const char *key, int *buflen, char *value, int *flag));
+FARSIDE_FUNCTION(int, Info_get_valuelen,
+                 (MPI_Info info, const char *key, int *valuelen, int *flag));
+FARSIDE_FUNCTION(int, Info_set, (MPI_Info info, const char *key, const char *value));
+FARSIDE_FUNCTION(int, Info_toint, (MPI_Info info));
+FARSIDE_FUNCTION(int, Init, (int *argc, char ***argv));
+FARSIDE_FUNCTION(int, Init_thread, (int *argc, char ***argv, int required, int *provided));
+FARSIDE_FUNCTION(int, Initialized, (int *flag));
+FARSIDE_FUNCTION(int, Intercomm_create,
+                 (MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader,
+                  int tag, MPI_Comm *newintercomm));
 FARSIDE_FUNCTION(int, Intercomm_create_from_groups,
-                 (MPI_Group, int, MPI_Group, int, const char *, MPI_Info, MPI_Errhandler,
-                  MPI_Comm *));
-FARSIDE_FUNCTION(int, Intercomm_merge, (MPI_Comm, int, MPI_Comm *));
-FARSIDE_FUNCTION(int, Iprobe, (int, int, MPI_Comm, int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Irecv, (void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (MPI_Group local_group, int local_leader, MPI_Group remote_group,
+                  int remote_leader, const char *stringtag, MPI_Info info,
+                  MPI_Errhandler errhandler, MPI_Comm *newintercomm));
+FARSIDE_FUNCTION(int, Intercomm_merge, (MPI_Comm intercomm, int high, MPI_Comm *newintracomm));
+FARSIDE_FUNCTION(int, Iprobe, (int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status));
+FARSIDE_FUNCTION(int, Irecv,
+                 (void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Irecv_c,
-                 (void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  int root, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, int, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, int root, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce_scatter,
-                 (const void *, void *, const int[], MPI_Datatype, MPI_Op, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce_scatter_block,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce_scatter_block_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ireduce_scatter_c,
-                 (const void *, void *, const MPI_Count[], MPI_Datatype, MPI_Op, MPI_Comm,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Irsend, (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[],
+                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Irsend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Irsend_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Is_thread_main, (int *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Is_thread_main, (int *flag));
 FARSIDE_FUNCTION(int, Iscan,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iscan_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iscatter,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Iscatter_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Iscatterv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, int, MPI_Datatype,
-                  int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int displs[],
+                  MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Iscatterv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  MPI_Count, MPI_Datatype, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Isend, (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[],
+                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Isend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Isend_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Isendrecv,
-                 (const void *, int, MPI_Datatype, int, int, void *, int, MPI_Datatype, int, int,
-                  MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                  void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Isendrecv_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI_Count, MPI_Datatype,
-                  int, int, MPI_Comm, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest,
+                  int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                  int source, int recvtag, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Isendrecv_replace,
-                 (void *, int, MPI_Datatype, int, int, int, int, MPI_Comm, MPI_Request *));
+                 (void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source,
+                  int recvtag, MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Isendrecv_replace_c,
-                 (void *, MPI_Count, MPI_Datatype, int, int, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Issend, (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag,
+                  int source, int recvtag, MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Issend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Issend_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Keyval_create, (MPI_Copy_function *, MPI_Delete_function *, int *, void *));
-FARSIDE_FUNCTION(int, Keyval_free, (int *));
-FARSIDE_FUNCTION(int, Lookup_name, (const char *, MPI_Info, char *));
-FARSIDE_FUNCTION(MPI_Message, Message_fromint, (int));
-FARSIDE_FUNCTION(int, Message_toint, (MPI_Message));
-FARSIDE_FUNCTION(int, Mprobe, (int, int, MPI_Comm, MPI_Message *, MPI_Status *));
-FARSIDE_FUNCTION(int, Mrecv, (void *, int, MPI_Datatype, MPI_Message *, MPI_Status *));
-FARSIDE_FUNCTION(int, Mrecv_c, (void *, MPI_Count, MPI_Datatype, MPI_Message *, MPI_Status *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Keyval_create,
+                 (MPI_Copy_function * copy_fn, MPI_Delete_function *delete_fn, int *keyval,
+                  void *extra_state));
+FARSIDE_FUNCTION(int, Keyval_free, (int *keyval));
+FARSIDE_FUNCTION(int, Lookup_name, (const char *service_name, MPI_Info info, char *port_name));
+FARSIDE_FUNCTION(MPI_Message, Message_fromint, (int message));
+FARSIDE_FUNCTION(int, Message_toint, (MPI_Message message));
+FARSIDE_FUNCTION(int, Mprobe,
+                 (int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status));
+FARSIDE_FUNCTION(int, Mrecv,
+                 (void *buf, int count, MPI_Datatype datatype, MPI_Message *message,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, Mrecv_c,
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, Neighbor_allgather,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_allgather_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_allgather_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_allgather_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_allgatherv,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_allgatherv_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_allgatherv_init,
-                 (const void *, int, MPI_Datatype, void *, const int[], const int[], MPI_Datatype,
-                  MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_allgatherv_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, const MPI_Count[],
-                  const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoall,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoall_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoall_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoall_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoallv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoallv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoallv_init,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, const int[],
-                  const int[], MPI_Datatype, MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int rdispls[],
+                  MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoallv_init_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  const MPI_Count[], const MPI_Aint[], MPI_Datatype, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoallw,
-                 (const void *, const int[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const int[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm));
+                 (const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoallw_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm));
 FARSIDE_FUNCTION(int, Neighbor_alltoallw_init,
-                 (const void *, const int[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const int[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Neighbor_alltoallw_init_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], void *,
-                  const MPI_Count[], const MPI_Aint[], const MPI_Datatype[], MPI_Comm, MPI_Info,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Op_commutative, (MPI_Op, int *));
-FARSIDE_FUNCTION(int, Op_create, (MPI_User_function *, int, MPI_Op *));
-FARSIDE_FUNCTION(int, Op_create_c, (MPI_User_function_c *, int, MPI_Op *));
-FARSIDE_FUNCTION(int, Op_free, (MPI_Op *));
-FARSIDE_FUNCTION(MPI_Op, Op_fromint, (int));
-FARSIDE_FUNCTION(int, Op_toint, (MPI_Op));
-FARSIDE_FUNCTION(int, Open_port, (MPI_Info, char *));
-FARSIDE_FUNCTION(int, Pack, (const void *, int, MPI_Datatype, void *, int, int *, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+                  const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[],
+                  const MPI_Aint rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Op_commutative, (MPI_Op op, int *commute));
+FARSIDE_FUNCTION(int, Op_create, (MPI_User_function * user_fn, int commute, MPI_Op *op));
+FARSIDE_FUNCTION(int, Op_create_c, (MPI_User_function_c * user_fn, int commute, MPI_Op *op));
+FARSIDE_FUNCTION(int, Op_free, (MPI_Op * op));
+FARSIDE_FUNCTION(MPI_Op, Op_fromint, (int op));
+FARSIDE_FUNCTION(int, Op_toint, (MPI_Op op));
+FARSIDE_FUNCTION(int, Open_port, (MPI_Info info, char *port_name));
+FARSIDE_FUNCTION(int, Pack,
+                 (const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize,
+                  int *position, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Pack_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Count *, MPI_Comm));
+                 (const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf,
+                  MPI_Count outsize, MPI_Count *position, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Pack_external,
-                 (const char *, const void *, int, MPI_Datatype, void *, MPI_Aint, MPI_Aint *));
+                 (const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype,
+                  void *outbuf, MPI_Aint outsize, MPI_Aint *position));
 FARSIDE_FUNCTION(int, Pack_external_c,
-                 (const char *, const void *, MPI_Count, MPI_Datatype, void *, MPI_Count,
-                  MPI_Count *));
-FARSIDE_FUNCTION(int, Pack_external_size, (const char *, int, MPI_Datatype, MPI_Aint *));
-FARSIDE_FUNCTION(int, Pack_external_size_c, (const char *, MPI_Count, MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Pack_size, (int, MPI_Datatype, MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Pack_size_c, (MPI_Count, MPI_Datatype, MPI_Comm, MPI_Count *));
-FARSIDE_FUNCTION(int, Parrived, (MPI_Request, int, int *));
-FARSIDE_FUNCTION(int, Pcontrol, (const int, ...));
-FARSIDE_FUNCTION(int, Pready, (int, MPI_Request));
-FARSIDE_FUNCTION(int, Pready_list, (int, const int[], MPI_Request));
-FARSIDE_FUNCTION(int, Pready_range, (int, int, MPI_Request));
+                 (const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype,
+                  void *outbuf, MPI_Count outsize, MPI_Count *position));
+FARSIDE_FUNCTION(int, Pack_external_size,
+                 (const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size));
+FARSIDE_FUNCTION(int, Pack_external_size_c,
+                 (const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size));
+FARSIDE_FUNCTION(int, Pack_size, (int incount, MPI_Datatype datatype, MPI_Comm comm, int *size));
+FARSIDE_FUNCTION(int, Pack_size_c,
+                 (MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size));
+FARSIDE_FUNCTION(int, Parrived, (MPI_Request request, int partition, int *flag));
+FARSIDE_FUNCTION(int, Pcontrol, (const int level, ...));
+FARSIDE_FUNCTION(int, Pready, (int partition, MPI_Request request));
+FARSIDE_FUNCTION(int, Pready_list,
+                 (int length, const int array_of_partitions[], MPI_Request request));
+FARSIDE_FUNCTION(int, Pready_range, (int partition_low, int partition_high, MPI_Request request));
 FARSIDE_FUNCTION(int, Precv_init,
-                 (void *, int, int, MPI_Datatype, int, int, MPI_Comm, MPI_Info, MPI_Request *));
+                 (void *buf, int partitions, int count, MPI_Datatype datatype, int source, int tag,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Precv_init_c,
-                 (void *, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Probe, (int, int, MPI_Comm, MPI_Status *));
+                 (void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int source,
+                  int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Probe, (int source, int tag, MPI_Comm comm, MPI_Status *status));
 FARSIDE_FUNCTION(int, Psend_init,
-                 (const void *, int, int, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *buf, int partitions, int count, MPI_Datatype datatype, int dest,
+                  int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Psend_init_c,
-                 (const void *, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Publish_name, (const char *, MPI_Info, const char *));
+                 (const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest,
+                  int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Publish_name,
+                 (const char *service_name, MPI_Info info, const char *port_name));
 FARSIDE_FUNCTION(int, Put,
-                 (const void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Win));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win));
 FARSIDE_FUNCTION(int, Put_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype,
-                  MPI_Win));
-FARSIDE_FUNCTION(int, Query_thread, (int *));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Win win));
+FARSIDE_FUNCTION(int, Query_thread, (int *provided));
 FARSIDE_FUNCTION(int, Raccumulate,
-                 (const void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Op,
-                  MPI_Win, MPI_Request *));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Raccumulate_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype,
-                  MPI_Op, MPI_Win, MPI_Request *));
-FARSIDE_FUNCTION(int, Recv, (void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Status *));
-FARSIDE_FUNCTION(int, Recv_c, (void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Status *));
-FARSIDE_FUNCTION(int, Recv_init, (void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request));
+FARSIDE_FUNCTION(int, Recv,
+                 (void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, Recv_c,
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                  MPI_Comm comm, MPI_Status *status));
+FARSIDE_FUNCTION(int, Recv_init,
+                 (void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Recv_init_c,
-                 (void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Reduce, (const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm));
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Reduce,
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, int, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_init,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, int, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Reduce_init_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, int, MPI_Comm, MPI_Info,
-                  MPI_Request *));
-FARSIDE_FUNCTION(int, Reduce_local, (const void *, void *, int, MPI_Datatype, MPI_Op));
-FARSIDE_FUNCTION(int, Reduce_local_c, (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Reduce_local,
+                 (const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op));
+FARSIDE_FUNCTION(int, Reduce_local_c,
+                 (const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op));
 FARSIDE_FUNCTION(int, Reduce_scatter,
-                 (const void *, void *, const int[], MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_scatter_block,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_scatter_block_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_scatter_block_init,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Reduce_scatter_block_init_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count recvcount, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Reduce_scatter_c,
-                 (const void *, void *, const MPI_Count[], MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[],
+                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Reduce_scatter_init,
-                 (const void *, void *, const int[], MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, const int recvcounts[], MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Reduce_scatter_init_c,
-                 (const void *, void *, const MPI_Count[], MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, const MPI_Count recvcounts[],
+                  MPI_Datatype datatype, MPI_Op op, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Register_datarep,
-                 (const char *, MPI_Datarep_conversion_function *,
-                  MPI_Datarep_conversion_function *, MPI_Datarep_extent_function *, void *));
+                 (const char *datarep, MPI_Datarep_conversion_function *read_conversion_fn,
+                  MPI_Datarep_conversion_function *write_conversion_fn,
+                  MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state));
 FARSIDE_FUNCTION(int, Register_datarep_c,
-                 (const char *, MPI_Datarep_conversion_function_c *,
-                  MPI_Datarep_conversion_function_c *, MPI_Datarep_extent_function *, void *));
-FARSIDE_FUNCTION(int, Remove_error_class, (int));
-FARSIDE_FUNCTION(int, Remove_error_code, (int));
-FARSIDE_FUNCTION(int, Remove_error_string, (int));
-FARSIDE_FUNCTION(int, Request_free, (MPI_Request *));
-FARSIDE_FUNCTION(MPI_Request, Request_fromint, (int));
-FARSIDE_FUNCTION(int, Request_get_status, (MPI_Request, int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Request_get_status_all, (int, const MPI_Request[], int *, MPI_Status *));
+                 (const char *datarep, MPI_Datarep_conversion_function_c *read_conversion_fn,
+                  MPI_Datarep_conversion_function_c *write_conversion_fn,
+                  MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state));
+FARSIDE_FUNCTION(int, Remove_error_class, (int errorclass));
+FARSIDE_FUNCTION(int, Remove_error_code, (int errorcode));
+FARSIDE_FUNCTION(int, Remove_error_string, (int errorcode));
+FARSIDE_FUNCTION(int, Request_free, (MPI_Request * request));
+FARSIDE_FUNCTION(MPI_Request, Request_fromint, (int request));
+FARSIDE_FUNCTION(int, Request_get_status, (MPI_Request request, int *flag, MPI_Status *status));
+FARSIDE_FUNCTION(int, Request_get_status_all,
+                 (int count, const MPI_Request array_of_requests[], int *flag,
+                  MPI_Status *array_of_statuses));
 FARSIDE_FUNCTION(int, Request_get_status_any,
-                 (int, const MPI_Request[], int *, int *, MPI_Status *));
+                 (int count, const MPI_Request array_of_requests[], int *index, int *flag,
+                  MPI_Status *status));
 FARSIDE_FUNCTION(int, Request_get_status_some,
-                 (int, const MPI_Request[], int *, int[], MPI_Status *));
-FARSIDE_FUNCTION(int, Request_toint, (MPI_Request));
+                 (int incount, const MPI_Request array_of_requests[], int *outcount,
+                  int array_of_indices[], MPI_Status *array_of_statuses));
+FARSIDE_FUNCTION(int, Request_toint, (MPI_Request request));
 FARSIDE_FUNCTION(int, Rget,
-                 (void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Win,
-                  MPI_Request *));
+                 (void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rget_accumulate,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Aint, int,
-                  MPI_Datatype, MPI_Op, MPI_Win, MPI_Request *));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  void *result_addr, int result_count, MPI_Datatype result_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rget_accumulate_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Aint, MPI_Count, MPI_Datatype, MPI_Op, MPI_Win, MPI_Request *));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rget_c,
-                 (void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype, MPI_Win,
-                  MPI_Request *));
+                 (void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rput,
-                 (const void *, int, MPI_Datatype, int, MPI_Aint, int, MPI_Datatype, MPI_Win,
-                  MPI_Request *));
+                 (const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, int target_count,
+                  MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rput_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, MPI_Aint, MPI_Count, MPI_Datatype,
-                  MPI_Win, MPI_Request *));
-FARSIDE_FUNCTION(int, Rsend, (const void *, int, MPI_Datatype, int, int, MPI_Comm));
-FARSIDE_FUNCTION(int, Rsend_c, (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm));
+                 (const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
+                  int target_rank, MPI_Aint target_disp, MPI_Count target_count,
+                  MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request));
+FARSIDE_FUNCTION(int, Rsend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Rsend_c,
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Rsend_init,
-                 (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Rsend_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Scan, (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm));
-FARSIDE_FUNCTION(int, Scan_c, (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Scan,
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Scan_c,
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Scan_init,
-                 (const void *, void *, int, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Scan_init_c,
-                 (const void *, void *, MPI_Count, MPI_Datatype, MPI_Op, MPI_Comm, MPI_Info,
-                  MPI_Request *));
+                 (const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
+                  MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Scatter,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Scatter_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Scatter_init,
-                 (const void *, int, MPI_Datatype, void *, int, MPI_Datatype, int, MPI_Comm,
-                  MPI_Info, MPI_Request *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info,
+                  MPI_Request *request));
 FARSIDE_FUNCTION(int, Scatter_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, void *, MPI_Count, MPI_Datatype, int,
-                  MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+                  MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Scatterv,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, int, MPI_Datatype,
-                  int, MPI_Comm));
+                 (const void *sendbuf, const int sendcounts[], const int displs[],
+                  MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Scatterv_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  MPI_Count, MPI_Datatype, int, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[],
+                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Scatterv_init,
-                 (const void *, const int[], const int[], MPI_Datatype, void *, int, MPI_Datatype,
-                  int, MPI_Comm, MPI_Info, MPI_Request *));
+                 (const void *sendbuf, const int sendcounts[], const int displs[],
+                  MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
 FARSIDE_FUNCTION(int, Scatterv_init_c,
-                 (const void *, const MPI_Count[], const MPI_Aint[], MPI_Datatype, void *,
-                  MPI_Count, MPI_Datatype, int, MPI_Comm, MPI_Info, MPI_Request *));
-FARSIDE_FUNCTION(int, Send, (const void *, int, MPI_Datatype, int, int, MPI_Comm));
-FARSIDE_FUNCTION(int, Send_c, (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm));
+                 (const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[],
+                  MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                  int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+FARSIDE_FUNCTION(int, Send,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Send_c,
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Send_init,
-                 (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Send_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Sendrecv,
-                 (const void *, int, MPI_Datatype, int, int, void *, int, MPI_Datatype, int, int,
-                  MPI_Comm, MPI_Status *));
+                 (const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                  void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag,
+                  MPI_Comm comm, MPI_Status *status));
 FARSIDE_FUNCTION(int, Sendrecv_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, void *, MPI_Count, MPI_Datatype,
-                  int, int, MPI_Comm, MPI_Status *));
+                 (const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest,
+                  int sendtag, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype,
+                  int source, int recvtag, MPI_Comm comm, MPI_Status *status));
 FARSIDE_FUNCTION(int, Sendrecv_replace,
-                 (void *, int, MPI_Datatype, int, int, int, int, MPI_Comm, MPI_Status *));
+                 (void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source,
+                  int recvtag, MPI_Comm comm, MPI_Status *status));
 FARSIDE_FUNCTION(int, Sendrecv_replace_c,
-                 (void *, MPI_Count, MPI_Datatype, int, int, int, int, MPI_Comm, MPI_Status *));
-FARSIDE_FUNCTION(int, Session_attach_buffer, (MPI_Session, void *, int));
-FARSIDE_FUNCTION(int, Session_attach_buffer_c, (MPI_Session, void *, MPI_Count));
-FARSIDE_FUNCTION(int, Session_call_errhandler, (MPI_Session, int));
+                 (void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag,
+                  int source, int recvtag, MPI_Comm comm, MPI_Status *status));
+FARSIDE_FUNCTION(int, Session_attach_buffer, (MPI_Session session, void *buffer, int size));
+FARSIDE_FUNCTION(int, Session_attach_buffer_c, (MPI_Session session, void *buffer, MPI_Count size));
+FARSIDE_FUNCTION(int, Session_call_errhandler, (MPI_Session session, int errorcode));
 FARSIDE_FUNCTION(int, Session_create_errhandler,
-                 (MPI_Session_errhandler_function *, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, Session_detach_buffer, (MPI_Session, void *, int *));
-FARSIDE_FUNCTION(int, Session_detach_buffer_c, (MPI_Session, void *, MPI_Count *));
-FARSIDE_FUNCTION(int, Session_finalize, (MPI_Session *));
-FARSIDE_FUNCTION(int, Session_flush_buffer, (MPI_Session));
-FARSIDE_FUNCTION(MPI_Session, Session_fromint, (int));
-FARSIDE_FUNCTION(int, Session_get_errhandler, (MPI_Session, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, Session_get_info, (MPI_Session, MPI_Info *));
-FARSIDE_FUNCTION(int, Session_get_nth_pset, (MPI_Session, MPI_Info, int, int *, char *));
-FARSIDE_FUNCTION(int, Session_get_num_psets, (MPI_Session, MPI_Info, int *));
-FARSIDE_FUNCTION(int, Session_get_pset_info, (MPI_Session, const char *, MPI_Info *));
-FARSIDE_FUNCTION(int, Session_iflush_buffer, (MPI_Session, MPI_Request *));
-FARSIDE_FUNCTION(int, Session_init, (MPI_Info, MPI_Errhandler, MPI_Session *));
-FARSIDE_FUNCTION(int, Session_set_errhandler, (MPI_Session, MPI_Errhandler));
-FARSIDE_FUNCTION(int, Session_toint, (MPI_Session));
-FARSIDE_FUNCTION(int, Ssend, (const void *, int, MPI_Datatype, int, int, MPI_Comm));
-FARSIDE_FUNCTION(int, Ssend_c, (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm));
+                 (MPI_Session_errhandler_function * session_errhandler_fn,
+                  MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, Session_detach_buffer, (MPI_Session session, void *buffer_addr, int *size));
+FARSIDE_FUNCTION(int, Session_detach_buffer_c,
+                 (MPI_Session session, void *buffer_addr, MPI_Count *size));
+FARSIDE_FUNCTION(int, Session_finalize, (MPI_Session * session));
+FARSIDE_FUNCTION(int, Session_flush_buffer, (MPI_Session session));
+FARSIDE_FUNCTION(MPI_Session, Session_fromint, (int session));
+FARSIDE_FUNCTION(int, Session_get_errhandler, (MPI_Session session, MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, Session_get_info, (MPI_Session session, MPI_Info *info_used));
+FARSIDE_FUNCTION(int, Session_get_nth_pset,
+                 (MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name));
+FARSIDE_FUNCTION(int, Session_get_num_psets,
+                 (MPI_Session session, MPI_Info info, int *npset_names));
+FARSIDE_FUNCTION(int, Session_get_pset_info,
+                 (MPI_Session session, const char *pset_name, MPI_Info *info));
+FARSIDE_FUNCTION(int, Session_iflush_buffer, (MPI_Session session, MPI_Request *request));
+FARSIDE_FUNCTION(int, Session_init,
+                 (MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session));
+FARSIDE_FUNCTION(int, Session_set_errhandler, (MPI_Session session, MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(int, Session_toint, (MPI_Session session));
+FARSIDE_FUNCTION(int, Ssend,
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
+FARSIDE_FUNCTION(int, Ssend_c,
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm));
 FARSIDE_FUNCTION(int, Ssend_init,
-                 (const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
+                 (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
 FARSIDE_FUNCTION(int, Ssend_init_c,
-                 (const void *, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Request *));
-FARSIDE_FUNCTION(int, Start, (MPI_Request *));
-FARSIDE_FUNCTION(int, Startall, (int, MPI_Request[]));
-FARSIDE_FUNCTION(int, Status_get_error, (const MPI_Status *, int *));
-FARSIDE_FUNCTION(int, Status_get_source, (const MPI_Status *, int *));
-FARSIDE_FUNCTION(int, Status_get_tag, (const MPI_Status *, int *));
-FARSIDE_FUNCTION(int, Status_set_cancelled, (MPI_Status *, int));
-FARSIDE_FUNCTION(int, Status_set_elements, (MPI_Status *, MPI_Datatype, int));
-FARSIDE_FUNCTION(int, Status_set_elements_c, (MPI_Status *, MPI_Datatype, MPI_Count));
-FARSIDE_FUNCTION(int, Status_set_elements_x, (MPI_Status *, MPI_Datatype, MPI_Count));
-FARSIDE_FUNCTION(int, Status_set_error, (MPI_Status *, int));
-FARSIDE_FUNCTION(int, Status_set_source, (MPI_Status *, int));
-FARSIDE_FUNCTION(int, Status_set_tag, (MPI_Status *, int));
-FARSIDE_FUNCTION(int, T_category_changed, (int *));
-FARSIDE_FUNCTION(int, T_category_get_categories, (int, int, int[]));
-FARSIDE_FUNCTION(int, T_category_get_cvars, (int, int, int[]));
-FARSIDE_FUNCTION(int, T_category_get_events, (int, int, int[]));
-FARSIDE_FUNCTION(int, T_category_get_index, (const char *, int *));
+                 (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                  MPI_Comm comm, MPI_Request *request));
+FARSIDE_FUNCTION(int, Start, (MPI_Request * request));
+FARSIDE_FUNCTION(int, Startall, (int count, MPI_Request array_of_requests[]));
+FARSIDE_FUNCTION(int, Status_get_error, (const MPI_Status *status, int *error));
+FARSIDE_FUNCTION(int, Status_get_source, (const MPI_Status *status, int *source));
+FARSIDE_FUNCTION(int, Status_get_tag, (const MPI_Status *status, int *tag));
+FARSIDE_FUNCTION(int, Status_set_cancelled, (MPI_Status * status, int flag));
+FARSIDE_FUNCTION(int, Status_set_elements, (MPI_Status * status, MPI_Datatype datatype, int count));
+FARSIDE_FUNCTION(int, Status_set_elements_c,
+                 (MPI_Status * status, MPI_Datatype datatype, MPI_Count count));
+FARSIDE_FUNCTION(int, Status_set_elements_x,
+                 (MPI_Status * status, MPI_Datatype datatype, MPI_Count count));
+FARSIDE_FUNCTION(int, Status_set_error, (MPI_Status * status, int error));
+FARSIDE_FUNCTION(int, Status_set_source, (MPI_Status * status, int source));
+FARSIDE_FUNCTION(int, Status_set_tag, (MPI_Status * status, int tag));
+FARSIDE_FUNCTION(int, T_category_changed, (int *update_number));
+FARSIDE_FUNCTION(int, T_category_get_categories, (int cat_index, int len, int indices[]));
+FARSIDE_FUNCTION(int, T_category_get_cvars, (int cat_index, int len, int indices[]));
+FARSIDE_FUNCTION(int, T_category_get_events, (int cat_index, int len, int indices[]));
+FARSIDE_FUNCTION(int, T_category_get_index, (const char *name, int *cat_index));
 FARSIDE_FUNCTION(int, T_category_get_info,
-                 (int, char *, int *, char *, int *, int *, int *, int *));
-FARSIDE_FUNCTION(int, T_category_get_num, (int *));
-FARSIDE_FUNCTION(int, T_category_get_num_events, (int, int *));
-FARSIDE_FUNCTION(int, T_category_get_pvars, (int, int, int[]));
-FARSIDE_FUNCTION(int, T_cvar_get_index, (const char *, int *));
+                 (int cat_index, char *name, int *name_len, char *desc, int *desc_len,
+                  int *num_cvars, int *num_pvars, int *num_categories));
+FARSIDE_FUNCTION(int, T_category_get_num, (int *num_cat));
+FARSIDE_FUNCTION(int, T_category_get_num_events, (int cat_index, int *num_events));
+FARSIDE_FUNCTION(int, T_category_get_pvars, (int cat_index, int len, int indices[]));
+FARSIDE_FUNCTION(int, T_cvar_get_index, (const char *name, int *cvar_index));
 FARSIDE_FUNCTION(int, T_cvar_get_info,
-                 (int, char *, int *, int *, MPI_Datatype *, MPI_T_enum *, char *, int *, int *,
-                  int *));
-FARSIDE_FUNCTION(int, T_cvar_get_num, (int *));
-FARSIDE_FUNCTION(int, T_cvar_handle_alloc, (int, void *, MPI_T_cvar_handle *, int *));
-FARSIDE_FUNCTION(int, T_cvar_handle_free, (MPI_T_cvar_handle *));
-FARSIDE_FUNCTION(int, T_cvar_read, (MPI_T_cvar_handle, void *));
-FARSIDE_FUNCTION(int, T_cvar_write, (MPI_T_cvar_handle, const void *));
-FARSIDE_FUNCTION(int, T_enum_get_info, (MPI_T_enum, int *, char *, int *));
-FARSIDE_FUNCTION(int, T_enum_get_item, (MPI_T_enum, int, int *, char *, int *));
+                 (int cvar_index, char *name, int *name_len, int *verbosity, MPI_Datatype *datatype,
+                  MPI_T_enum *enumtype, char *desc, int *desc_len, int *bind, int *scope));
+FARSIDE_FUNCTION(int, T_cvar_get_num, (int *num_cvar));
+FARSIDE_FUNCTION(int, T_cvar_handle_alloc,
+                 (int cvar_index, void *obj_handle, MPI_T_cvar_handle *handle, int *count));
+FARSIDE_FUNCTION(int, T_cvar_handle_free, (MPI_T_cvar_handle * handle));
+FARSIDE_FUNCTION(int, T_cvar_read, (MPI_T_cvar_handle handle, void *buf));
+FARSIDE_FUNCTION(int, T_cvar_write, (MPI_T_cvar_handle handle, const void *buf));
+FARSIDE_FUNCTION(int, T_enum_get_info, (MPI_T_enum enumtype, int *num, char *name, int *name_len));
+FARSIDE_FUNCTION(int, T_enum_get_item,
+                 (MPI_T_enum enumtype, int index, int *value, char *name, int *name_len));
 FARSIDE_FUNCTION(int, T_event_callback_get_info,
-                 (MPI_T_event_registration, MPI_T_cb_safety, MPI_Info *));
+                 (MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety,
+                  MPI_Info *info_used));
 FARSIDE_FUNCTION(int, T_event_callback_set_info,
-                 (MPI_T_event_registration, MPI_T_cb_safety, MPI_Info));
-FARSIDE_FUNCTION(int, T_event_copy, (MPI_T_event_instance, void *));
-FARSIDE_FUNCTION(int, T_event_get_index, (const char *, int *));
+                 (MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety,
+                  MPI_Info info));
+FARSIDE_FUNCTION(int, T_event_copy, (MPI_T_event_instance event_instance, void *buffer));
+FARSIDE_FUNCTION(int, T_event_get_index, (const char *name, int *event_index));
 FARSIDE_FUNCTION(int, T_event_get_info,
-                 (int, char *, int *, int *, MPI_Datatype[], MPI_Aint[], int *, MPI_T_enum *,
-                  MPI_Info *, char *, int *, int *));
-FARSIDE_FUNCTION(int, T_event_get_num, (int *));
-FARSIDE_FUNCTION(int, T_event_get_source, (MPI_T_event_instance, int *));
-FARSIDE_FUNCTION(int, T_event_get_timestamp, (MPI_T_event_instance, MPI_Count *));
-FARSIDE_FUNCTION(int, T_event_handle_alloc, (int, void *, MPI_Info, MPI_T_event_registration *));
+                 (int event_index, char *name, int *name_len, int *verbosity,
+                  MPI_Datatype array_of_datatypes[], MPI_Aint array_of_displacements[],
+                  int *num_elements, MPI_T_enum *enumtype, MPI_Info *info, char *desc,
+                  int *desc_len, int *bind));
+FARSIDE_FUNCTION(int, T_event_get_num, (int *num_events));
+FARSIDE_FUNCTION(int, T_event_get_source, (MPI_T_event_instance event_instance, int *source_index));
+FARSIDE_FUNCTION(int, T_event_get_timestamp,
+                 (MPI_T_event_instance event_instance, MPI_Count *event_timestamp));
+FARSIDE_FUNCTION(int, T_event_handle_alloc,
+                 (int event_index, void *obj_handle, MPI_Info info,
+                  MPI_T_event_registration *event_registration));
 FARSIDE_FUNCTION(int, T_event_handle_free,
-                 (MPI_T_event_registration, void *, MPI_T_event_free_cb_function));
-FARSIDE_FUNCTION(int, T_event_handle_get_info, (MPI_T_event_registration, MPI_Info *));
-FARSIDE_FUNCTION(int, T_event_handle_set_info, (MPI_T_event_registration, MPI_Info));
-FARSIDE_FUNCTION(int, T_event_read, (MPI_T_event_instance, int, void *));
+                 (MPI_T_event_registration event_registration, void *user_data,
+                  MPI_T_event_free_cb_function free_cb_function));
+FARSIDE_FUNCTION(int, T_event_handle_get_info,
+                 (MPI_T_event_registration event_registration, MPI_Info *info_used));
+FARSIDE_FUNCTION(int, T_event_handle_set_info,
+                 (MPI_T_event_registration event_registration, MPI_Info info));
+FARSIDE_FUNCTION(int, T_event_read,
+                 (MPI_T_event_instance event_instance, int element_index, void *buffer));
 FARSIDE_FUNCTION(int, T_event_register_callback,
-                 (MPI_T_event_registration, MPI_T_cb_safety, MPI_Info, void *,
-                  MPI_T_event_cb_function));
+                 (MPI_T_event_registration event_registration, MPI_T_cb_safety cb_safety,
+                  MPI_Info info, void *user_data, MPI_T_event_cb_function event_cb_function));
 FARSIDE_FUNCTION(int, T_event_set_dropped_handler,
-                 (MPI_T_event_registration, MPI_T_event_dropped_cb_function));
+                 (MPI_T_event_registration event_registration,
+                  MPI_T_event_dropped_cb_function dropped_cb_function));
 FARSIDE_FUNCTION(int, T_finalize, (void));
-FARSIDE_FUNCTION(int, T_init_thread, (int, int *));
-FARSIDE_FUNCTION(int, T_pvar_get_index, (const char *, int, int *));
+FARSIDE_FUNCTION(int, T_init_thread, (int required, int *provided));
+FARSIDE_FUNCTION(int, T_pvar_get_index, (const char *name, int var_class, int *pvar_index));
 FARSIDE_FUNCTION(int, T_pvar_get_info,
-                 (int, char *, int *, int *, int *, MPI_Datatype *, MPI_T_enum *, char *, int *,
-                  int *, int *, int *, int *));
-FARSIDE_FUNCTION(int, T_pvar_get_num, (int *));
+                 (int pvar_index, char *name, int *name_len, int *verbosity, int *var_class,
+                  MPI_Datatype *datatype, MPI_T_enum *enumtype, char *desc, int *desc_len,
+                  int *bind, int *readonly, int *continuous, int *atomic));
+FARSIDE_FUNCTION(int, T_pvar_get_num, (int *num_pvar));
 FARSIDE_FUNCTION(int, T_pvar_handle_alloc,
-                 (MPI_T_pvar_session, int, void *, MPI_T_pvar_handle *, int *));
-FARSIDE_FUNCTION(int, T_pvar_handle_free, (MPI_T_pvar_session, MPI_T_pvar_handle *));
-FARSIDE_FUNCTION(int, T_pvar_read, (MPI_T_pvar_session, MPI_T_pvar_handle, void *));
-FARSIDE_FUNCTION(int, T_pvar_readreset, (MPI_T_pvar_session, MPI_T_pvar_handle, void *));
-FARSIDE_FUNCTION(int, T_pvar_reset, (MPI_T_pvar_session, MPI_T_pvar_handle));
-FARSIDE_FUNCTION(int, T_pvar_session_create, (MPI_T_pvar_session *));
-FARSIDE_FUNCTION(int, T_pvar_session_free, (MPI_T_pvar_session *));
-FARSIDE_FUNCTION(int, T_pvar_start, (MPI_T_pvar_session, MPI_T_pvar_handle));
-FARSIDE_FUNCTION(int, T_pvar_stop, (MPI_T_pvar_session, MPI_T_pvar_handle));
-FARSIDE_FUNCTION(int, T_pvar_write, (MPI_T_pvar_session, MPI_T_pvar_handle, const void *));
+                 (MPI_T_pvar_session session, int pvar_index, void *obj_handle,
+                  MPI_T_pvar_handle *handle, int *count));
+FARSIDE_FUNCTION(int, T_pvar_handle_free, (MPI_T_pvar_session session, MPI_T_pvar_handle *handle));
+FARSIDE_FUNCTION(int, T_pvar_read,
+                 (MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf));
+FARSIDE_FUNCTION(int, T_pvar_readreset,
+                 (MPI_T_pvar_session session, MPI_T_pvar_handle handle, void *buf));
+FARSIDE_FUNCTION(int, T_pvar_reset, (MPI_T_pvar_session session, MPI_T_pvar_handle handle));
+FARSIDE_FUNCTION(int, T_pvar_session_create, (MPI_T_pvar_session * session));
+FARSIDE_FUNCTION(int, T_pvar_session_free, (MPI_T_pvar_session * session));
+FARSIDE_FUNCTION(int, T_pvar_start, (MPI_T_pvar_session session, MPI_T_pvar_handle handle));
+FARSIDE_FUNCTION(int, T_pvar_stop, (MPI_T_pvar_session session, MPI_T_pvar_handle handle));
+FARSIDE_FUNCTION(int, T_pvar_write,
+                 (MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void *buf));
 FARSIDE_FUNCTION(int, T_source_get_info,
-                 (int, char *, int *, char *, int *, MPI_T_source_order *, MPI_Count *, MPI_Count *,
-                  MPI_Info *));
-FARSIDE_FUNCTION(int, T_source_get_num, (int *));
-FARSIDE_FUNCTION(int, T_source_get_timestamp, (int, MPI_Count *));
-FARSIDE_FUNCTION(int, Test, (MPI_Request *, int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Test_cancelled, (const MPI_Status *, int *));
-FARSIDE_FUNCTION(int, Testall, (int, MPI_Request[], int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Testany, (int, MPI_Request[], int *, int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Testsome, (int, MPI_Request[], int *, int[], MPI_Status *));
-FARSIDE_FUNCTION(int, Topo_test, (MPI_Comm, int *));
-FARSIDE_FUNCTION(int, Type_commit, (MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_contiguous, (int, MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_contiguous_c, (MPI_Count, MPI_Datatype, MPI_Datatype *));
+                 (int source_index, char *name, int *name_len, char *desc, int *desc_len,
+                  MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks,
+                  MPI_Info *info));
+FARSIDE_FUNCTION(int, T_source_get_num, (int *num_sources));
+FARSIDE_FUNCTION(int, T_source_get_timestamp, (int source_index, MPI_Count *timestamp));
+FARSIDE_FUNCTION(int, Test, (MPI_Request * request, int *flag, MPI_Status *status));
+FARSIDE_FUNCTION(int, Test_cancelled, (const MPI_Status *status, int *flag));
+FARSIDE_FUNCTION(int, Testall,
+                 (int count, MPI_Request array_of_requests[], int *flag,
+                  MPI_Status *array_of_statuses));
+FARSIDE_FUNCTION(int, Testany,
+                 (int count, MPI_Request array_of_requests[], int *index, int *flag,
+                  MPI_Status *status));
+FARSIDE_FUNCTION(int, Testsome,
+                 (int incount, MPI_Request array_of_requests[], int *outcount,
+                  int array_of_indices[], MPI_Status *array_of_statuses));
+FARSIDE_FUNCTION(int, Topo_test, (MPI_Comm comm, int *status));
+FARSIDE_FUNCTION(int, Type_commit, (MPI_Datatype * datatype));
+FARSIDE_FUNCTION(int, Type_contiguous, (int count, MPI_Datatype oldtype, MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_contiguous_c,
+                 (MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_darray,
-                 (int, int, int, const int[], const int[], const int[], const int[], int,
-                  MPI_Datatype, MPI_Datatype *));
+                 (int size, int rank, int ndims, const int array_of_gsizes[],
+                  const int array_of_distribs[], const int array_of_dargs[],
+                  const int array_of_psizes[], int order, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_darray_c,
-                 (int, int, int, const MPI_Count[], const int[], const int[], const int[], int,
-                  MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_create_f90_complex, (int, int, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_create_f90_integer, (int, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_create_f90_real, (int, int, MPI_Datatype *));
+                 (int size, int rank, int ndims, const MPI_Count array_of_gsizes[],
+                  const int array_of_distribs[], const int array_of_dargs[],
+                  const int array_of_psizes[], int order, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_create_f90_complex, (int p, int r, MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_create_f90_integer, (int r, MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_create_f90_real, (int p, int r, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_hindexed,
-                 (int, const int[], const MPI_Aint[], MPI_Datatype, MPI_Datatype *));
+                 (int count, const int array_of_blocklengths[],
+                  const MPI_Aint array_of_displacements[], MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_hindexed_block,
-                 (int, int, const MPI_Aint[], MPI_Datatype, MPI_Datatype *));
+                 (int count, int blocklength, const MPI_Aint array_of_displacements[],
+                  MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_hindexed_block_c,
-                 (MPI_Count, MPI_Count, const MPI_Count[], MPI_Datatype, MPI_Datatype *));
+                 (MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[],
+                  MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_hindexed_c,
-                 (MPI_Count, const MPI_Count[], const MPI_Count[], MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_create_hvector, (int, int, MPI_Aint, MPI_Datatype, MPI_Datatype *));
+                 (MPI_Count count, const MPI_Count array_of_blocklengths[],
+                  const MPI_Count array_of_displacements[], MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_create_hvector,
+                 (int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_hvector_c,
-                 (MPI_Count, MPI_Count, MPI_Count, MPI_Datatype, MPI_Datatype *));
+                 (MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_indexed_block,
-                 (int, int, const int[], MPI_Datatype, MPI_Datatype *));
+                 (int count, int blocklength, const int array_of_displacements[],
+                  MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_indexed_block_c,
-                 (MPI_Count, MPI_Count, const MPI_Count[], MPI_Datatype, MPI_Datatype *));
+                 (MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[],
+                  MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_keyval,
-                 (MPI_Type_copy_attr_function *, MPI_Type_delete_attr_function *, int *, void *));
-FARSIDE_FUNCTION(int, Type_create_resized, (MPI_Datatype, MPI_Aint, MPI_Aint, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_create_resized_c, (MPI_Datatype, MPI_Count, MPI_Count, MPI_Datatype *));
+                 (MPI_Type_copy_attr_function * type_copy_attr_fn,
+                  MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
+                  void *extra_state));
+FARSIDE_FUNCTION(int, Type_create_resized,
+                 (MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_create_resized_c,
+                 (MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_struct,
-                 (int, const int[], const MPI_Aint[], const MPI_Datatype[], MPI_Datatype *));
+                 (int count, const int array_of_blocklengths[],
+                  const MPI_Aint array_of_displacements[], const MPI_Datatype array_of_types[],
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_struct_c,
-                 (MPI_Count, const MPI_Count[], const MPI_Count[], const MPI_Datatype[],
-                  MPI_Datatype *));
+                 (MPI_Count count, const MPI_Count array_of_blocklengths[],
+                  const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[],
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_subarray,
-                 (int, const int[], const int[], const int[], int, MPI_Datatype, MPI_Datatype *));
+                 (int ndims, const int array_of_sizes[], const int array_of_subsizes[],
+                  const int array_of_starts[], int order, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_create_subarray_c,
-                 (int, const MPI_Count[], const MPI_Count[], const MPI_Count[], int, MPI_Datatype,
-                  MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_delete_attr, (MPI_Datatype, int));
-FARSIDE_FUNCTION(int, Type_dup, (MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_free, (MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_free_keyval, (int *));
-FARSIDE_FUNCTION(MPI_Datatype, Type_fromint, (int));
-FARSIDE_FUNCTION(int, Type_get_attr, (MPI_Datatype, int, void *, int *));
+                 (int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[],
+                  const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_delete_attr, (MPI_Datatype datatype, int type_keyval));
+FARSIDE_FUNCTION(int, Type_dup, (MPI_Datatype oldtype, MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_free, (MPI_Datatype * datatype));
+FARSIDE_FUNCTION(int, Type_free_keyval, (int *type_keyval));
+FARSIDE_FUNCTION(MPI_Datatype, Type_fromint, (int datatype));
+FARSIDE_FUNCTION(int, Type_get_attr,
+                 (MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag));
 FARSIDE_FUNCTION(int, Type_get_contents,
-                 (MPI_Datatype, int, int, int, int[], MPI_Aint[], MPI_Datatype[]));
+                 (MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes,
+                  int array_of_integers[], MPI_Aint array_of_addresses[],
+                  MPI_Datatype array_of_datatypes[]));
 FARSIDE_FUNCTION(int, Type_get_contents_c,
-                 (MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int[], MPI_Aint[],
-                  MPI_Count[], MPI_Datatype[]));
-FARSIDE_FUNCTION(int, Type_get_envelope, (MPI_Datatype, int *, int *, int *, int *));
+                 (MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses,
+                  MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[],
+                  MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[],
+                  MPI_Datatype array_of_datatypes[]));
+FARSIDE_FUNCTION(int, Type_get_envelope,
+                 (MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes,
+                  int *combiner));
 FARSIDE_FUNCTION(int, Type_get_envelope_c,
-                 (MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *, int *));
-FARSIDE_FUNCTION(int, Type_get_extent, (MPI_Datatype, MPI_Aint *, MPI_Aint *));
-FARSIDE_FUNCTION(int, Type_get_extent_c, (MPI_Datatype, MPI_Count *, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_get_extent_x, (MPI_Datatype, MPI_Count *, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_get_name, (MPI_Datatype, char *, int *));
-FARSIDE_FUNCTION(int, Type_get_true_extent, (MPI_Datatype, MPI_Aint *, MPI_Aint *));
-FARSIDE_FUNCTION(int, Type_get_true_extent_c, (MPI_Datatype, MPI_Count *, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_get_true_extent_x, (MPI_Datatype, MPI_Count *, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_get_value_index, (MPI_Datatype, MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_indexed, (int, const int[], const int[], MPI_Datatype, MPI_Datatype *));
+                 (MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses,
+                  MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner));
+FARSIDE_FUNCTION(int, Type_get_extent, (MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent));
+FARSIDE_FUNCTION(int, Type_get_extent_c, (MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent));
+FARSIDE_FUNCTION(int, Type_get_extent_x, (MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent));
+FARSIDE_FUNCTION(int, Type_get_name, (MPI_Datatype datatype, char *type_name, int *resultlen));
+FARSIDE_FUNCTION(int, Type_get_true_extent,
+                 (MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent));
+FARSIDE_FUNCTION(int, Type_get_true_extent_c,
+                 (MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent));
+FARSIDE_FUNCTION(int, Type_get_true_extent_x,
+                 (MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent));
+FARSIDE_FUNCTION(int, Type_get_value_index,
+                 (MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type));
+FARSIDE_FUNCTION(int, Type_indexed,
+                 (int count, const int array_of_blocklengths[], const int array_of_displacements[],
+                  MPI_Datatype oldtype, MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_indexed_c,
-                 (MPI_Count, const MPI_Count[], const MPI_Count[], MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_match_size, (int, int, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Type_set_attr, (MPI_Datatype, int, void *));
-FARSIDE_FUNCTION(int, Type_set_name, (MPI_Datatype, const char *));
-FARSIDE_FUNCTION(int, Type_size, (MPI_Datatype, int *));
-FARSIDE_FUNCTION(int, Type_size_c, (MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_size_x, (MPI_Datatype, MPI_Count *));
-FARSIDE_FUNCTION(int, Type_toint, (MPI_Datatype));
-FARSIDE_FUNCTION(int, Type_vector, (int, int, int, MPI_Datatype, MPI_Datatype *));
+                 (MPI_Count count, const MPI_Count array_of_blocklengths[],
+                  const MPI_Count array_of_displacements[], MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Type_match_size, (int typeclass, int size, MPI_Datatype *datatype));
+FARSIDE_FUNCTION(int, Type_set_attr, (MPI_Datatype datatype, int type_keyval, void *attribute_val));
+FARSIDE_FUNCTION(int, Type_set_name, (MPI_Datatype datatype, const char *type_name));
+FARSIDE_FUNCTION(int, Type_size, (MPI_Datatype datatype, int *size));
+FARSIDE_FUNCTION(int, Type_size_c, (MPI_Datatype datatype, MPI_Count *size));
+FARSIDE_FUNCTION(int, Type_size_x, (MPI_Datatype datatype, MPI_Count *size));
+FARSIDE_FUNCTION(int, Type_toint, (MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, Type_vector,
+                 (int count, int blocklength, int stride, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
 FARSIDE_FUNCTION(int, Type_vector_c,
-                 (MPI_Count, MPI_Count, MPI_Count, MPI_Datatype, MPI_Datatype *));
-FARSIDE_FUNCTION(int, Unpack, (const void *, int, int *, void *, int, MPI_Datatype, MPI_Comm));
+                 (MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype,
+                  MPI_Datatype *newtype));
+FARSIDE_FUNCTION(int, Unpack,
+                 (const void *inbuf, int insize, int *position, void *outbuf, int outcount,
+                  MPI_Datatype datatype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Unpack_c,
-                 (const void *, MPI_Count, MPI_Count *, void *, MPI_Count, MPI_Datatype, MPI_Comm));
+                 (const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf,
+                  MPI_Count outcount, MPI_Datatype datatype, MPI_Comm comm));
 FARSIDE_FUNCTION(int, Unpack_external,
-                 (const char[], const void *, MPI_Aint, MPI_Aint *, void *, int, MPI_Datatype));
+                 (const char datarep[], const void *inbuf, MPI_Aint insize, MPI_Aint *position,
+                  void *outbuf, int outcount, MPI_Datatype datatype));
 FARSIDE_FUNCTION(int, Unpack_external_c,
-                 (const char[], const void *, MPI_Count, MPI_Count *, void *, MPI_Count,
-                  MPI_Datatype));
-FARSIDE_FUNCTION(int, Unpublish_name, (const char *, MPI_Info, const char *));
-FARSIDE_FUNCTION(int, Wait, (MPI_Request *, MPI_Status *));
-FARSIDE_FUNCTION(int, Waitall, (int, MPI_Request[], MPI_Status *));
-FARSIDE_FUNCTION(int, Waitany, (int, MPI_Request[], int *, MPI_Status *));
-FARSIDE_FUNCTION(int, Waitsome, (int, MPI_Request[], int *, int[], MPI_Status *));
-FARSIDE_FUNCTION(int, Win_allocate, (MPI_Aint, int, MPI_Info, MPI_Comm, void *, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_allocate_c, (MPI_Aint, MPI_Aint, MPI_Info, MPI_Comm, void *, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_allocate_shared, (MPI_Aint, int, MPI_Info, MPI_Comm, void *, MPI_Win *));
+                 (const char datarep[], const void *inbuf, MPI_Count insize, MPI_Count *position,
+                  void *outbuf, MPI_Count outcount, MPI_Datatype datatype));
+FARSIDE_FUNCTION(int, Unpublish_name,
+                 (const char *service_name, MPI_Info info, const char *port_name));
+FARSIDE_FUNCTION(int, Wait, (MPI_Request * request, MPI_Status *status));
+FARSIDE_FUNCTION(int, Waitall,
+                 (int count, MPI_Request array_of_requests[], MPI_Status *array_of_statuses));
+FARSIDE_FUNCTION(int, Waitany,
+                 (int count, MPI_Request array_of_requests[], int *index, MPI_Status *status));
+FARSIDE_FUNCTION(int, Waitsome,
+                 (int incount, MPI_Request array_of_requests[], int *outcount,
+                  int array_of_indices[], MPI_Status *array_of_statuses));
+FARSIDE_FUNCTION(int, Win_allocate,
+                 (MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                  MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_allocate_c,
+                 (MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                  MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_allocate_shared,
+                 (MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                  MPI_Win *win));
 FARSIDE_FUNCTION(int, Win_allocate_shared_c,
-                 (MPI_Aint, MPI_Aint, MPI_Info, MPI_Comm, void *, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_attach, (MPI_Win, void *, MPI_Aint));
-FARSIDE_FUNCTION(int, Win_call_errhandler, (MPI_Win, int));
-FARSIDE_FUNCTION(int, Win_complete, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_create, (void *, MPI_Aint, int, MPI_Info, MPI_Comm, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_create_c, (void *, MPI_Aint, MPI_Aint, MPI_Info, MPI_Comm, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_create_dynamic, (MPI_Info, MPI_Comm, MPI_Win *));
-FARSIDE_FUNCTION(int, Win_create_errhandler, (MPI_Win_errhandler_function *, MPI_Errhandler *));
+                 (MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+                  MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_attach, (MPI_Win win, void *base, MPI_Aint size));
+FARSIDE_FUNCTION(int, Win_call_errhandler, (MPI_Win win, int errorcode));
+FARSIDE_FUNCTION(int, Win_complete, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_create,
+                 (void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
+                  MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_create_c,
+                 (void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm,
+                  MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win));
+FARSIDE_FUNCTION(int, Win_create_errhandler,
+                 (MPI_Win_errhandler_function * win_errhandler_fn, MPI_Errhandler *errhandler));
 FARSIDE_FUNCTION(int, Win_create_keyval,
-                 (MPI_Win_copy_attr_function *, MPI_Win_delete_attr_function *, int *, void *));
-FARSIDE_FUNCTION(int, Win_delete_attr, (MPI_Win, int));
-FARSIDE_FUNCTION(int, Win_detach, (MPI_Win, const void *));
-FARSIDE_FUNCTION(int, Win_fence, (int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_flush, (int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_flush_all, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_flush_local, (int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_flush_local_all, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_free, (MPI_Win *));
-FARSIDE_FUNCTION(int, Win_free_keyval, (int *));
-FARSIDE_FUNCTION(MPI_Win, Win_fromint, (int));
-FARSIDE_FUNCTION(int, Win_get_attr, (MPI_Win, int, void *, int *));
-FARSIDE_FUNCTION(int, Win_get_errhandler, (MPI_Win, MPI_Errhandler *));
-FARSIDE_FUNCTION(int, Win_get_group, (MPI_Win, MPI_Group *));
-FARSIDE_FUNCTION(int, Win_get_info, (MPI_Win, MPI_Info *));
-FARSIDE_FUNCTION(int, Win_get_name, (MPI_Win, char *, int *));
-FARSIDE_FUNCTION(int, Win_lock, (int, int, int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_lock_all, (int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_post, (MPI_Group, int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_set_attr, (MPI_Win, int, void *));
-FARSIDE_FUNCTION(int, Win_set_errhandler, (MPI_Win, MPI_Errhandler));
-FARSIDE_FUNCTION(int, Win_set_info, (MPI_Win, MPI_Info));
-FARSIDE_FUNCTION(int, Win_set_name, (MPI_Win, const char *));
-FARSIDE_FUNCTION(int, Win_shared_query, (MPI_Win, int, MPI_Aint *, int *, void *));
-FARSIDE_FUNCTION(int, Win_shared_query_c, (MPI_Win, int, MPI_Aint *, MPI_Aint *, void *));
-FARSIDE_FUNCTION(int, Win_start, (MPI_Group, int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_sync, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_test, (MPI_Win, int *));
-FARSIDE_FUNCTION(int, Win_toint, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_unlock, (int, MPI_Win));
-FARSIDE_FUNCTION(int, Win_unlock_all, (MPI_Win));
-FARSIDE_FUNCTION(int, Win_wait, (MPI_Win));
+                 (MPI_Win_copy_attr_function * win_copy_attr_fn,
+                  MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval,
+                  void *extra_state));
+FARSIDE_FUNCTION(int, Win_delete_attr, (MPI_Win win, int win_keyval));
+FARSIDE_FUNCTION(int, Win_detach, (MPI_Win win, const void *base));
+FARSIDE_FUNCTION(int, Win_fence, (int assert, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_flush, (int rank, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_flush_all, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_flush_local, (int rank, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_flush_local_all, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_free, (MPI_Win * win));
+FARSIDE_FUNCTION(int, Win_free_keyval, (int *win_keyval));
+FARSIDE_FUNCTION(MPI_Win, Win_fromint, (int win));
+FARSIDE_FUNCTION(int, Win_get_attr, (MPI_Win win, int win_keyval, void *attribute_val, int *flag));
+FARSIDE_FUNCTION(int, Win_get_errhandler, (MPI_Win win, MPI_Errhandler *errhandler));
+FARSIDE_FUNCTION(int, Win_get_group, (MPI_Win win, MPI_Group *group));
+FARSIDE_FUNCTION(int, Win_get_info, (MPI_Win win, MPI_Info *info_used));
+FARSIDE_FUNCTION(int, Win_get_name, (MPI_Win win, char *win_name, int *resultlen));
+FARSIDE_FUNCTION(int, Win_lock, (int lock_type, int rank, int assert, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_lock_all, (int assert, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_post, (MPI_Group group, int assert, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_set_attr, (MPI_Win win, int win_keyval, void *attribute_val));
+FARSIDE_FUNCTION(int, Win_set_errhandler, (MPI_Win win, MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(int, Win_set_info, (MPI_Win win, MPI_Info info));
+FARSIDE_FUNCTION(int, Win_set_name, (MPI_Win win, const char *win_name));
+FARSIDE_FUNCTION(int, Win_shared_query,
+                 (MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr));
+FARSIDE_FUNCTION(int, Win_shared_query_c,
+                 (MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr));
+FARSIDE_FUNCTION(int, Win_start, (MPI_Group group, int assert, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_sync, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_test, (MPI_Win win, int *flag));
+FARSIDE_FUNCTION(int, Win_toint, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_unlock, (int rank, MPI_Win win));
+FARSIDE_FUNCTION(int, Win_unlock_all, (MPI_Win win));
+FARSIDE_FUNCTION(int, Win_wait, (MPI_Win win));
 FARSIDE_FUNCTION(double, Wtick, (void));
 FARSIDE_FUNCTION(double, Wtime, (void));
 
+/* ---- What the standard ABI leaves out. A program that uses it runs only on Farside. */
+
+/* Conversions, for C libraries that have Fortran callers */
+FARSIDE_FUNCTION(MPI_Fint, Comm_c2f, (MPI_Comm comm));
+FARSIDE_FUNCTION(MPI_Comm, Comm_f2c, (MPI_Fint comm));
+FARSIDE_FUNCTION(MPI_Fint, Errhandler_c2f, (MPI_Errhandler errhandler));
+FARSIDE_FUNCTION(MPI_Errhandler, Errhandler_f2c, (MPI_Fint errhandler));
+FARSIDE_FUNCTION(MPI_Fint, File_c2f, (MPI_File file));
+FARSIDE_FUNCTION(MPI_File, File_f2c, (MPI_Fint file));
+FARSIDE_FUNCTION(MPI_Fint, Group_c2f, (MPI_Group group));
+FARSIDE_FUNCTION(MPI_Group, Group_f2c, (MPI_Fint group));
+FARSIDE_FUNCTION(MPI_Fint, Info_c2f, (MPI_Info info));
+FARSIDE_FUNCTION(MPI_Info, Info_f2c, (MPI_Fint info));
+FARSIDE_FUNCTION(MPI_Fint, Message_c2f, (MPI_Message message));
+FARSIDE_FUNCTION(MPI_Message, Message_f2c, (MPI_Fint message));
+FARSIDE_FUNCTION(MPI_Fint, Op_c2f, (MPI_Op op));
+FARSIDE_FUNCTION(MPI_Op, Op_f2c, (MPI_Fint op));
+FARSIDE_FUNCTION(MPI_Fint, Request_c2f, (MPI_Request request));
+FARSIDE_FUNCTION(MPI_Request, Request_f2c, (MPI_Fint request));
+FARSIDE_FUNCTION(MPI_Fint, Session_c2f, (MPI_Session session));
+FARSIDE_FUNCTION(MPI_Session, Session_f2c, (MPI_Fint session));
+FARSIDE_FUNCTION(MPI_Fint, Type_c2f, (MPI_Datatype datatype));
+FARSIDE_FUNCTION(MPI_Datatype, Type_f2c, (MPI_Fint datatype));
+FARSIDE_FUNCTION(MPI_Fint, Win_c2f, (MPI_Win win));
+FARSIDE_FUNCTION(MPI_Win, Win_f2c, (MPI_Fint win));
+FARSIDE_FUNCTION(int, Status_c2f, (const MPI_Status *c_status, MPI_Fint *f_status));
+FARSIDE_FUNCTION(int, Status_c2f08, (const MPI_Status *c_status, MPI_F08_status *f08_status));
+FARSIDE_FUNCTION(int, Status_f082c, (const MPI_F08_status *f08_status, MPI_Status *c_status));
+FARSIDE_FUNCTION(int, Status_f082f, (const MPI_F08_status *f08_status, MPI_Fint *f_status));
+FARSIDE_FUNCTION(int, Status_f2c, (const MPI_Fint *f_status, MPI_Status *c_status));
+FARSIDE_FUNCTION(int, Status_f2f08, (const MPI_Fint *f_status, MPI_F08_status *f08_status));
+
 #undef FARSIDE_FUNCTION
 
-/* The ABI leaves out the Fortran conversions, which C libraries with Fortran callers still use. */
+/* What Fortran passes for its constants of these names. They are null in a program without it. */
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+extern MPI_F08_status *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
+
+/* The handles' conversions have equivalents in the ABI, and a program is portable with those. */
 #define MPI_Comm_c2f MPI_Comm_toint
 #define MPI_Comm_f2c MPI_Comm_fromint
 #define MPI_Errhandler_c2f MPI_Errhandler_toint
@@ -1557,10 +2038,48 @@ FARSIDE_FUNCTION(double, Wtime, (void));
 #define MPI_Type_f2c MPI_Type_fromint
 #define MPI_Win_c2f MPI_Win_toint
 #define MPI_Win_f2c MPI_Win_fromint
-#define MPI_F_STATUS_IGNORE ((MPI_Fint *)0)
-#define MPI_F_STATUSES_IGNORE ((MPI_Fint *)0)
-#define MPI_Status_c2f(status, fortran) (*(MPI_Status *)(fortran) = *(status), MPI_SUCCESS)
-#define MPI_Status_f2c(fortran, status) (*(status) = *(const MPI_Status *)(fortran), MPI_SUCCESS)
+
+/* The names that MPI 3.0 removed. Their use gives a warning, unless this macro is defined. */
+#if defined(__GNUC__) && !defined(FARSIDE_NO_DEPRECATION_WARNINGS)
+#define FARSIDE_REPLACED_BY(name) __attribute__((__deprecated__("removed in MPI 3.0; use " #name)))
+#else
+#define FARSIDE_REPLACED_BY(name)
+#endif
+#define FARSIDE_REMOVED(name, replacement, parameters)                                             \
+    int MPI_##name parameters FARSIDE_REPLACED_BY(MPI_##replacement);                              \
+    int PMPI_##name parameters FARSIDE_REPLACED_BY(PMPI_##replacement)
+
+typedef MPI_Comm_errhandler_function
+    MPI_Handler_function FARSIDE_REPLACED_BY(MPI_Comm_errhandler_function);
+typedef MPI_Datatype FARSIDE_MPI_LB_or_MPI_UB FARSIDE_REPLACED_BY(MPI_Type_create_resized);
+#define MPI_LB ((FARSIDE_MPI_LB_or_MPI_UB)516)
+#define MPI_UB ((FARSIDE_MPI_LB_or_MPI_UB)517)
+
+/* No datatype has these combiners, but old code lists them among the others. */
+#define MPI_COMBINER_HVECTOR_INTEGER 125
+#define MPI_COMBINER_HINDEXED_INTEGER 126
+#define MPI_COMBINER_STRUCT_INTEGER 127
+
+FARSIDE_REMOVED(Address, Get_address, (void *location, MPI_Aint *address));
+FARSIDE_REMOVED(Errhandler_create, Comm_create_errhandler,
+                (MPI_Comm_errhandler_function * handler_fn, MPI_Errhandler *errhandler));
+FARSIDE_REMOVED(Errhandler_get, Comm_get_errhandler, (MPI_Comm comm, MPI_Errhandler *errhandler));
+FARSIDE_REMOVED(Errhandler_set, Comm_set_errhandler, (MPI_Comm comm, MPI_Errhandler errhandler));
+FARSIDE_REMOVED(Type_extent, Type_get_extent, (MPI_Datatype datatype, MPI_Aint *extent));
+FARSIDE_REMOVED(Type_hindexed, Type_create_hindexed,
+                (int count, int array_of_blocklengths[], MPI_Aint array_of_displacements[],
+                 MPI_Datatype oldtype, MPI_Datatype *newtype));
+FARSIDE_REMOVED(Type_hvector, Type_create_hvector,
+                (int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
+                 MPI_Datatype *newtype));
+FARSIDE_REMOVED(Type_lb, Type_get_extent, (MPI_Datatype datatype, MPI_Aint *displacement));
+FARSIDE_REMOVED(Type_struct, Type_create_struct,
+                (int count, int array_of_blocklengths[], MPI_Aint array_of_displacements[],
+                 MPI_Datatype array_of_types[], MPI_Datatype *newtype));
+FARSIDE_REMOVED(Type_ub, Type_get_extent, (MPI_Datatype datatype, MPI_Aint *displacement));
+
+#undef FARSIDE_REMOVED
+#undef FARSIDE_REPLACED_BY
 
 #ifdef __cplusplus
 }

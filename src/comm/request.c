@@ -3,6 +3,9 @@
 #include "core/error.h"
 #include "core/wait.h"
 
+#include <mpi-ext.h>
+#include <stdlib.h>
+
 static void keep(FS_UNUSED fs_request *request) {}
 
 fs_request *fs_request_finished(void) {
@@ -11,7 +14,28 @@ fs_request *fs_request_finished(void) {
     return &finished;
 }
 
+static void tell_observer(const fs_request *request, int event) {
+    if (FS_UNLIKELY(request->observer)) request->observer->tell(request->observer->state, event);
+}
+
+// The shared request will never be destroyed, and its operation is over.
+int fs_request_observe(fs_request *request, fs_request_observer observer) {
+    if (request->observer) return fs_error(MPI_ERR_REQUEST, "the request has an observer already");
+    if (request == fs_request_finished()) {
+        observer.tell(observer.state, MPIX_REQUEST_COMPLETED);
+        observer.tell(observer.state, MPIX_REQUEST_DESTROYED);
+    } else {
+        request->observer = fs_allocate(sizeof observer);
+        *request->observer = observer;
+    }
+    return MPI_SUCCESS;
+}
+
 static int destroy(fs_request *request) {
+    if (FS_UNLIKELY(request->observer)) {
+        tell_observer(request, MPIX_REQUEST_DESTROYED);
+        free(request->observer);
+    }
     int status = request->kind->retire ? request->kind->retire(request) : MPI_SUCCESS;
     request->kind->destroy(request);
     return status;
@@ -31,6 +55,7 @@ int fs_request_start(fs_request *request) {
     if (!request->persistent) return fs_error(MPI_ERR_REQUEST, "the request is not persistent");
     if (request->state != FS_REQUEST_INACTIVE)
         return fs_error(MPI_ERR_REQUEST, "the request has been started, and not yet completed");
+    tell_observer(request, MPIX_REQUEST_STARTING);
     request->state = FS_REQUEST_ACTIVE;
     int status = request->kind->start(request);
     if (status != MPI_SUCCESS) request->state = FS_REQUEST_INACTIVE;
@@ -41,8 +66,9 @@ int fs_request_report(fs_request *request, MPI_Status *status) {
     MPI_Status ignored = {0};
     if (!status) status = &ignored;
     fs_status_set_empty(status);
-    if (request->state == FS_REQUEST_INACTIVE || !request->kind->report) return MPI_SUCCESS;
-    return request->kind->report(request, status);
+    if (request->state == FS_REQUEST_INACTIVE) return MPI_SUCCESS;
+    tell_observer(request, MPIX_REQUEST_COMPLETED);
+    return request->kind->report ? request->kind->report(request, status) : MPI_SUCCESS;
 }
 
 int fs_request_free(fs_request *request) {

@@ -28,12 +28,19 @@ typedef enum {
     FS_REQUEST_INACTIVE, // persistent, and not started
 } fs_request_state;
 
+// See MPIX_Request_set_observer.
+typedef struct {
+    void (*tell)(void *state, int event);
+    void *state;
+} fs_request_observer;
+
 struct fs_request {
     const fs_request_kind *kind;
     fs_request_state state;
     bool persistent;
-    bool abandoned;    // freed while active
-    const void *owner; // the API layer's: whose error handler hears of a failure
+    bool abandoned;                // freed while active
+    const void *owner;             // the API layer's: whose error handler hears of a failure
+    fs_request_observer *observer; // from malloc; usually NULL
 };
 
 static inline void fs_request_init(fs_request *request, const fs_request_kind *kind) {
@@ -57,6 +64,9 @@ static inline bool fs_request_is_active(fs_request *request) {
         request->state = FS_REQUEST_FINISHED;
     return request->state == FS_REQUEST_ACTIVE;
 }
+
+// A request has at most one observer.
+int fs_request_observe(fs_request *request, fs_request_observer observer);
 
 void fs_request_wait(fs_request *request);
 int fs_request_start(fs_request *request);

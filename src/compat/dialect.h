@@ -61,11 +61,19 @@ typedef struct {
 
 typedef fs_dictionary_entry fs_dictionary[FS_FAMILIES][FS_DICTIONARY_SLOTS];
 
+// The variables that stand for the constants of these names in the module mpi_f08.
+typedef struct {
+    const void *bottom, *in_place, *unweighted, *weights_empty, *status_ignore, *statuses_ignore;
+    void *buffer_automatic;
+} fs_f08_sentinels;
+
 extern FS_INTERNAL const struct fs_dialect {
     fs_dictionary inward, outward;
     int last_error_code;
     bool is_standard;           // otherwise a status is MPICH's, and the ABI has no version
     const char *library_folder; // relative to this layer's own file; NULL lets the loader search
+    void *in_place, *buffer_automatic, *status_ignore; // in C
+    fs_f08_sentinels f08;
 } fs_dialect;
 
 #endif

@@ -10,7 +10,7 @@
 
 #define SONAME "libmpi_abi.so.1"
 
-struct fs_library fs_library;
+struct fs_library fs_library, fs_profiled_library;
 
 // The library keeps its own to itself. The launcher ends the job when this rank exits.
 void fs_fatal(const char *format, ...) {
@@ -36,16 +36,21 @@ static void *open_library(void) {
     return dlopen(path, RTLD_NOW);
 }
 
-__attribute__((constructor)) static void find_functions(void) {
-#define NAME(function) "PMPI_" #function "\0"
-#define EXTENSION_NAME(function) "PMPIX_" #function "\0"
-    static const char names[] = FS_LIBRARY_FUNCTIONS(NAME) FS_LIBRARY_EXTENSIONS(EXTENSION_NAME);
-    void *library = open_library();
-    if (!library) fs_fatal("cannot load the library: %s", dlerror());
-    char *member = (char *)&fs_library;
+// `skipped` is 1 to leave out each name's P.
+static void fill(struct fs_library *table, void *scope, size_t skipped) {
+#define NAME(prefix, function) "P" #prefix "_" #function "\0"
+    static const char names[] = FS_LIBRARY_FUNCTIONS(NAME);
+    char *member = (char *)table;
     for (const char *name = names; *name; name += strlen(name) + 1) {
-        void *function = dlsym(library, name);
+        void *function = dlsym(scope, name + skipped);
         if (!function) fs_fatal("%s", dlerror());
         member = mempcpy(member, &function, sizeof function);
     }
+}
+
+__attribute__((constructor)) static void find_functions(void) {
+    void *library = open_library();
+    if (!library) fs_fatal("cannot load the library: %s", dlerror());
+    fill(&fs_library, library, 0);
+    if (fs_dialect.is_standard) fill(&fs_profiled_library, RTLD_DEFAULT, 1);
 }

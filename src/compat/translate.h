@@ -61,8 +61,7 @@ static inline MPI_Offset fs_inward_offset(fs_family family, MPI_Offset offset) {
     return offset == (int)offset ? fs_inward(family, (int)offset) : offset;
 }
 
-// MPICH's MPI_IN_PLACE and MPI_BUFFER_AUTOMATIC are the library's, negated. Fortran passes the
-// library's own.
+// MPICH's MPI_IN_PLACE and MPI_BUFFER_AUTOMATIC are the library's, negated.
 static inline void *fs_inward_buffer(const void *buffer) {
     uintptr_t negated = -(uintptr_t)buffer;
     return negated <= (uintptr_t)MPI_BUFFER_AUTOMATIC ? (void *)negated : (void *)buffer;

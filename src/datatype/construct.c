@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     wide size, elements, external_size;
     range data;
-    range natural; // the bounds of the parts that were not resized
-    range given;   // those of the resized parts, which overrule the others
+    range natural;              // the bounds of all parts
+    range given_lbs, given_ubs; // the bounds that parts were given, which overrule the others
 } totals;
 
 // Programs make types inside their loops, so a simple one is a single allocation.
@@ -49,9 +49,10 @@ static void add_copies(fs_datatype *type, totals *sum, const fs_datatype *child,
     if (child->depth >= type->depth) type->depth = (uint16_t)(child->depth + 1);
     if (copies == 0) return;
     wide lb = origins.low + child->lb, ub = origins.high + child->lb + child->extent;
-    if (child->resized) widen(&sum->given, lb, ub);
+    if (child->has_given_lb) widen(&sum->given_lbs, lb, lb);
+    if (child->has_given_ub) widen(&sum->given_ubs, ub, ub);
+    if (child->size || child->has_given_lb || child->has_given_ub) widen(&sum->natural, lb, ub);
     if (child->size == 0) return;
-    if (!child->resized) widen(&sum->natural, lb, ub);
     widen(&sum->data, origins.low + child->true_lb,
           origins.high + child->true_lb + child->true_extent);
 
@@ -104,12 +105,19 @@ static void set_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
     type->dense = type->size == 0 || (type->is_block && extent == (ptrdiff_t)type->size);
 }
 
+static void give_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
+    type->has_given_lb = type->has_given_ub = true;
+    set_bounds(type, lb, extent);
+}
+
 static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded) {
     totals sum = {0};
     for (const fs_part *next = parts; next < parts + count && fits(sum.size);)
         next = add_parts(type, &sum, parts, next, parts + count);
-    range bounds = sum.given.any ? sum.given : sum.natural;
-    if (padded && !sum.given.any) bounds.high += (bounds.low - bounds.high) & (type->alignment - 1);
+    range bounds = {sum.given_lbs.any ? sum.given_lbs.low : sum.natural.low,
+                    sum.given_ubs.any ? sum.given_ubs.high : sum.natural.high};
+    if (padded && !sum.given_ubs.any)
+        bounds.high += (bounds.low - bounds.high) & (type->alignment - 1);
 
     if (!fits(sum.size) || !range_fits(&sum.data) || !range_fits(&bounds))
         return fs_datatype_too_large();
@@ -122,7 +130,8 @@ static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded)
     type->external_size = (size_t)sum.external_size;
     type->true_lb = (ptrdiff_t)sum.data.low;
     type->true_extent = (ptrdiff_t)(sum.data.high - sum.data.low);
-    type->resized = sum.given.any;
+    type->has_given_lb = sum.given_lbs.any;
+    type->has_given_ub = sum.given_ubs.any;
     fs_datatype_flatten(type, &FS_CONTAINER(type, derived, type)->layout);
     set_bounds(type, (ptrdiff_t)bounds.low, (ptrdiff_t)(bounds.high - bounds.low));
     return MPI_SUCCESS;
@@ -187,8 +196,7 @@ int fs_datatype_vector(size_t count, size_t length, ptrdiff_t stride, fs_datatyp
 int fs_datatype_resized(fs_datatype *old, ptrdiff_t lb, ptrdiff_t extent, fs_datatype **out) {
     if (!fits((wide)lb + extent)) return fs_datatype_too_large();
     FS_TRY(fs_datatype_contiguous(1, old, out));
-    (*out)->resized = true;
-    set_bounds(*out, lb, extent);
+    give_bounds(*out, lb, extent);
     return MPI_SUCCESS;
 }
 
@@ -224,8 +232,7 @@ static int slice_of(const fs_slice *slice, fs_datatype *element, fs_datatype **o
     ptrdiff_t extent;
     FS_TRY(fs_datatype_scale((MPI_Count)slice->size, element->extent, &extent));
     FS_TRY(compose_slice(slice, element, out));
-    (*out)->resized = true;
-    set_bounds(*out, 0, extent);
+    give_bounds(*out, 0, extent);
     return MPI_SUCCESS;
 }
 

@@ -49,11 +49,12 @@ typedef struct fs_datatype {
     size_t external_size; // bytes in the external32 representation
     uint16_t depth;
     uint8_t alignment;
-    bool resized; // its bounds were given, and do not follow from its data
+    // That bound was given, and does not follow from its data. Resizing gives both.
+    bool has_given_lb, has_given_ub;
     struct fs_recipe *recipe;
 } fs_datatype;
 
-// Indexed by the ABI's value minus that of MPI_DATATYPE_NULL. Unused entries have size 0.
+// Indexed by the ABI's value minus that of MPI_DATATYPE_NULL. Unused entries are zeros.
 enum { FS_PREDEFINED_TYPES = 256, FS_FIRST_PREDEFINED_TYPE = 512 };
 extern FS_INTERNAL fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES];
 // For fast paths: the size of each dense predefined type, and 0 for every other entry.

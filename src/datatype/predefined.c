@@ -26,7 +26,18 @@
     .basic = &fs_predefined_types[INDEX(name)], .committed = true, .predefined = true,             \
     .index = INDEX(name), .external_size = (external)
 
+// MPI-1 sets a bound of a structure by a member of such a type, which has no data.
+#define MARKER(name, bound)                                                                        \
+    [INDEX(name)] = {.committed = true,                                                            \
+                     .predefined = true,                                                           \
+                     .index = INDEX(name),                                                         \
+                     .dense = true,                                                                \
+                     .alignment = 1,                                                               \
+                     .bound = true}
+
 fs_datatype fs_predefined_types[FS_PREDEFINED_TYPES] = {
+    MARKER(LB, has_given_lb),
+    MARKER(UB, has_given_ub),
 #define FS_SCALAR(name, c_type, arithmetic, external)                                              \
     [INDEX(name)] = {COMMON_MEMBERS(name, external),                                               \
                      .size = sizeof(c_type),                                                       \
@@ -94,6 +105,8 @@ const uint8_t fs_arithmetic_of[FS_PREDEFINED_TYPES] = {
 };
 
 static const char *const names[FS_PREDEFINED_TYPES] = {
+    [INDEX(LB)] = "MPI_LB",
+    [INDEX(UB)] = "MPI_UB",
 #define FS_SCALAR(name, ...) [INDEX(name)] = "MPI_" #name,
 #define FS_PAIR FS_SCALAR
 #include "datatype/predefined.def"

@@ -5,8 +5,8 @@ source tests/cli/check.bash
 echo '#include <mpi-ext.h>' | mpicc -E -x c - | grep -v '^typedef' | grep -oP '\bP?MPIX?_\w+(?= *\((?!\*))' |
     sort -u >"$scratch/declared"
 output=$(<"$scratch/declared")
-lines 664 '^MPI_'
-lines 664 '^PMPI_'
+lines 702 '^PMPI_' # the standard ABI's 664, 28 conversions and 10 removed functions
+lines 702 '^MPI_'
 
 {
     echo '#include <mpi-ext.h>'
@@ -17,5 +17,6 @@ lines 664 '^PMPI_'
 expect 0 mpicc -w "$scratch/all.c" -o "$scratch/all"
 expect 0 "$scratch/all"
 
-nm -D --defined-only --format=just-symbols "$BUILD/lib/libmpi_abi.so.1" | sort >"$scratch/exported"
+nm -D --defined-only --format=just-symbols "$BUILD/lib/libmpi_abi.so.1" |
+    grep -vxE 'MPI_F(08)?_STATUS(ES)?_IGNORE' | sort >"$scratch/exported"
 expect 0 diff "$scratch/declared" "$scratch/exported"

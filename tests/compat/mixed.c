@@ -13,3 +13,13 @@ void check_in_c_(const MPI_Fint *comm, const MPI_Fint *type, MPI_Fint *fortran_s
     MPI_Get_count(&status, MPI_Type_f2c(*type), &count);
     CHECK_EQUAL(count, *elements);
 }
+
+void check_attribute_in_c_(const MPI_Fint *comm, const int *key, const MPI_Aint *expected);
+
+// C gets the address of what Fortran has stored.
+void check_attribute_in_c_(const MPI_Fint *comm, const int *key, const MPI_Aint *expected) {
+    MPI_Aint *value;
+    int found;
+    MPI_Comm_get_attr(MPI_Comm_f2c(*comm), *key, &value, &found);
+    CHECK(found && *value == *expected);
+}

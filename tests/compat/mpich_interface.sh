@@ -1,5 +1,5 @@
 #!/bin/bash
-# The layer has MPICH's constants, and every standard function under MPICH's names.
+# The layer has MPICH's constants, and every symbol of MPICH's libraries.
 source tests/compat/compat.bash
 need_mpich
 
@@ -20,11 +20,11 @@ exports() { nm -D --defined-only --format=just-symbols "$@" | sort -u; }
 exports "$layer/libfarside_mpich.so" >"$scratch/ours"
 {
     exports "$BUILD/lib/libmpi_abi.so.1" | grep -E '^P?MPI_'
-    exports "$(mpicc.mpich -print-file-name=libmpich.so)" | grep -E '^P?MPI_[A-Z][a-z_]'
-    exports "$(mpicc.mpich -print-file-name=libmpichfort.so)" | grep -E '^p?mpi_.*[a-z]_$' |
-        grep -vE '_f08|_f2c|_c2f'
+    exports "$(mpicc.mpich -print-file-name=libmpich.so)"
+    # Only MPICH's own bindings call its glue.
+    exports "$(mpicc.mpich -print-file-name=libmpichfort.so)" | grep -v mpi_c_interface_glue
 } | sort -u >"$scratch/wanted"
-(($(wc -l <"$scratch/wanted") > 2000)) || fail "too few functions were compared"
+(($(wc -l <"$scratch/wanted") > 6000)) || fail "too few functions were compared"
 expect 0 comm -23 "$scratch/wanted" "$scratch/ours"
 lines 0 .
 

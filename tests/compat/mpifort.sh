@@ -18,6 +18,16 @@ lines 3 '^ +3$'
 printf '%s\n' 'use mpi' 'call MPI_Barrier(MPI_COMM_WORLD)' end >"$scratch/mistake.f90"
 expect 1 mpifort -fsyntax-only "$scratch/mistake.f90"
 lines 1 'Missing actual argument.*ierror'
+printf '%s\n' 'use mpi_f08' 'call MPI_Barrier(MPI_INTEGER)' end >"$scratch/mistake.f90"
+expect 1 mpif90 -fsyntax-only "$scratch/mistake.f90"
+lines 1 'no specific subroutine for the generic .*mpi_barrier'
+
+# Every procedure that the modules declare is there to link.
+grep -oiP '^(subroutine|.* function) \KP?MPIX?_\w+(?=\()' "$BUILD/generated/compat/modules.f90" | tr '[:upper:]' '[:lower:]' |
+    grep -vE '_function(_c)?$|equal$|sizeof' | sed 's/$/_/' | sort -u >"$scratch/declared"
+(($(wc -l <"$scratch/declared") > 2000)) || fail "too few procedures were compared"
+expect 0 comm -23 "$scratch/declared" <(nm -D --defined-only --format=just-symbols "$BUILD/lib/libfarside_fortran.so.1" | sort)
+lines 0 .
 
 # The C functions stay the library's alone.
 expect 0 nm -D --defined-only "$BUILD/lib/libfarside_fortran.so.1"

@@ -3,6 +3,13 @@
 #include "core/callback.h"
 
 #include <limits.h>
+#include <stdlib.h>
+
+void fs_reducer_lifetime_release(fs_reducer_lifetime *lifetime) {
+    if (--lifetime->references > 0) return;
+    if (lifetime->destructor) lifetime->destructor(lifetime->state);
+    free(lifetime);
+}
 
 static void apply_kernel(fs_kernel *kernel, const fs_buffer *in, const fs_buffer *inout) {
     size_t bytes = fs_buffer_bytes(inout), element = inout->type->basic->size;

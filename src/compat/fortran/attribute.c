@@ -1,7 +1,6 @@
 // Attributes. Fortran's values are integers, and the library holds each in place of a pointer.
-#include "compat/attribute.h"
-
 #include "compat/fortran/fortran.h"
+#include "compat/keys.h"
 
 // The calls from MPI-1 have an INTEGER where the later ones have an INTEGER(KIND=MPI_ADDRESS_KIND).
 // This defines, for one of the two, the calling of callbacks and the predefined ones.
@@ -49,31 +48,63 @@ static void null_delete_fn(FS_UNUSED int *object, FS_UNUSED int *key, FS_UNUSED 
 }
 
 // Where C gets the address of a predefined attribute, Fortran gets the value.
-static MPI_Aint value_of(int keyval, const void *attribute) {
+static MPI_Aint value_of(fs_family owner, int object, int keyval, const void *in_c) {
     int key = fs_inward(FS_FAMILY_KEYVAL, keyval);
-    bool is_users = key >> FS_HANDLE_SERIAL_BITS == FS_KIND_KEYVAL;
-    if (is_users || key == MPI_WIN_BASE) return (MPI_Aint)attribute;
-    return key == MPI_WIN_SIZE ? *(const MPI_Aint *)attribute : *(const int *)attribute;
+    MPI_Aint value = (MPI_Aint)in_c;
+    if (key >> FS_HANDLE_SERIAL_BITS == FS_KIND_KEYVAL)
+        fs_library.Attr_get_fortran(fs_inward(owner, object), key, &value);
+    else if (key != MPI_WIN_BASE)
+        value = key == MPI_WIN_SIZE ? *(const MPI_Aint *)in_c : *(const int *)in_c;
+    return value;
 }
 
-// `prefix` starts the names of the predefined callbacks.
-#define ATTRIBUTES(prefix, create, get, Get, owner, language)                                      \
-    FS_FORTRAN(create, fs_callback *copy, fs_callback *delete, int *key,                           \
-               const language##_value *extra, int *ierror) {                                       \
-        *ierror = fs_key_create(                                                                   \
-            (fs_key_callbacks){&(language), owner, copy, delete, (void *)(intptr_t)*extra}, key);  \
-    }                                                                                              \
-    FS_FORTRAN(get, const int *object, const int *key, language##_value *value, int *flag,         \
-               int *ierror) {                                                                      \
-        void *found;                                                                               \
-        *ierror = fs_compat_##Get(*object, *key, &found, flag);                                    \
-        if (*ierror == MPI_SUCCESS && *flag) *value = (language##_value)value_of(*key, found);     \
-    }                                                                                              \
-    FS_FORTRAN_EXPORT(prefix##dup_fn, language##_dup_fn);                                          \
-    FS_FORTRAN_EXPORT(prefix##null_copy_fn, null_copy_fn);                                         \
-    FS_FORTRAN_EXPORT(prefix##null_delete_fn, null_delete_fn)
+static void adopt_key(int key, const fs_key_language *language) {
+    fs_key_set_language(key, language, NULL, NULL);
+    fs_library.Keyval_set_fortran(key);
+}
 
-ATTRIBUTES(, keyval_create, attr_get, Attr_get, FS_FAMILY_COMM, narrow);
-ATTRIBUTES(comm_, comm_create_keyval, comm_get_attr, Comm_get_attr, FS_FAMILY_COMM, wide);
-ATTRIBUTES(type_, type_create_keyval, type_get_attr, Type_get_attr, FS_FAMILY_DATATYPE, wide);
-ATTRIBUTES(win_, win_create_keyval, win_get_attr, Win_get_attr, FS_FAMILY_WIN, wide);
+#define CREATE_KEYVAL(name, Name, language)                                                        \
+    FS_FORTRAN_AND_F08(name, fs_callback *copy, fs_callback *delete, int *key,                     \
+                       const language##_value *extra, int *ierror) {                               \
+        int code = FS_C(Name)(copy, delete, key, (void *)(intptr_t)*extra);                        \
+        if (code == MPI_SUCCESS) adopt_key(*key, &(language));                                     \
+        fs_fortran_return(ierror, code);                                                           \
+    }
+
+#define SET_ATTR(name, Name, owner, language)                                                      \
+    FS_FORTRAN_AND_F08(name, const int *object, const int *key, const language##_value *value,     \
+                       int *ierror) {                                                              \
+        int code = FS_C(Name)(*object, *key, (void *)(intptr_t)*value);                            \
+        if (code == MPI_SUCCESS) fs_library.Attr_set_fortran(fs_inward(owner, *object), *key);     \
+        fs_fortran_return(ierror, code);                                                           \
+    }
+
+#define GET_ATTR(name, Name, owner, language)                                                      \
+    FS_FORTRAN_AND_F08(name, const int *object, const int *key, language##_value *value,           \
+                       int *flag, int *ierror) {                                                   \
+        void *in_c;                                                                                \
+        int code = FS_C(Name)(*object, *key, &in_c, flag);                                         \
+        if (code == MPI_SUCCESS && *flag)                                                          \
+            *value = (language##_value)value_of(owner, *object, *key, in_c);                       \
+        fs_fortran_return(ierror, code);                                                           \
+    }
+
+#define PREDEFINED_CALLBACKS(prefix, language)                                                     \
+    FS_FORTRAN_EXPORT(prefix##_dup_fn, language##_dup_fn);                                         \
+    FS_FORTRAN_EXPORT(prefix##_null_copy_fn, null_copy_fn);                                        \
+    FS_FORTRAN_EXPORT(prefix##_null_delete_fn, null_delete_fn)
+
+CREATE_KEYVAL(keyval_create, Keyval_create, narrow)
+SET_ATTR(attr_put, Attr_put, FS_FAMILY_COMM, narrow)
+GET_ATTR(attr_get, Attr_get, FS_FAMILY_COMM, narrow)
+PREDEFINED_CALLBACKS(mpi, narrow);
+
+#define ATTRIBUTES(object, Object, owner)                                                          \
+    CREATE_KEYVAL(object##_create_keyval, Object##_create_keyval, wide)                            \
+    SET_ATTR(object##_set_attr, Object##_set_attr, owner, wide)                                    \
+    GET_ATTR(object##_get_attr, Object##_get_attr, owner, wide)                                    \
+    PREDEFINED_CALLBACKS(mpi_##object, wide)
+
+ATTRIBUTES(comm, Comm, FS_FAMILY_COMM);
+ATTRIBUTES(type, Type, FS_FAMILY_DATATYPE);
+ATTRIBUTES(win, Win, FS_FAMILY_WIN);

@@ -28,11 +28,12 @@ static int on_cancel(subroutines *user, int complete) {
     return ierror;
 }
 
-FS_FORTRAN(grequest_start, fs_callback *query_fn, fs_callback *free_fn, fs_callback *cancel_fn,
-           MPI_Aint *extra_state, int *request, int *ierror) {
+FS_FORTRAN_AND_F08(grequest_start, fs_callback *query_fn, fs_callback *free_fn,
+                   fs_callback *cancel_fn, MPI_Aint *extra_state, int *request, int *ierror) {
     subroutines *user = FS_NEW(subroutines);
     *user = (subroutines){(void *)query_fn, (void *)free_fn, (void *)cancel_fn, extra_state};
-    *ierror = fs_compat_Grequest_start((fs_callback *)on_query, (fs_callback *)on_free,
-                                       (fs_callback *)on_cancel, user, request);
-    if (*ierror != MPI_SUCCESS) free(user);
+    int code = FS_C(Grequest_start)((fs_callback *)on_query, (fs_callback *)on_free,
+                                    (fs_callback *)on_cancel, user, request);
+    if (code != MPI_SUCCESS) free(user);
+    fs_fortran_return(ierror, code);
 }

@@ -90,27 +90,50 @@ def passing(p: Parameter) -> Passing:
     return pass_reference(p) if p.is_pointer else pass_value(p)
 
 
+def head(function: Function, declarations: list[str]) -> str:
+    listed = ", ".join(declarations) or "void"
+    return f"FS_COMPAT_AS({function.prefix}, {function.result}, {function.name}, {listed})"
+
+
 def entry_point(function: Function) -> str:
     passings = [passing(p) for p in function.parameters]
-    declarations = ", ".join(p.declaration for p in passings) or "void"
     widens = any("wide" in p.roles and p.base == "int" for p in function.parameters)
     result = "fs_outward(FS_FAMILY_ERROR, result_)" if function.result == "int" else "result_"
     return definition(
-        f"FS_COMPAT_RETURNING({function.result}, {function.name}, {declarations})", passings,
-        f"{function.result} result_ = fs_library.{function.name}{'_c' if widens else ''}({{}});",
+        head(function, [p.declaration for p in passings]), passings,
+        f"{function.result} result_ = FS_NEXT.{function.name}{'_c' if widens else ''}({{}});",
         f"return {result};")
 
 
 def source(functions: list[Function]) -> str:
     return "\n".join(['#include "compat/calls.h"\n#include "compat/peers.h"\n',
-                      *(entry_point(f) for f in functions if "c" not in f.by_hand)])
+                      *(entry_point(f) for f in functions if "c" not in f.marks)])
 
 
-def header(functions: list[Function]) -> str:
-    names = " \\\n".join(f"    X({f.name})" for f in functions)
-    prototypes = "\n".join(
-        f"{f.result} fs_compat_{f.name}({', '.join(map(declare, f.parameters)) or 'void'});"
-        for f in functions)
+def owner(function: Function, dereference: str = "") -> str:
+    """The family and the handle of the object whose error handler hears of a failure."""
+    found = [p for p in function.parameters if p.type in ("MPI_Comm", "MPI_File", "MPI_Session", "MPI_Win")]
+    return f"{found[0].family}, (int){dereference}{found[0].name}" if found else "FS_WITHOUT_OWNER"
+
+
+def refusal(function: Function) -> str:
+    return definition(head(function, [f"FS_UNUSED {declare(p)}" for p in function.parameters]), [],
+                      f'return fs_refuse({owner(function)}, "{function.symbol}");')
+
+
+def refusals(functions: list[Function]) -> str:
+    return "\n".join(['#include "compat/raise.h"\n', *(refusal(f) for f in functions if "c" not in f.marks)])
+
+
+def prototypes(function: Function) -> str:
+    private = f"fs_compat_{function.name}"
+    return (f"{function.result} {private}({', '.join(map(declare, function.parameters)) or 'void'});\n"
+            f'FS_VISIBLE __typeof__({private}) fs_public_{function.name} __asm__("{function.symbol}");')
+
+
+def header(functions: list[Function], mpich_extensions: list[Function]) -> str:
+    names = " \\\n".join(f"    X({f.prefix}, {f.name})" for f in functions)
+    declared = "\n".join(map(prototypes, [*functions, *mpich_extensions]))
     return f"""\
 #ifndef FS_COMPAT_CALLS_H
 #define FS_COMPAT_CALLS_H
@@ -122,19 +145,20 @@ def header(functions: list[Function]) -> str:
 #include <mpi-ext.h>
 
 #define FS_LIBRARY_FUNCTIONS(X) \\
-{names}
-#define FS_LIBRARY_EXTENSIONS(X) X(Keyval_set_destructor)
+{names} \\
+    X(MPIX, Attr_get_fortran) X(MPIX, Attr_set_fortran) X(MPIX, Errhandler_set_destructor) \\
+    X(MPIX, Keyval_set_destructor) X(MPIX, Keyval_set_fortran) X(MPIX, Op_set_destructor) \\
+    X(MPIX, Raise_error) X(MPIX, Request_set_observer)
 
-// The library's functions. They are found when this layer is loaded.
-#define FS_LIBRARY_MEMBER(name) __typeof__(PMPI_##name) *name;
-#define FS_LIBRARY_EXTENSION_MEMBER(name) __typeof__(PMPIX_##name) *name;
+// The library's functions, which are found when this layer is loaded. In the second table, those of
+// a profiling library take their place.
+#define FS_LIBRARY_MEMBER(prefix, name) __typeof__(P##prefix##_##name) *name;
 extern FS_INTERNAL struct fs_library {{
     FS_LIBRARY_FUNCTIONS(FS_LIBRARY_MEMBER)
-    FS_LIBRARY_EXTENSIONS(FS_LIBRARY_EXTENSION_MEMBER)
-}} fs_library;
+}} fs_library, fs_profiled_library;
 
-// The same functions in the dialect.
-{prototypes}
+// The same functions in the dialect: by a private name, and by the one that a profiler replaces.
+{declared}
 
 #endif
 """

@@ -1,25 +1,38 @@
 #!/usr/bin/env python3
-"""Writes one generated file of src/compat: main.py MPI_H TABLE OUTPUT. Its name says which."""
+"""Writes one generated file of src/compat: main.py OUTPUT. Its name says which."""
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import c_calls
+import f08_interface
 import fortran_calls
 import fortran_interface
-from table import TableError, read_functions
+import mpich_modules
+from table import TableError, read_functions, read_rows
 
-NOTICE = "Farside generates this file from its mpi.h and its table of functions."
+NOTICE = "Farside generates this file from its headers and its table of functions."
+COMPAT = Path(__file__).parent.parent
+HEADERS = [COMPAT.parent.parent / "include" / name for name in ("mpi.h", "mpi-ext.h")]
 
 
-def generate(c_header: Path, table: Path, output: Path) -> None:
-    functions, text = list(read_functions(c_header, table)), c_header.read_text()
+def generate(output: Path) -> None:
+    rows = read_rows(COMPAT / "functions.txt")
+    functions = [function for header in HEADERS for function in read_functions(header, rows)]
+    of_mpich = list(read_functions(COMPAT / "mpich/extensions.def", rows))
+    if unknown := rows.keys() - {function.name for function in functions + of_mpich}:
+        raise TableError(f"no header declares {', '.join(sorted(unknown))}")
+    text = "".join(header.read_text() for header in HEADERS)
     writers: dict[str, tuple[str, Callable[[], str]]] = {
-        "calls.h": ("//", lambda: c_calls.header(functions)),
+        "calls.h": ("//", lambda: c_calls.header(functions, of_mpich)),
         "calls.c": ("//", lambda: c_calls.source(functions)),
         "fortran_calls.c": ("//", lambda: fortran_calls.source(functions)),
+        "mpich_calls.c": ("//", lambda: c_calls.refusals(of_mpich)),
+        "mpich_fortran_calls.c": ("//", lambda: fortran_calls.source(of_mpich)),
+        "mpich_modules.c": ("//", lambda: mpich_modules.source((COMPAT / "mpich/constants.def").read_text())),
         "mpif.h": ("!", lambda: fortran_interface.include_file(text, functions)),
-        "mpi.f90": ("!", lambda: fortran_interface.module(text, functions)),
+        "modules.f90": ("!", lambda: f08_interface.types_module() + fortran_interface.module(text, functions)
+                        + f08_interface.module(text, functions)),
     }
     comment, write = writers[output.name]
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -27,9 +40,9 @@ def generate(c_header: Path, table: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) != 2:
         sys.exit(__doc__)
     try:
-        generate(*map(Path, sys.argv[1:]))
+        generate(Path(sys.argv[1]))
     except TableError as error:
         sys.exit(f"{sys.argv[0]}: {error}")

@@ -1,4 +1,6 @@
-"""Reads the functions of include/mpi.h, and what functions.txt adds to them."""
+"""Reads the declarations of the functions, and what functions.txt adds to them."""
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +8,9 @@ from pathlib import Path
 
 HANDLES = "Comm|Datatype|Errhandler|File|Group|Info|Message|Op|Request|Session|Win"
 OTHER_ROLES = {"in", "inout", "sentinel", "detached", "wide", "unread", "logical", "integer",
-               "address", "pointer", "position", "trimmed", "weights", "c_only"}
+               "address", "pointer", "position", "trimmed", "weights", "c_only", "first", "contiguous"}
+# A dialect's handles are integers already, and it has its own conversions.
+CONVERSIONS = r".*_(toint|fromint|c2f|f2c|c2f08|f082c|f082f|f2f08)"
 
 
 class TableError(Exception):
@@ -42,6 +46,12 @@ class Parameter:
         return "_function" in self.base
 
     @property
+    def is_choice(self) -> bool:
+        """Whether Fortran passes a buffer of any type."""
+        return self.base == "void" and not self.roles & {
+            "address", "c_only", "detached", "integer", "logical", "pointer", "unread"}
+
+    @property
     def is_read(self) -> bool:
         return self.is_const or bool(self.roles & {"in", "inout"})
 
@@ -58,14 +68,43 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Function:
+    prefix: str  # MPI or MPIX
     name: str
     result: str
     parameters: list[Parameter]
-    by_hand: frozenset[str]  # the languages
+    marks: frozenset[str]  # the words of its row that have a plus sign
+
+    @property
+    def symbol(self) -> str:
+        return f"{self.prefix}_{self.name}"
+
+    @property
+    def is_large(self) -> bool:
+        return self.name.endswith("_c")
 
     @property
     def is_in_fortran(self) -> bool:
-        return not self.name.startswith("T_") and not self.name.endswith("_c")
+        """Whether mpif.h and the module mpi have it."""
+        return not self.name.startswith("T_") and not self.is_large
+
+    @property
+    def is_in_f08(self) -> bool:
+        return not self.name.startswith("T_") and "obsolete" not in self.marks
+
+    @property
+    def f08_name(self) -> str:
+        """The name of its specific procedure, which the standard fixes for profilers."""
+        return f"{self.symbol}_f08{'ts' * any(p.is_choice for p in self.parameters)}"
+
+    @property
+    def new_request(self) -> Parameter | None:
+        return next((p for p in self.parameters if p.type == "MPI_Request *" and not p.is_read), None)
+
+    @property
+    def ends_without_request(self) -> bool:
+        """Whether it leaves an operation under way that no request stands for."""
+        is_one_sided = any(p.type == "MPI_Win" for p in self.parameters)
+        return not self.new_request and (is_one_sided or "_begin" in self.name)
 
     @property
     def fortran_parameters(self) -> list[Parameter]:
@@ -98,27 +137,32 @@ def read_rows(table: Path) -> dict[str, list[str]]:
     return rows
 
 
-def parameter(word: str, c_type: str) -> Parameter:
-    head, *roles = word.split(":")
-    name, _, length = head.removesuffix("]").partition("[")
-    return Parameter(name, c_type, length, frozenset(roles))
+def parameter(declaration: str, notes: dict[str, str]) -> Parameter:
+    """Takes the parameter's note out of `notes`, where it is what follows the name in its row."""
+    found = re.fullmatch(r"(.*?) ?(\w+)((?:\[\d*\])*)", declaration)
+    if not found or not found[1]:
+        raise TableError(f'the parameter "{declaration}" has no name')
+    length, *roles = notes.pop(found[2], "").split(":")
+    return Parameter(found[2], found[1] + found[3], length[1:-1], frozenset(roles))
 
 
-def read_functions(header: Path, table: Path) -> Iterator[Function]:
-    rows = read_rows(table)
-    declared = re.findall(r"^FARSIDE_FUNCTION\((\w+), (\w+),\s*\((.*?)\)\);", header.read_text(),
-                          re.MULTILINE | re.DOTALL)
-    if unknown := rows.keys() - {name for _, name, _ in declared}:
-        raise TableError(f"{header} does not declare {', '.join(sorted(unknown))}")
-    for result, name, listed in declared:
-        if name.endswith(("_toint", "_fromint")):  # a dialect's handles are integers already
+def declarations(header: Path) -> Iterator[tuple[str, str, str, str]]:
+    """The prefix, the name, the result and the parameters of each function."""
+    text = " ".join(re.sub(r"^#.*", "", header.read_text(), flags=re.MULTILINE).split())
+    for result, name, listed in re.findall(r"FARSIDE_FUNCTION\( ?(\w+), (\w+), \((.*?)\)\);", text):
+        yield "MPI", name, result, listed
+    for name, listed in re.findall(r"FARSIDE_EXTENSION\( ?(\w+), \((.*?)\)\);", text):
+        yield "MPIX", name, "int", listed
+
+
+def read_functions(header: Path, rows: dict[str, list[str]]) -> Iterator[Function]:
+    for prefix, name, result, listed in declarations(header):
+        if re.fullmatch(CONVERSIONS, name):
             continue
-        row = rows.get(name, rows.get(name.removesuffix("_c")))
-        if row is None:
-            raise TableError(f"{table} has no row for {name}")
-        types = [t for t in " ".join(listed.split()).split(", ") if t not in ("void", "...")]
-        words = [word for word in row if not word.startswith("+")]
-        if len(words) != len(types):
-            raise TableError(f"{name} has {len(types)} parameters, and {table} names {len(words)}")
-        yield Function(name, result, list(map(parameter, words, types)),
-                       frozenset(word[1:] for word in row if word.startswith("+")))
+        row = rows.get(name, rows.get(name.removesuffix("_c"), []))
+        notes = {found[1]: found[2] for word in row if (found := re.fullmatch(r"(\w+)(.*)", word))}
+        parameters = [parameter(text, notes) for text in listed.split(", ") if text not in ("void", "...")]
+        if notes:
+            raise TableError(f"{prefix}_{name} has no parameter {', '.join(notes)}")
+        yield Function(prefix, name, result, parameters,
+                       frozenset(word[1:] for word in row if word[0] == "+"))

@@ -1,7 +1,7 @@
 // MPICH's binary interface: its constants, and the variables that its headers declare.
 #include "compat/dialect.h"
 
-#include "compat/fortran/sentinels.h"
+#include "compat/fortran/arguments/sentinels.h"
 #include "compat/status.h"
 
 enum { LAST_ERROR_CODE = 0x3fffffff };
@@ -15,6 +15,22 @@ enum { LAST_ERROR_CODE = 0x3fffffff };
 #undef HANDLE
 #undef KEY
 #undef CONSTANT
+
+// The module mpi_f08's. A program has its own copies of those that it uses, which the dynamic
+// linker prefers to these, so their sizes must be MPICH's.
+#define SENTINEL(name, symbol, ints) FS_VISIBLE int fs_f08_##name[ints] __asm__(symbol)
+#define OF_MODULE(name) "__mpi_f08_link_constants_MOD_mpi_" name
+SENTINEL(bottom, "MPIR_F08_MPI_BOTTOM", 1);
+SENTINEL(in_place, "MPIR_F08_MPI_IN_PLACE", 1);
+SENTINEL(status_ignore, "MPIR_F08_MPI_STATUS_IGNORE_OBJ", FS_MPICH_STATUS_INTS);
+SENTINEL(statuses_ignore, "MPIR_F08_MPI_STATUSES_IGNORE_OBJ", FS_MPICH_STATUS_INTS);
+SENTINEL(buffer_automatic, OF_MODULE("buffer_automatic"), 1);
+SENTINEL(errcodes_ignore, OF_MODULE("errcodes_ignore"), 1);
+SENTINEL(unweighted, OF_MODULE("unweighted"), 1);
+SENTINEL(weights_empty, OF_MODULE("weights_empty"), 1);
+FS_VISIBLE char fs_f08_argv_null __asm__(OF_MODULE("argv_null"));
+FS_VISIBLE char fs_f08_argvs_null __asm__(OF_MODULE("argvs_null"));
+FS_VISIBLE char mpiprivc_[2]; // the same two in mpif.h
 
 // Two entries in one slot: FS_DICTIONARY_SLOT needs another multiplier.
 #pragma GCC diagnostic error "-Woverride-init"
@@ -45,17 +61,21 @@ const struct fs_dialect fs_dialect = {
     },
     .last_error_code = LAST_ERROR_CODE,
     .library_folder = "../..",
+    .in_place = (void *)-1,
+    .buffer_automatic = (void *)-2,
+    .status_ignore = FS_STATUS_IGNORE,
+    .f08 = {fs_f08_bottom, fs_f08_in_place, fs_f08_unweighted, fs_f08_weights_empty,
+            fs_f08_status_ignore, fs_f08_statuses_ignore, fs_f08_buffer_automatic},
 };
 // clang-format on
 
 FS_DEFINE_COMMON_BLOCKS(FS_MPICH_STATUS_INTS);
 
 // MPICH's programs read these at run time, so they can hold the library's own values.
-#define VARIABLE(name, value) FS_VISIBLE void *const fs_exported_##name __asm__(#name) = (value)
-VARIABLE(MPI_UNWEIGHTED, MPI_UNWEIGHTED);
-VARIABLE(MPI_WEIGHTS_EMPTY, MPI_WEIGHTS_EMPTY);
-VARIABLE(MPI_T_PVAR_ALL_HANDLES, MPI_T_PVAR_ALL_HANDLES);
-VARIABLE(MPI_F_STATUS_IGNORE, FS_FORTRAN_STATUS_IGNORE);
-VARIABLE(MPI_F_STATUSES_IGNORE, FS_FORTRAN_STATUSES_IGNORE);
-VARIABLE(MPI_F08_STATUS_IGNORE, FS_STATUS_IGNORE);
-VARIABLE(MPI_F08_STATUSES_IGNORE, FS_STATUS_IGNORE);
+FS_EXPORT_POINTER(MPI_UNWEIGHTED, MPI_UNWEIGHTED);
+FS_EXPORT_POINTER(MPI_WEIGHTS_EMPTY, MPI_WEIGHTS_EMPTY);
+FS_EXPORT_POINTER(MPI_T_PVAR_ALL_HANDLES, MPI_T_PVAR_ALL_HANDLES);
+FS_EXPORT_POINTER(MPI_F_STATUS_IGNORE, FS_FORTRAN_STATUS_IGNORE);
+FS_EXPORT_POINTER(MPI_F_STATUSES_IGNORE, FS_FORTRAN_STATUSES_IGNORE);
+FS_EXPORT_POINTER(MPI_F08_STATUS_IGNORE, fs_f08_status_ignore);
+FS_EXPORT_POINTER(MPI_F08_STATUSES_IGNORE, fs_f08_statuses_ignore);

@@ -1,4 +1,4 @@
-// MPI_Sizeof of the module mpi, which passes a descriptor of its argument.
+// MPI_Sizeof of both modules, which pass a descriptor of its argument.
 #include "compat/export.h"
 
 #include <mpi.h>
@@ -12,6 +12,6 @@ typedef struct {
 
 static void size_of(const descriptor *x, int *size, int *ierror) {
     *size = (int)x->element_bytes;
-    *ierror = MPI_SUCCESS;
+    if (ierror) *ierror = MPI_SUCCESS;
 }
 FS_EXPORT_AS(mpi_sizeof_descriptor, size_of);

@@ -30,14 +30,21 @@ typedef struct {
     void *extra_state;
     unsigned references;
     bool freed;
+    bool is_fortran;                       // its callbacks take and give integers
     void (*destructor)(void *extra_state); // or NULL
 } keyval;
+
+// Fortran stores an integer in place of the pointer, and C then gets the address of that.
+typedef struct {
+    void *word;
+    bool is_integer;
+} attribute_value;
 
 // Listed newest first.
 typedef struct fs_attribute {
     struct fs_attribute *next;
     keyval *key;
-    void *value;
+    attribute_value value;
     bool dying; // its delete callback is running, and only that one's caller may unlink it
 } attribute;
 
@@ -76,17 +83,27 @@ static int callback_result(int code, const char *which, int number) {
                     "the %s callback of attribute key %d returned %d", which, number, code);
 }
 
-static int call_copy(const keyval *key, const void *handle, void *value, void **copy, int *keep) {
+static void *as_seen_in_c(attribute_value *value) {
+    return value->is_integer ? &value->word : value->word;
+}
+
+static void *as_seen_by(const keyval *key, attribute_value *value) {
+    return key->is_fortran ? value->word : as_seen_in_c(value);
+}
+
+// `value` is the original, and becomes the copy.
+static int call_copy(const keyval *key, const void *handle, attribute_value *value, int *keep) {
     void *object = (void *)handle, *extra = key->extra_state;
-    *copy = value;
     *keep = key->on_copy.comm == MPI_COMM_DUP_FN;
     if (*keep || key->on_copy.comm == MPI_COMM_NULL_COPY_FN) return MPI_SUCCESS;
+    void *given = as_seen_by(key, value), *copy = given;
     fs_callback_frame frame = fs_callback_begin();
     // Windows are never copied.
     int code = key->kind == FS_KIND_COMM
-                   ? key->on_copy.comm(object, key->number, extra, value, copy, keep)
-                   : key->on_copy.type(object, key->number, extra, value, copy, keep);
+                   ? key->on_copy.comm(object, key->number, extra, given, &copy, keep)
+                   : key->on_copy.type(object, key->number, extra, given, &copy, keep);
     fs_callback_end(frame);
+    if (copy != given) *value = (attribute_value){copy, key->is_fortran};
     return callback_result(code, "copy", key->number);
 }
 
@@ -109,7 +126,7 @@ static attribute **link_to(fs_handle_attributes *attributes, const keyval *key) 
 }
 
 // Takes over a reference to the key.
-static void attach(fs_handle_attributes *attributes, keyval *key, void *value) {
+static void attach(fs_handle_attributes *attributes, keyval *key, attribute_value value) {
     attribute *added = fs_allocate(sizeof *added);
     *added = (attribute){.next = attributes->cached, .key = key, .value = value};
     attributes->cached = added;
@@ -118,7 +135,7 @@ static void attach(fs_handle_attributes *attributes, keyval *key, void *value) {
 static int detach(const void *handle, fs_handle_attributes *attributes, attribute *victim) {
     if (!victim || victim->dying) return MPI_SUCCESS;
     victim->dying = true;
-    int status = call_delete(victim->key, handle, victim->value);
+    int status = call_delete(victim->key, handle, as_seen_by(victim->key, &victim->value));
     victim->dying = false;
     FS_TRY(status);
     attribute **link = &attributes->cached;
@@ -143,10 +160,9 @@ int fs_attributes_clear(const void *handle) {
 // Consumes a reference to the key.
 static int copy_one(const void *from, const void *to, keyval *key, int status) {
     const attribute *original = *link_to(fs_attributes_of(from), key);
-    void *value = NULL;
+    attribute_value value = original ? original->value : (attribute_value){0};
     int keep = false;
-    if (original && status == MPI_SUCCESS)
-        status = call_copy(key, from, original->value, &value, &keep);
+    if (original && status == MPI_SUCCESS) status = call_copy(key, from, &value, &keep);
     if (keep && status == MPI_SUCCESS)
         attach(fs_attributes_of(to), key, value);
     else
@@ -158,7 +174,7 @@ int fs_attributes_copy(const void *from, const void *to) {
     fs_handle_attributes oldest_first = {0};
     for (const attribute *each = fs_attributes_of(from)->cached; each; each = each->next) {
         each->key->references++;
-        attach(&oldest_first, each->key, NULL);
+        attach(&oldest_first, each->key, (attribute_value){0});
     }
     int status = MPI_SUCCESS;
     for (attribute *each = oldest_first.cached, *next; each; each = next) {
@@ -215,7 +231,7 @@ static int set_attribute(fs_kind kind, const void *handle, int number, void *val
     for (attribute *old; status == MPI_SUCCESS && (old = *link_to(attributes, key)) && !old->dying;)
         status = detach(handle, attributes, old);
     if (status == MPI_SUCCESS)
-        attach(attributes, key, value);
+        attach(attributes, key, (attribute_value){value});
     else
         release_key(key);
     return status;
@@ -225,8 +241,8 @@ int fs_attribute_get(fs_kind kind, fs_handle_attributes *attributes, int number,
                      int *flag) {
     keyval *key;
     FS_TRY(key_from(kind, number, &key));
-    const attribute *found = *link_to(attributes, key);
-    if (found) *value = found->value;
+    attribute *found = *link_to(attributes, key);
+    if (found) *value = as_seen_in_c(&found->value);
     *flag = found != NULL;
     return MPI_SUCCESS;
 }
@@ -266,3 +282,51 @@ ATTRIBUTE_API(Win_set_attr, Win_delete_attr, MPI_Win, FS_KIND_WIN)
 // The names from MPI-1.
 KEYVAL_API(Keyval_create, Keyval_free, Comm, FS_KIND_COMM, comm)
 ATTRIBUTE_API(Attr_put, Attr_delete, MPI_Comm, FS_KIND_COMM)
+
+// ---- For Fortran bindings
+
+static int make_key_fortran(int number) {
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
+    key->is_fortran = true;
+    return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPIX_Keyval_set_fortran);
+int PMPIX_Keyval_set_fortran(int key) { return FS_CALL(FS_NO_OWNER, make_key_fortran(key)); }
+
+static int value_from(int object, int number, attribute_value **out) {
+    fs_handle_attributes *attributes;
+    keyval *key;
+    FS_TRY(any_key_from(number, &key));
+    FS_TRY(fs_attributes_from(key->kind, (const void *)(intptr_t)object, &attributes));
+    attribute *found = *link_to(attributes, key);
+    if (!found) return fs_error(MPI_ERR_KEYVAL, "the object has no attribute of key %d", number);
+    *out = &found->value;
+    return MPI_SUCCESS;
+}
+
+static int make_integer(int object, int number) {
+    attribute_value *value;
+    FS_TRY(value_from(object, number, &value));
+    value->is_integer = true;
+    return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPIX_Attr_set_fortran);
+int PMPIX_Attr_set_fortran(int object, int key) {
+    return FS_CALL(FS_NO_OWNER, make_integer(object, key));
+}
+
+static int read_integer(int object, int number, MPI_Aint *integer) {
+    attribute_value *value;
+    FS_CHECK_POINTER(integer);
+    FS_TRY(value_from(object, number, &value));
+    *integer = (MPI_Aint)value->word;
+    return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPIX_Attr_get_fortran);
+int PMPIX_Attr_get_fortran(int object, int key, MPI_Aint *value) {
+    return FS_CALL(FS_NO_OWNER, read_integer(object, key, value));
+}

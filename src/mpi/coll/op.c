@@ -3,6 +3,7 @@
 #include "mpi/api.h"
 #include "mpi/type/datatype.h"
 
+#include <mpi-ext.h>
 #include <stdlib.h>
 
 static const fs_type_handle_keeper keeper = {fs_datatype_handle_retain, fs_datatype_handle_release};
@@ -53,8 +54,21 @@ static int free_op(MPI_Op *op) {
     fs_reducer *user = fs_handle_find(FS_KIND_OP, *op);
     if (!user) return fs_handle_invalid(FS_KIND_OP, *op);
     fs_handle_destroy(*op);
+    fs_reducer_release(user);
     free(user);
     *op = MPI_OP_NULL;
+    return MPI_SUCCESS;
+}
+
+static int set_destructor(MPI_Op op, void (*destructor)(void *state), void *state) {
+    fs_reducer *user = fs_handle_find(FS_KIND_OP, op);
+    if (!user) return fs_handle_invalid(FS_KIND_OP, op);
+    if (!user->lifetime) {
+        user->lifetime = FS_NEW(fs_reducer_lifetime);
+        fs_reducer_retain(user);
+    }
+    user->lifetime->destructor = destructor;
+    user->lifetime->state = state;
     return MPI_SUCCESS;
 }
 
@@ -96,6 +110,11 @@ int PMPI_Op_create_c(MPI_User_function_c *user_fn, int commute, MPI_Op *op) {
 
 FS_PROFILED(MPI_Op_free);
 int PMPI_Op_free(MPI_Op *op) { return FS_CALL(FS_NO_OWNER, free_op(op)); }
+
+FS_PROFILED(MPIX_Op_set_destructor);
+int PMPIX_Op_set_destructor(MPI_Op op, void (*destructor)(void *state), void *state) {
+    return FS_CALL(FS_NO_OWNER, set_destructor(op, destructor, state));
+}
 
 FS_PROFILED(MPI_Op_commutative);
 int PMPI_Op_commutative(MPI_Op op, int *commute) {

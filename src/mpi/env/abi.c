@@ -1,25 +1,8 @@
-// The standard ABI's own calls: handles as integers, and what Fortran bindings tell the library.
+// The standard ABI's own calls: its version, and what Fortran bindings tell the library.
 #include "mpi/api.h"
 #include "mpi/info/info.h"
 
 #include <string.h>
-
-// Every handle is a small number already.
-#define INTEGER_API(Object, Handle)                                                                \
-    FS_API(Object##_toint, Handle handle) { return (int)(intptr_t)handle; }                        \
-    FS_API_RETURNING(Handle, Object##_fromint, int number) { return (Handle)(intptr_t)number; }
-
-INTEGER_API(Comm, MPI_Comm)
-INTEGER_API(Errhandler, MPI_Errhandler)
-INTEGER_API(File, MPI_File)
-INTEGER_API(Group, MPI_Group)
-INTEGER_API(Info, MPI_Info)
-INTEGER_API(Message, MPI_Message)
-INTEGER_API(Op, MPI_Op)
-INTEGER_API(Request, MPI_Request)
-INTEGER_API(Session, MPI_Session)
-INTEGER_API(Type, MPI_Datatype)
-INTEGER_API(Win, MPI_Win)
 
 static int get_info(MPI_Info *info) {
     _Static_assert(sizeof(MPI_Aint) == 8, "the sizes below are those of a 64-bit system");

@@ -1,11 +1,13 @@
 // Error handlers for communicators, windows, files and sessions, and the raising of errors.
 #include "mpi/error/errhandler.h"
 
+#include "core/callback.h"
 #include "core/log.h"
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/error/error_code.h"
 
+#include <mpi-ext.h>
 #include <stdlib.h>
 
 typedef union {
@@ -21,6 +23,8 @@ typedef struct {
     fs_kind kind;
     handler_function function;
     unsigned copies, uses;
+    void (*destructor)(void *state); // or NULL
+    void *state;
 } user_handler;
 
 static _Thread_local const void *blamed;
@@ -36,6 +40,11 @@ static user_handler *find(const void *handle) { return fs_handle_find(FS_KIND_ER
 static void destroy_if_unused(MPI_Errhandler handle, user_handler *handler) {
     if (handler->copies || handler->uses) return;
     fs_handle_destroy(handle);
+    if (handler->destructor) {
+        fs_callback_frame frame = fs_callback_begin();
+        handler->destructor(handler->state);
+        fs_callback_end(frame);
+    }
     free(handler);
 }
 
@@ -50,13 +59,14 @@ int fs_errhandler_check(MPI_Errhandler handle, fs_kind kind) {
 }
 
 void fs_errhandler_install(fs_handle_attributes *attributes, MPI_Errhandler handle) {
-    user_handler *coming = find(handle), *going = find(attributes->errhandler);
+    MPI_Errhandler replaced = attributes->errhandler;
+    user_handler *coming = find(handle), *going = find(replaced);
+    attributes->errhandler = handle;
     if (coming) coming->uses++;
     if (going) {
         going->uses--;
-        destroy_if_unused(attributes->errhandler, going);
+        destroy_if_unused(replaced, going);
     }
-    attributes->errhandler = handle;
 }
 
 static fs_kind kind_of(const void *owner) {
@@ -223,4 +233,43 @@ static int free_copy(MPI_Errhandler *errhandler) {
 FS_PROFILED(MPI_Errhandler_free);
 int PMPI_Errhandler_free(MPI_Errhandler *errhandler) {
     return FS_CALL(FS_NO_OWNER, free_copy(errhandler));
+}
+
+// ---- The names that MPI 3.0 removed
+
+FS_PROFILED(MPI_Errhandler_create);
+int PMPI_Errhandler_create(MPI_Comm_errhandler_function *function, MPI_Errhandler *errhandler) {
+    return FS_CALL(FS_NO_OWNER,
+                   create(FS_KIND_COMM, (handler_function){.comm = function}, errhandler));
+}
+
+FS_PROFILED(MPI_Errhandler_set);
+int PMPI_Errhandler_set(MPI_Comm comm, MPI_Errhandler errhandler) {
+    return FS_CALL(comm, set(FS_KIND_COMM, comm, errhandler));
+}
+
+FS_PROFILED(MPI_Errhandler_get);
+int PMPI_Errhandler_get(MPI_Comm comm, MPI_Errhandler *errhandler) {
+    return FS_CALL(comm, get(FS_KIND_COMM, comm, errhandler));
+}
+
+// ---- For language bindings
+
+static int set_destructor(MPI_Errhandler handle, void (*destructor)(void *state), void *state) {
+    user_handler *handler = find(handle);
+    if (!handler) return fs_handle_invalid(FS_KIND_ERRHANDLER, handle);
+    handler->destructor = destructor;
+    handler->state = state;
+    return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPIX_Errhandler_set_destructor);
+int PMPIX_Errhandler_set_destructor(MPI_Errhandler errhandler, void (*destructor)(void *state),
+                                    void *state) {
+    return FS_CALL(FS_NO_OWNER, set_destructor(errhandler, destructor, state));
+}
+
+FS_PROFILED(MPIX_Raise_error);
+int PMPIX_Raise_error(int object, int error_class, const char *call, const char *cause) {
+    return FS_CALL_AS(call, (const void *)(intptr_t)object, fs_error(error_class, "%s", cause));
 }

@@ -3,6 +3,7 @@
 
 #include "core/callback.h"
 
+#include <mpi-ext.h>
 #include <stdlib.h>
 
 static const fs_request_kind generalised_kind;
@@ -52,6 +53,19 @@ int PMPI_Cancel(MPI_Request *request) { return FS_CALL(FS_NO_OWNER, cancel(reque
 
 FS_PROFILED(MPI_Request_free);
 int PMPI_Request_free(MPI_Request *request) { return FS_CALL(FS_NO_OWNER, free_request(request)); }
+
+static int observe(MPI_Request handle, fs_request_observer observer) {
+    fs_request *request;
+    FS_TRY(fs_request_from(handle, &request));
+    if (!observer.tell) return fs_error(MPI_ERR_ARG, "the observer is a null pointer");
+    return fs_request_observe(request, observer);
+}
+
+FS_PROFILED(MPIX_Request_set_observer);
+int PMPIX_Request_set_observer(MPI_Request request, void (*observer)(void *state, int event),
+                               void *state) {
+    return FS_CALL(FS_NO_OWNER, observe(request, (fs_request_observer){observer, state}));
+}
 
 // ---- Generalised requests
 

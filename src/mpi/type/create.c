@@ -222,6 +222,31 @@ int PMPI_Type_create_struct_c(MPI_Count count, const MPI_Count blocklengths[],
                           FS_LARGE_ARRAY(displacements), types, newtype));
 }
 
+// ---- The names that MPI 3.0 removed
+
+FS_PROFILED(MPI_Type_hvector);
+int PMPI_Type_hvector(int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype,
+                      MPI_Datatype *newtype) {
+    return FS_CALL(FS_NO_OWNER, vector(MPI_COMBINER_HVECTOR, FS_INT(count), FS_INT(blocklength),
+                                       FS_ADDRESS(stride), oldtype, newtype));
+}
+
+FS_PROFILED(MPI_Type_hindexed);
+int PMPI_Type_hindexed(int count, int blocklengths[], MPI_Aint displacements[],
+                       MPI_Datatype oldtype, MPI_Datatype *newtype) {
+    return FS_CALL(FS_NO_OWNER,
+                   listed(MPI_COMBINER_HINDEXED, FS_INT(count), FS_INT_ARRAY(blocklengths),
+                          FS_ADDRESS_ARRAY(displacements), &oldtype, newtype));
+}
+
+FS_PROFILED(MPI_Type_struct);
+int PMPI_Type_struct(int count, int blocklengths[], MPI_Aint displacements[], MPI_Datatype types[],
+                     MPI_Datatype *newtype) {
+    return FS_CALL(FS_NO_OWNER,
+                   listed(MPI_COMBINER_STRUCT, FS_INT(count), FS_INT_ARRAY(blocklengths),
+                          FS_ADDRESS_ARRAY(displacements), types, newtype));
+}
+
 // ---- The same data under another handle
 
 static int resized(MPI_Datatype oldtype, fs_numbers lb, fs_numbers extent, MPI_Datatype *newtype) {

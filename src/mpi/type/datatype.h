@@ -9,7 +9,7 @@
 // Any live type, committed or not. The first gives NULL where the second gives an error.
 static inline fs_datatype *fs_datatype_find(MPI_Datatype handle) {
     uintptr_t index = (uintptr_t)handle - FS_FIRST_PREDEFINED_TYPE;
-    return index < FS_PREDEFINED_TYPES && fs_predefined_types[index].size
+    return index < FS_PREDEFINED_TYPES && fs_predefined_types[index].predefined
                ? &fs_predefined_types[index]
                : fs_handle_find(FS_KIND_DATATYPE, handle);
 }

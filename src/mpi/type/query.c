@@ -78,11 +78,16 @@ int PMPI_Type_get_true_extent_x(MPI_Datatype datatype, MPI_Count *lb, MPI_Count 
     return FS_CALL(FS_NO_OWNER, bounds_of(datatype, DATA_ONLY, lb, extent));
 }
 
-FS_PROFILED(MPI_Get_address);
-int PMPI_Get_address(const void *location, MPI_Aint *address) {
-    if (!address) return FS_CALL(FS_NO_OWNER, fs_check_pointer(address, "address"));
+// This stays outside the engine unless it fails.
+static int address_of(const char *call, const void *location, MPI_Aint *address) {
+    if (!address) return FS_CALL_AS(call, FS_NO_OWNER, fs_check_pointer(address, "address"));
     *address = (MPI_Aint)location;
     return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPI_Get_address);
+int PMPI_Get_address(const void *location, MPI_Aint *address) {
+    return address_of("MPI_Get_address", location, address);
 }
 
 FS_PROFILED(MPI_Aint_add);
@@ -93,4 +98,34 @@ MPI_Aint PMPI_Aint_add(MPI_Aint base, MPI_Aint displacement) {
 FS_PROFILED(MPI_Aint_diff);
 MPI_Aint PMPI_Aint_diff(MPI_Aint address, MPI_Aint base) {
     return (MPI_Aint)((uintptr_t)address - (uintptr_t)base);
+}
+
+// ---- The names that MPI 3.0 removed
+
+FS_PROFILED(MPI_Address);
+int PMPI_Address(void *location, MPI_Aint *address) {
+    return address_of("MPI_Address", location, address);
+}
+
+FS_PROFILED(MPI_Type_extent);
+int PMPI_Type_extent(MPI_Datatype datatype, MPI_Aint *extent) {
+    return FS_CALL(FS_NO_OWNER, bounds_of(datatype, WITH_PADDING, &(MPI_Aint){0}, extent));
+}
+
+FS_PROFILED(MPI_Type_lb);
+int PMPI_Type_lb(MPI_Datatype datatype, MPI_Aint *displacement) {
+    return FS_CALL(FS_NO_OWNER, bounds_of(datatype, WITH_PADDING, displacement, &(MPI_Aint){0}));
+}
+
+static int upper_bound_of(MPI_Datatype datatype, MPI_Aint *displacement) {
+    MPI_Aint lb, extent;
+    FS_CHECK_POINTER(displacement);
+    FS_TRY(bounds_of(datatype, WITH_PADDING, &lb, &extent));
+    *displacement = lb + extent;
+    return MPI_SUCCESS;
+}
+
+FS_PROFILED(MPI_Type_ub);
+int PMPI_Type_ub(MPI_Datatype datatype, MPI_Aint *displacement) {
+    return FS_CALL(FS_NO_OWNER, upper_bound_of(datatype, displacement));
 }

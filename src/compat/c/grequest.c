@@ -36,8 +36,7 @@ FS_COMPAT(Grequest_start, fs_callback *query_fn, fs_callback *free_fn, fs_callba
     callbacks *user = FS_NEW(callbacks);
     *user = (callbacks){(void *)query_fn, (void *)free_fn, (void *)cancel_fn, extra_state};
     MPI_Request ours = NULL;
-    int code =
-        fs_library.Grequest_start(on_query, on_free, on_cancel, user, request ? &ours : NULL);
+    int code = FS_NEXT.Grequest_start(on_query, on_free, on_cancel, user, request ? &ours : NULL);
     if (request && ours)
         *request = fs_outward_handle(FS_FAMILY_REQUEST, ours);
     else

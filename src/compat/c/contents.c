@@ -32,8 +32,8 @@ FS_COMPAT(Type_get_contents, int datatype, int max_integers, int max_addresses, 
     fs_scratch room;
     MPI_Datatype type = fs_inward_handle(FS_FAMILY_DATATYPE, datatype);
     MPI_Datatype *ours = fs_scratch_take(&room, max_datatypes, sizeof(MPI_Datatype));
-    int code = fs_library.Type_get_contents(type, max_integers, max_addresses, max_datatypes,
-                                            integers, addresses, datatypes ? ours : NULL);
+    int code = FS_NEXT.Type_get_contents(type, max_integers, max_addresses, max_datatypes, integers,
+                                         addresses, datatypes ? ours : NULL);
     code = deliver(code, type, ours, integers, datatypes);
     fs_scratch_release(&room);
     return code;
@@ -46,8 +46,8 @@ FS_COMPAT(Type_get_contents_c, int datatype, MPI_Count max_integers, MPI_Count m
     MPI_Datatype type = fs_inward_handle(FS_FAMILY_DATATYPE, datatype);
     MPI_Datatype *ours = fs_scratch_take(&room, max_datatypes, sizeof(MPI_Datatype));
     int code =
-        fs_library.Type_get_contents_c(type, max_integers, max_addresses, max_counts, max_datatypes,
-                                       integers, addresses, counts, datatypes ? ours : NULL);
+        FS_NEXT.Type_get_contents_c(type, max_integers, max_addresses, max_counts, max_datatypes,
+                                    integers, addresses, counts, datatypes ? ours : NULL);
     code = deliver(code, type, ours, integers, datatypes);
     fs_scratch_release(&room);
     return code;

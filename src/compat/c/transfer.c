@@ -9,13 +9,12 @@
 // does not translate the window: the only predefined one is null, and is refused either way.
 #define TRANSFER(name, Address, Count)                                                             \
     static FS_NOINLINE int unusual_##name(PARAMETERS(Address, Count)) {                            \
-        return fs_outward(FS_FAMILY_ERROR,                                                         \
-                          fs_library.name(origin, origin_count,                                    \
-                                          fs_inward_handle(FS_FAMILY_DATATYPE, origin_type),       \
-                                          fs_inward(FS_FAMILY_RANK, rank), displacement,           \
-                                          target_count,                                            \
-                                          fs_inward_handle(FS_FAMILY_DATATYPE, target_type),       \
-                                          fs_inward_handle(FS_FAMILY_WIN, win)));                  \
+        return fs_outward(                                                                         \
+            FS_FAMILY_ERROR,                                                                       \
+            FS_NEXT.name(origin, origin_count, fs_inward_handle(FS_FAMILY_DATATYPE, origin_type),  \
+                         fs_inward(FS_FAMILY_RANK, rank), displacement, target_count,              \
+                         fs_inward_handle(FS_FAMILY_DATATYPE, target_type),                        \
+                         fs_inward_handle(FS_FAMILY_WIN, win)));                                   \
     }                                                                                              \
     FS_COMPAT(name, PARAMETERS(Address, Count)) {                                                  \
         if (FS_UNLIKELY(rank < 0) || FS_UNLIKELY(origin_type != target_type))                      \
@@ -23,8 +22,8 @@
                                   target_count, target_type, win);                                 \
         MPI_Datatype type = fs_inward_handle(FS_FAMILY_DATATYPE, origin_type);                     \
         return fs_outward(FS_FAMILY_ERROR,                                                         \
-                          fs_library.name(origin, origin_count, type, rank, displacement,          \
-                                          target_count, type, (MPI_Win)(uintptr_t)(unsigned)win)); \
+                          FS_NEXT.name(origin, origin_count, type, rank, displacement,             \
+                                       target_count, type, (MPI_Win)(uintptr_t)(unsigned)win));    \
     }
 
 TRANSFER(Put, const void *, int)
