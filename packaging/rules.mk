@@ -4,9 +4,11 @@
 PREFIX ?= /usr/local
 PACKAGE := farside-$(VERSION)
 PKG_CONFIG_FILE := $(BUILD)/lib/pkgconfig/farside.pc
+MODULE_FILE := $(BUILD)/share/modulefiles/farside/$(VERSION)
 MAN := $(BUILD)/share/man/man1
 MAN_PAGES := $(patsubst packaging/man/%,$(MAN)/%,$(wildcard packaging/man/*.1))
-MAN_ALIASES := $(MAN)/mpicxx.1 $(MAN)/mpifort.1 $(MAN)/mpirun.1
+WRAPPER_PAGES := $(patsubst %,$(MAN)/%.1,mpicxx mpic++ mpiCC mpifort mpif90 mpif77)
+MAN_ALIASES := $(WRAPPER_PAGES) $(MAN)/mpirun.1
 DOCUMENTS := $(addprefix $(BUILD)/share/doc/farside/,README.md $(wildcard docs/*.md docs/*/* examples/*.c))
 
 define fill_in_version
@@ -17,10 +19,13 @@ endef
 $(PKG_CONFIG_FILE): packaging/farside.pc.in Makefile
 	$(fill_in_version)
 
+$(MODULE_FILE): packaging/modulefile.in Makefile
+	$(fill_in_version)
+
 $(MAN_PAGES): $(MAN)/%: packaging/man/% Makefile
 	$(fill_in_version)
 
-$(MAN)/mpicxx.1 $(MAN)/mpifort.1: | $(MAN)/mpicc.1
+$(WRAPPER_PAGES): | $(MAN)/mpicc.1
 $(MAN)/mpirun.1: | $(MAN)/mpiexec.1
 $(MAN_ALIASES):
 	@ln -sf $(notdir $|) $@
@@ -28,7 +33,7 @@ $(MAN_ALIASES):
 $(DOCUMENTS): $(BUILD)/share/doc/farside/%: %
 	@install -D -m 644 $< $@
 
-all: $(PKG_CONFIG_FILE) $(MAN_PAGES) $(MAN_ALIASES) $(DOCUMENTS)
+all: $(PKG_CONFIG_FILE) $(MODULE_FILE) $(MAN_PAGES) $(MAN_ALIASES) $(DOCUMENTS)
 
 # Through the environment, so that no character of a path needs quoting.
 install uninstall: export PREFIX := $(PREFIX)

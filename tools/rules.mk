@@ -8,8 +8,15 @@ $(TOOLS): $(ARCHIVE)
 	@echo "  LINK $@"
 	@$(LINK) $(filter %.o,$^) $(ARCHIVE) $(LDLIBS) -o $@
 
+# Build systems try all of the customary names, and would take a missing one from another MPI.
+CXX_ALIASES := mpic++ mpiCC
+FORTRAN_ALIASES := $(if $(FORTRAN),mpif90 mpif77)
+ALIASES := $(addprefix $(BUILD)/bin/,mpirun $(CXX_ALIASES) $(FORTRAN_ALIASES))
 $(BUILD)/bin/mpirun: | $(BUILD)/bin/mpiexec
-	@ln -sf mpiexec $@
+$(CXX_ALIASES:%=$(BUILD)/bin/%): | $(BUILD)/bin/mpicxx
+$(FORTRAN_ALIASES:%=$(BUILD)/bin/%): | $(BUILD)/bin/mpifort
+$(ALIASES):
+	@ln -sf $(notdir $|) $@
 
 $(BUILD)/bin/mpicc: LANGUAGE := CC
 $(BUILD)/bin/mpicxx: LANGUAGE := CXX
@@ -21,8 +28,8 @@ $(BUILD)/bin/mpifort: BINDINGS := -lfarside_fortran
 $(WRAPPERS): tools/wrappers/mpicc.in $(BUILD)/config.mk
 	@mkdir -p $(@D)
 	@sed -e 's|MPI_LANGUAGE|MPI_$(LANGUAGE)|' -e 's|@COMPILER@|$($(LANGUAGE))|' \
-	    -e 's|@FLAGS@|$(strip $(LANGUAGE_FLAGS) $(SANITIZER_FLAGS))|' \
+	    -e 's|@VERSION@|$(VERSION)|' -e 's|@FLAGS@|$(strip $(LANGUAGE_FLAGS) $(SANITIZER_FLAGS))|' \
 	    -e 's|@LIBRARIES@|$(strip $(BINDINGS) -lmpi_abi)|' $< >$@
 	@chmod +x $@
 
-all: $(TOOLS) $(WRAPPERS) $(BUILD)/bin/mpirun
+all: $(TOOLS) $(WRAPPERS) $(ALIASES)

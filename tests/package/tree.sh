@@ -17,6 +17,16 @@ check_mpifort "$tree"/bin/{mpifort,mpiexec}
 check_mpich_abi "$examples" "$tree/bin/mpiexec"
 check_pkg_config "$examples" "$tree" "$tree/lib/pkgconfig"
 check_cmake "$examples" "$tree" -DMPI_HOME="$tree"
+
+# The module file, linked into a site's own folder.
+mkdir -p "$scratch/modules/farside"
+ln -s "$tree"/share/modulefiles/farside/* "$scratch/modules/farside"
+# shellcheck disable=SC2016 # that shell expands it
+MODULEPATH=$scratch/modules expect 0 bash -c 'source /usr/share/modules/init/bash && module load farside &&
+    command -v mpif90 && pkg-config --exists farside && module unload farside && echo "[$MPI_HOME]"'
+lines 1 "^$tree/bin/mpif90$"
+lines 1 '^\[\]$'
+
 expect 0 "$tree/bin/mpiexec" -n 2 "$tree/bin/farside-bench"
 expect 0 "$tree/bin/mpiexec" -n 2 "$tree/bin/farside-doctor"
 

@@ -1,0 +1,3 @@
+# The library needs a newer C library than the compilers' default, for calls such as memfd_create.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]

@@ -1,0 +1,13 @@
+# A user's project in three languages. meson.build describes the same.
+cmake_minimum_required(VERSION 3.13)
+project(languages C CXX Fortran)
+find_package(MPI REQUIRED)
+if(NOT MPI_Fortran_HAVE_F08_MODULE)
+    message(FATAL_ERROR "MPI has no module mpi_f08")
+endif()
+add_executable(in_c name.c)
+add_executable(in_cxx name.cc)
+add_executable(in_fortran name.f90)
+target_link_libraries(in_c MPI::MPI_C)
+target_link_libraries(in_cxx MPI::MPI_CXX)
+target_link_libraries(in_fortran MPI::MPI_Fortran)
