@@ -44,11 +44,11 @@ HANDLE_API(Session, MPI_Session)
 HANDLE_API(Type, MPI_Datatype)
 HANDLE_API(Win, MPI_Win)
 
-// The Fortran bindings set these when they are loaded.
-#pragma GCC visibility push(default)
-MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
-MPI_F08_status *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
-#pragma GCC visibility pop
+// The Fortran bindings set these when they are loaded. They are weak, as the MPICH interface has
+// its own.
+#define EXPORTED __attribute__((visibility("default"), weak))
+EXPORTED MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+EXPORTED MPI_F08_status *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
 
 static int check_statuses(const void *from, const void *to) {
     FS_TRY(fs_check_pointer(from, "the status to convert"));
