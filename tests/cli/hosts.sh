@@ -28,8 +28,8 @@ lines 1 '<--mpi=pmi2> .*\{one\} \{one\} \{two\} \{one\} <--ntasks=4> <program> A
 # Options that say where ranks go, and what has no equivalent in the other launcher.
 expect 0 with hydra -hosts one:9,two,one -ppn 2 program
 lines 1 '^\{one:2\} \{two:2\} <-n=4> '
-expect 0 with hydra -hosts one:2,two:1 --map-by node:PE=4 program
-lines 1 '^\{one:1\} \{two:1\} \{one:1\} <-bind-to=core:4> <-n=3> '
+expect 0 with hydra -hosts one:3,two:1 --map-by node:PE=4 program
+lines 1 '^\{one:1\} \{two:1\} \{one:1\} \{one:1\} <-bind-to=core:4> <-n=4> '
 expect 0 with hydra -hosts one -bind-to user:0+2,1 -genvnone --output-filename "$scratch/out" --stdin none program
 lines 1 '<-outfile-pattern=.*/out/1/rank.%r/stdout> .* <-bind-to=user:0\+2,1> <-n=1> <-envnone> '
 lines 1 'stdin has no effect on a job that mpiexec.hydra starts'
@@ -38,6 +38,12 @@ expect 0 with slurm -hosts one,two -N 2 --map-by slot:PE=3 --timeout 1:30 -outfi
 lines 1 '<--output=.*/%N.%t> <--cpus-per-task=3> <--time=0:90> .*\{one\} \{one\} \{two\} \{two\} <--ntasks=4>'
 expect 2 with hydra -hosts one:2 -n 3 --nooversubscribe program
 lines 1 '2 slots for 3 ranks'
+
+# The other launcher starts each rank through mpiexec, which knows the rank's place on its host.
+expect 0 with hydra -hosts one:2,two,one -n 7 /bin/true
+layout=$(grep -oP '<--remote-rank> <\K[^>]+(?=> </bin/true>)' <<<"$output")
+PMI_RANK=4 expect 0 mpiexec --remote-rank "$layout" printenv FARSIDE_{RANK,LOCAL_RANK,LOCAL_SIZE}
+[[ $(xargs <<<"$output") == '4 3 5' ]] || fail "that is not the place of rank 4"
 
 expect 1 with none -hosts one program
 lines 1 'install Hydra .* or Slurm'

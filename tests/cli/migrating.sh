@@ -51,7 +51,7 @@ check_row() { # FIRST-SAMPLE
     --pernode) hands_over 'a:1 b:1' ;;
     '--map-by ppr:1:socket') binds 0:0,1 "$ONE_SOCKET" && binds '0:0 1:1' "$TWO_SOCKETS" ;;
     '--map-by slot') hands_over 'a:2 b:2' && binds '0:0 1:1' "$ONE_SOCKET" -n 2 ;;
-    '--map-by node') hands_over 'a:1 b:1 a:1 b:1' ;;
+    '--map-by node') hands_over 'a:1 b:1' -n 4 ;;
     '--map-by socket' | '--bind-to socket')
         binds '0:0,1 1:0,1' "$ONE_SOCKET" -n 2
         binds '0:0 1:1 2:0' "$TWO_SOCKETS" -n 3

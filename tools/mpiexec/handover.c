@@ -45,10 +45,13 @@ FS_PRINTF(2) static void add(command *line, const char *format, ...) {
 
 // A program that is not on this host shows that the others have their own files, perhaps without
 // this one. Its ranks start directly, and have only the other launcher's variables.
-static void add_arguments(command *line, const application *program, const char *rank_option) {
+static void add_arguments(command *line, const application *program) {
     if (program_is_here(program)) {
+        char *layout = remote_rank_layout(&options.hosts, options.ranks);
         add(line, "%s", launcher_file());
-        add(line, "%s", rank_option);
+        add(line, REMOTE_RANK);
+        add(line, "%s", layout);
+        free(layout);
     }
     for (char **word = program->arguments; *word; word++) add(line, "%s", *word);
 }
@@ -102,7 +105,8 @@ static void add_hydra_variables(command *line, const char *option, const fs_info
 
 static void add_hydra_cpu_list(command *line, const cpu_list *list) {
     char *text;
-    FILE *stream = open_memstream(&text, &(size_t){0});
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
     if (!stream) err(EXIT_FAILURE, NULL);
     for (size_t i = 0; i < list->count; i++) {
         const char *separator = i ? "," : "";
@@ -163,7 +167,7 @@ static _Noreturn void become_hydra(void) {
         if (program->directory) add(&line, "-wdir=%s", program->directory);
         if (!program_inherits(program)) add(&line, "-envnone");
         add_hydra_variables(&line, "-env", program->environment);
-        add_arguments(&line, program, RANK_OF_HYDRA);
+        add_arguments(&line, program);
     }
     become(&line);
 }
@@ -238,7 +242,7 @@ static _Noreturn void become_srun(void) {
     add(&line, "--nodelist=%s", path);
     add(&line, "--ntasks=%d", options.ranks);
     if (program->directory) add(&line, "--chdir=%s", program->directory);
-    add_arguments(&line, program, RANK_OF_SRUN);
+    add_arguments(&line, program);
     become(&line);
 }
 

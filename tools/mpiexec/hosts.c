@@ -88,10 +88,19 @@ void hosts_set_slots(host_list *hosts, int slots) {
     for (size_t i = 0; i < hosts->count; i++) hosts->entries[i].slots = slots;
 }
 
+// Whether every host has a slot for each of its turns.
+static bool lasts_all_rounds(const host_list *hosts, size_t ranks) {
+    for (size_t i = 0; i < hosts->count; i++)
+        if (i + (size_t)hosts->entries[i].slots * hosts->count < ranks) return false;
+    return true;
+}
+
 void hosts_interleave(host_list *hosts, int ranks) {
     merge_repeats(hosts);
     host_list dealt = {0};
     size_t wanted = (size_t)FS_MIN(hosts_slots(hosts), ranks);
+    // Launchers go round the list by themselves, and Hydra starts a proxy for each entry.
+    if (lasts_all_rounds(hosts, wanted)) wanted = FS_MIN(wanted, hosts->count);
     for (int round = 0; dealt.count < wanted; round++)
         for (size_t i = 0; i < hosts->count && dealt.count < wanted; i++)
             if (hosts->entries[i].slots > round) hosts_add(&dealt, hosts->entries[i].name, 1);
