@@ -12,8 +12,9 @@ build:
   number: 0
   skip: true  # [not linux]
   # The wrappers record the compilers' names, so those must not have the build's paths.
+  # conda's compilers export BUILD, with another meaning than the Makefile's.
   script: >-
-    make install PREFIX="$PREFIX" CC="$(basename "$CC")" CXX="$(basename "$CXX")"
+    make install BUILD=build PREFIX="$PREFIX" CC="$(basename "$CC")" CXX="$(basename "$CXX")"
     GFORTRAN="$(basename "$FC")" CFLAGS="$CFLAGS -O2"
   run_exports:
     - {{ pin_subpackage("farside", max_pin="x.x") }}
