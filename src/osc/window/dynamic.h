@@ -27,6 +27,9 @@ void fs_win_take_revoked(fs_win *win);
 // Checks a target buffer, which spans `touched`. *out is the one region that holds it, or NULL if
 // it takes several.
 int fs_peer_locate(fs_osc_peer *peer, const fs_buffer *target, fs_span touched, fs_region **out);
+
+// ---- revoke.c
+
 // Serves FS_MESSAGE_REVOKE.
 void fs_peer_revoke(fs_osc_peer *peer, uintptr_t address);
 void fs_peer_forget_regions(fs_osc_peer *peer);

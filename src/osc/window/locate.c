@@ -83,22 +83,3 @@ int fs_peer_locate(fs_osc_peer *peer, const fs_buffer *target, fs_span touched, 
     *out = holds(region, touched) ? region : NULL;
     return *out ? MPI_SUCCESS : check_blocks(peer, target);
 }
-
-static void forget(fs_osc_peer *peer, fs_region *region) {
-    fs_peer_drop_shortcuts(peer);
-    fs_region_remove(&peer->memory.regions, region);
-    fs_region_close(peer, region);
-    free(region);
-    peer->memory.recent = NULL;
-}
-
-void fs_peer_revoke(fs_osc_peer *peer, uintptr_t address) {
-    fs_region *region = fs_region_find(&peer->memory.regions, address, 1);
-    if (region) forget(peer, region);
-    peer->memory.revocations++;
-    fs_peer_signal(peer, FS_MESSAGE_REVOKED, 0);
-}
-
-void fs_peer_forget_regions(fs_osc_peer *peer) {
-    while (peer->memory.regions) forget(peer, fs_region_any(peer->memory.regions));
-}

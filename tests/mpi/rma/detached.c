@@ -33,6 +33,17 @@ int main(void) {
     CHECK_ERROR(put_at_right(-1, theirs + 20 * sizeof *memory), MPI_ERR_RMA_RANGE);
     CHECK_ERROR(MPI_Win_detach(win, memory), MPI_ERR_BASE);
 
+    // The put is still on its way, with the region's key, when the region is detached.
+    MPI_Win_attach(win, memory, sizeof *memory);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK_ERROR(MPI_Put(&mine, 1, MPI_AINT, right, theirs, 1, MPI_AINT, win), MPI_SUCCESS);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Win_detach(win, memory);
+    MPI_Barrier(MPI_COMM_WORLD);
+    settle(win);
+    MPI_Sendrecv_replace(&mine, 1, MPI_AINT, right, 0, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(memory[0], mine);
+
     // A window remembers only so many.
     for (size_t cell = 100; cell < LENGTH(memory); cell++) {
         MPI_Win_attach(win, &memory[cell], sizeof *memory);
