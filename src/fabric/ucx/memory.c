@@ -6,25 +6,28 @@
 
 enum { LEAST_REGISTERED_BYTES = 256 }; // UCX copies anything smaller
 
+static ucp_context_h context;
+
 static int map(fs_span span, FS_UNUSED fs_access access, void **handle) {
     ucp_mem_map_params_t range = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS |
                                                 UCP_MEM_MAP_PARAM_FIELD_LENGTH,
                                   .address = (void *)span.low,
                                   .length = fs_span_bytes(span)};
     ucp_mem_h made;
-    FS_TRY(fs_ucx_check(fs_ucp.ucp_mem_map(fs_ucx.context, &range, &made),
+    FS_TRY(fs_ucx_check(fs_ucp.ucp_mem_map(context, &range, &made),
                         "register memory (see ulimit -l)"));
     *handle = made;
     return MPI_SUCCESS;
 }
 
-static void unmap(void *handle) { fs_ucp.ucp_mem_unmap(fs_ucx.context, handle); }
+static void unmap(void *handle) { fs_ucp.ucp_mem_unmap(context, handle); }
 
 static fs_registry registry = {map, unmap};
 
-void fs_ucx_memory_open(bool has_rdma) {
+void fs_ucx_memory_open(ucp_context_h opened, bool has_rdma) {
+    context = opened;
     ucp_context_attr_t granted = {.field_mask = UCP_ATTR_FIELD_THREAD_MODE};
-    registry.is_thread_safe = fs_ucp.ucp_context_query(fs_ucx.context, &granted) == UCS_OK &&
+    registry.is_thread_safe = fs_ucp.ucp_context_query(context, &granted) == UCS_OK &&
                               granted.thread_mode == UCS_THREAD_MODE_MULTI;
     registry.may_cache = has_rdma;
 }

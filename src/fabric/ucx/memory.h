@@ -11,7 +11,7 @@ int fs_ucx_register(void *base, size_t bytes, fs_registration **out);
 fs_registration *fs_ucx_borrow(const void *base, size_t bytes);
 
 // For ucx.c, while the context exists.
-void fs_ucx_memory_open(bool has_rdma);
+void fs_ucx_memory_open(ucp_context_h opened, bool has_rdma);
 void fs_ucx_memory_close(void);
 
 #endif

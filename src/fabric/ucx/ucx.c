@@ -170,7 +170,7 @@ int fs_ucx_open(bool was_asked_for) {
             destroy();
             return status;
         }
-        fs_ucx_memory_open(transports == HAS_RDMA);
+        fs_ucx_memory_open(fs_ucx.context, transports == HAS_RDMA);
         fs_progress_watch(events);
         fs_progress_add(&source);
         fs_agent_attend();

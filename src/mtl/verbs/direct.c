@@ -127,7 +127,10 @@ static void start_read(int peer, uintptr_t address, fs_mtl_key key, const fs_buf
 }
 
 void fs_mtl_verbs_direct_close(void) {
-    while (!TAILQ_EMPTY(&reads)) drop(TAILQ_FIRST(&reads));
+    for (pending_read *read = TAILQ_FIRST(&reads), *next; read; read = next) {
+        next = TAILQ_NEXT(read, link);
+        drop(read);
+    }
     stages_out = 0;
 }
 

@@ -121,7 +121,8 @@ static bill read_bill(void) {
     const double_traffic *posted = symbol_of_double("double_posted");
     const atomic_size_t *registrations = symbol_of_double("double_registrations");
     if (posted)
-        return (bill){0, posted->sends, posted->requests, posted->doorbells, *registrations};
+        return (bill){0, (double)posted->sends, (double)posted->requests, (double)posted->doorbells,
+                      (double)*registrations};
     usleep(50000); // for the last acknowledgement, and because the kernel caches the counters
     return (bill){hardware_counter("sent_pkts"), hardware_counter("rdma_recvs")};
 }
