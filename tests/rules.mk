@@ -70,6 +70,7 @@ test-soak: test-programs
 
 # "make test-long" adds what CI only samples. The soak test runs beside the rest.
 test-long: test-soak test-matrix
+	@$(MAKE) --no-print-directory test-roce
 test-matrix: test-programs
 	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
 	@$(RUN_TESTS) FOLDERS=mutation tests/run
