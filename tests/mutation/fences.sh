@@ -33,5 +33,5 @@ build
 expect 0 mpiexec -n 2 "$tree/$litmus"
 fails_without_fence src/osc/sync/flush.c sync
 fails_without_fence src/osc/sync/lock.c unlock_nocheck
-fails_without_fence src/osc/sync/lock_all.c unlock_all_nocheck
+fails_without_fence src/osc/sync/lock_all.c unlock_all_store
 fails_without_fence src/osc/access/mapped.h flush flush_accumulate flush_all order

@@ -92,6 +92,12 @@ static int64_t put_and_unlock_all(void) {
     return their_data();
 }
 
+static int64_t store_and_unlock_all(void) {
+    store(&words->of[rank].data);
+    MPI_Win_unlock_all(win);
+    return their_data();
+}
+
 static int64_t put_and_fence(void) {
     put();
     MPI_Win_fence(0, win);
@@ -169,6 +175,7 @@ static const litmus litmuses[] = {
     {"unlock_nocheck", put_and_unlock, LOCK_EACH_ROUND, MPI_MODE_NOCHECK},
     {"unlock_all", put_and_unlock_all, LOCK_ALL_EACH_ROUND},
     {"unlock_all_nocheck", put_and_unlock_all, LOCK_ALL_EACH_ROUND, MPI_MODE_NOCHECK},
+    {"unlock_all_store", store_and_unlock_all, LOCK_ALL_EACH_ROUND, MPI_MODE_NOCHECK},
     {"fence", put_and_fence, FENCES, .waits_for_the_other = true},
     {"notice", put_and_notify, .waits_for_the_other = true},
     {"order", put_order_and_get},
