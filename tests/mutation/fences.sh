@@ -13,8 +13,9 @@ build() {
         "$litmus"
 }
 
+# It stops at the first reordering. That can take long where the two ranks seldom run at once.
 run_litmus() { # NAME
-    TEST_ROUNDS=1000000 mpiexec -n 2 "$tree/$litmus" "$1"
+    TEST_ROUNDS=10000000 mpiexec -n 2 "$tree/$litmus" "$1"
 }
 
 fails_without_fence() { # FILE LITMUS...
@@ -32,6 +33,6 @@ fails_without_fence() { # FILE LITMUS...
 build
 expect 0 mpiexec -n 2 "$tree/$litmus"
 fails_without_fence src/osc/sync/flush.c sync
-fails_without_fence src/osc/sync/lock.c unlock_nocheck
+fails_without_fence src/osc/sync/lock.c unlock_store
 fails_without_fence src/osc/sync/lock_all.c unlock_all_store
 fails_without_fence src/osc/access/mapped.h flush flush_accumulate flush_all order

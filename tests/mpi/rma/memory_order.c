@@ -92,6 +92,12 @@ static int64_t put_and_unlock_all(void) {
     return their_data();
 }
 
+static int64_t store_and_unlock(void) {
+    store(&words->of[rank].data);
+    MPI_Win_unlock(HOME, win);
+    return their_data();
+}
+
 static int64_t store_and_unlock_all(void) {
     store(&words->of[rank].data);
     MPI_Win_unlock_all(win);
@@ -173,6 +179,7 @@ static const litmus litmuses[] = {
     {"flush_all", put_and_flush_all},
     {"unlock", put_and_unlock, LOCK_EACH_ROUND},
     {"unlock_nocheck", put_and_unlock, LOCK_EACH_ROUND, MPI_MODE_NOCHECK},
+    {"unlock_store", store_and_unlock, LOCK_EACH_ROUND, MPI_MODE_NOCHECK},
     {"unlock_all", put_and_unlock_all, LOCK_ALL_EACH_ROUND},
     {"unlock_all_nocheck", put_and_unlock_all, LOCK_ALL_EACH_ROUND, MPI_MODE_NOCHECK},
     {"unlock_all_store", store_and_unlock_all, LOCK_ALL_EACH_ROUND, MPI_MODE_NOCHECK},
