@@ -89,7 +89,7 @@ only_finding 'MPI cannot start: FARSIDE_MTL forces verbs, which cannot run'
 
 # ---- Dead links
 
-DOUBLE_NETWORKS_2=-100 expect 1 doctor 4 4 --timeout "$short_timeout"
+FARSIDE_LINK_TIMEOUT=0 DOUBLE_NETWORKS_2=-100 expect 1 doctor 4 4 --timeout "$short_timeout"
 only_finding 'Node 2 .* is unreachable: no answer came in time'
 lines 1 '^On nodes 0-3 '
 

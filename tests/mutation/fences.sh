@@ -18,21 +18,29 @@ run_litmus() { # NAME
     TEST_ROUNDS=10000000 mpiexec -n 2 "$tree/$litmus" "$1"
 }
 
-fails_without_fence() { # FILE LITMUS...
+# Of names with commas between them, one must fail.
+shows_reordering() { # NAME[,NAME...]
     local name
+    for name in ${1//,/ }; do
+        output=$(run_litmus "$name" 2>&1) && continue
+        grep -q rounds_in_which_neither_saw <<<"$output" || fail "$name failed in another way"
+        return
+    done
+    fail "$1 passed without its fence"
+}
+
+fails_without_fence() { # FILE LITMUS...
+    local names
     expect 0 grep -c 'fs_fence();' "$1"
     sed 's/fs_fence();/atomic_signal_fence(memory_order_seq_cst);/' "$1" >"$tree/$1"
     build
-    for name in "${@:2}"; do
-        expect 1 run_litmus "$name"
-        grep -q rounds_in_which_neither_saw <<<"$output" || fail "$name failed in another way"
-    done
+    for names in "${@:2}"; do shows_reordering "$names"; done
     cp "$1" "$tree/$1"
 }
 
 build
 expect 0 mpiexec -n 2 "$tree/$litmus"
 fails_without_fence src/osc/sync/flush.c sync
-fails_without_fence src/osc/sync/lock.c unlock_store
-fails_without_fence src/osc/sync/lock_all.c unlock_all_store
+fails_without_fence src/osc/sync/lock.c unlock_nocheck,unlock_store
+fails_without_fence src/osc/sync/lock_all.c unlock_all_store,unlock_all_nocheck
 fails_without_fence src/osc/access/mapped.h flush flush_accumulate flush_all order

@@ -144,8 +144,8 @@ static void diagnose_memlock(const diagnosis *study) {
                      name_nodes(job, &each->members).chars, each->key);
     if (finite.count)
         findings_add(study->list, NOTE, "memlock", &finite, remedy,
-                     "on %s, ulimit -l is not unlimited, so large transfers register their buffers "
-                     "each time",
+                     "on %s, ulimit -l is not unlimited, so few buffers stay registered, and only "
+                     "one port is used",
                      name_nodes(job, &finite).chars);
     grouping_free(&low);
     set_free(&finite);

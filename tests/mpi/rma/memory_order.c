@@ -191,13 +191,22 @@ static const litmus litmuses[] = {
 };
 
 // One rank always leaves the meeting first, so a random delay lets them coincide now and then.
+// Cores that share a cache see each other's stores sooner than a call returns. But on x86-64 a
+// store waits for those before it, so a last one to a line that has to come from memory holds it
+// back.
 static void start_together(void) {
     static uint64_t state;
+    static word ballast;
+#ifdef __x86_64__
+    __builtin_ia32_clflush(&ballast);
+    __builtin_ia32_mfence();
+#endif
     state += rank; // the ranks draw different delays
     uint64_t delay = test_random(&state) % 256;
     store(&words->arrived[rank]);
     spin_until(&words->arrived[right], this_round, memory_order_acquire);
     for (volatile uint64_t i = 0; i < delay; i++) continue;
+    store(&ballast);
 }
 
 // Returns whether this rank saw the other's write at once.
