@@ -5,6 +5,7 @@ source tests/cli/check.bash
 export LD_LIBRARY_PATH=$BUILD/tests/verbs-double # so that a real device changes nothing
 limit=(timeout $((30 * ${TIME_FACTOR:-1})))
 short_timeout=$((2 * ${TIME_FACTOR:-1}))
+export FARSIDE_LINK_TIMEOUT=$((30 * ${TIME_FACTOR:-1})) # the default, kept longer than that
 fallback='(TCP|UCX)' # UCX looks for real devices by itself
 
 # A test cannot raise ulimit -l, so the doctor is told to accept any.
@@ -89,7 +90,7 @@ only_finding 'MPI cannot start: FARSIDE_MTL forces verbs, which cannot run'
 
 # ---- Dead links
 
-FARSIDE_LINK_TIMEOUT=0 DOUBLE_NETWORKS_2=-100 expect 1 doctor 4 4 --timeout "$short_timeout"
+DOUBLE_NETWORKS_2=-100 expect 1 doctor 4 4 --timeout "$short_timeout"
 only_finding 'Node 2 .* is unreachable: no answer came in time'
 lines 1 '^On nodes 0-3 '
 
