@@ -50,6 +50,9 @@ typedef struct {
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
     uint64_t barrier;    // what is issued now must take effect after this
+    // Threads that have a key for an operation, and may wait before all of it has its numbers. The
+    // engine counts those in `issue`; a quicker way that waits counts itself.
+    unsigned issuers;
     // Set for an operation that has failed, and so counts as complete. Waits report them.
     int failure;               // an error class
     const char *failure_cause; // a constant that continues "rank N "

@@ -266,6 +266,7 @@ int main(void) {
     static const char *const names[MEASURES] = {"descriptors",  "KiB in the node's file",
                                                 "mappings",     "KiB of heap",
                                                 "KiB resident", "KiB of address space"};
+    mallopt(M_ARENA_MAX, 1); // or the first malloc of each thread reserves 64 MiB, whenever that is
     test_start();
     // What is left are bounded things that fill up slowly: views of peers' pools, rings, buffers.
     const long leeway[MEASURES] = {0, 1024L * ranks, 4L * ranks, 1024, 4096, 4 * 2048L * ranks};

@@ -125,18 +125,6 @@ static void forget_key(const fs_peer_atomics *atomics, fs_held_lease *held) {
     held->has_key = false;
 }
 
-// A thread that waits for room in the NIC's queue has yet to number its atomic.
-static bool has_drained(fs_peer_atomics *atomics) {
-    fs_osc_link *link = fs_peer_link(atomics->peer, FS_ROUTE_NETWORK);
-    if (!atomics->knows_last_use) {
-        if (atomics->issuing_threads > 0) return false;
-        atomics->knows_last_use = true;
-        atomics->last_use = link->last;
-        if (!fs_link_has_reached(link, link->last)) link->component->flush(link, link->last);
-    }
-    return fs_link_has_reached(link, atomics->last_use);
-}
-
 static bool settle_debts(void);
 
 static fs_rest arm(void) { return settle_debts() ? FS_REST_NONE : FS_REST_NAP; }
@@ -150,7 +138,8 @@ static void clear_debts(fs_peer_atomics *atomics) {
 }
 
 static bool try_paying(fs_peer_atomics *atomics) {
-    if (!has_drained(atomics)) return false;
+    if (!fs_link_has_drained(fs_peer_link(atomics->peer, FS_ROUTE_NETWORK), &atomics->drain))
+        return false;
     for (unsigned rest = atomics->owed; rest; rest &= rest - 1) {
         unsigned slot = (unsigned)__builtin_ctz(rest);
         forget_key(atomics, &atomics->leases[slot]);
@@ -183,7 +172,7 @@ void fs_peer_give_lease_back(fs_osc_peer *peer, uint64_t slot) {
     if (LIST_EMPTY(&debtors)) fs_progress_add(&source);
     if (!atomics->owed) LIST_INSERT_HEAD(&debtors, atomics, in_debtors);
     atomics->owed |= 1U << slot;
-    atomics->knows_last_use = false;
+    atomics->drain = (fs_link_drain){0};
     if (!try_paying(atomics)) fs_agent_attend();
 }
 

@@ -135,10 +135,10 @@ static int issue_element(fs_osc_peer *peer, uintptr_t key, const fs_osc_operatio
 
 int fs_nic_try_word(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
                     size_t position, uintptr_t address, bool *is_issued) {
-    fs_peer_atomics *atomics = fs_peer_atomics_of(peer);
-    atomics->issuing_threads++;
+    fs_peer_atomics_of(peer);
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->issuers++;
     int status = issue_element(peer, key, operation, position, address, is_issued);
-    atomics->issuing_threads--;
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->issuers--;
     return status;
 }
 
@@ -165,14 +165,14 @@ bool fs_nic_try_shortcut(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_atomi
         return false;
     fs_peer_atomics *atomics = peer->access.atomics;
     atomics->credit++;
-    atomics->issuing_threads++;
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->issuers++;
     issue(peer, peer->endpoints.word_shortcut.key, atomic);
-    atomics->issuing_threads--;
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->issuers--;
     return true;
 }
 
 void fs_nic_note_first(fs_osc_peer *peer, const fs_osc_atomic *atomic) {
-    peer->access.atomics->issuing_threads--;
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->issuers--;
     peer->access.atomics->credit++;
     forget_if_complete(peer, atomic);
     note_issued(peer, atomic);

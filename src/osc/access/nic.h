@@ -54,7 +54,7 @@ void fs_nic_note_first(fs_osc_peer *peer, const fs_osc_atomic *atomic);
 
 FS_ALWAYS_INLINE void fs_nic_issue_first(fs_osc_peer *peer, const fs_osc_atomic *atomic) {
     fs_osc_link *link = fs_peer_link(peer, FS_ROUTE_NETWORK);
-    peer->access.atomics->issuing_threads++;
+    link->issuers++;
     link->component->issue_atomic(link, peer->endpoints.word_shortcut.key, atomic);
     fs_nic_note_first(peer, atomic);
 }

@@ -199,7 +199,9 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     FS_TRY(fs_peer_await_barrier(peer, way.route));
     if (way.extent.high) leave_shortcut(endpoint, link, way, operation);
     fs_context_enter(endpoint->context);
+    link->issuers++;
     int status = link->component->issue(link, way.key, operation);
+    link->issuers--;
     fs_endpoint_mark_dirty(endpoint);
     fs_context_leave();
     if (fs_osc_verb_is_atomic(operation->verb)) fs_peer_drop_word_shortcut(peer);

@@ -3,6 +3,7 @@
 #define FS_OSC_ACCESS_STATE_H
 
 #include "core/node.h"
+#include "osc/endpoint/state.h"
 
 // The fast paths read this without a lock, and all zero sends them to the slow path. Its atomics
 // are stored last, with release, and loaded first, with acquire. The rest is then constant.
@@ -33,17 +34,14 @@ typedef struct fs_peer_atomics {
     // By a hash of their word: the last one's sequence number, and below that the effects of all
     // that may be incomplete.
     uint64_t history[32];
-    unsigned issuing_threads; // no lease goes back while there are any
 
     fs_held_lease leases[FS_NODE_LEASES]; // by the owner's slots
     uint64_t misses;                      // atomics that went to its CPU since the last request
     uint64_t credit;                      // for operations that the NIC does badly
     unsigned doublings;                   // of the price of a request
     uint64_t granted_ns, recalls;
-    unsigned
-        owed; // a bit for each lease that is recalled, and goes back once `last_use` is complete
-    bool knows_last_use;
-    uint64_t last_use;
+    unsigned owed; // a bit for each lease that is recalled, and goes back after the drain
+    fs_link_drain drain;
     LIST_ENTRY(fs_peer_atomics) in_debtors;
 } fs_peer_atomics;
 

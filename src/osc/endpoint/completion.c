@@ -41,6 +41,13 @@ static uint64_t start_link(fs_osc_link *link, fs_completion_kind kind) {
     return sequence;
 }
 
+bool fs_link_has_drained(fs_osc_link *link, fs_link_drain *drain) {
+    if (!drain->knows_last_use && link->issuers > 0) return false;
+    if (!drain->knows_last_use)
+        *drain = (fs_link_drain){true, start_link(link, FS_COMPLETE_REMOTELY)};
+    return fs_link_has_reached(link, drain->last_use);
+}
+
 void fs_endpoint_start_completion(fs_endpoint *endpoint, fs_completion_kind kind,
                                   uint64_t goals[FS_LINKS]) {
     for (size_t i = 0; i < FS_LINKS; i++) {

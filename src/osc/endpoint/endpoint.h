@@ -54,6 +54,9 @@ static inline bool fs_link_has_reached(fs_osc_link *link, uint64_t sequence) {
     return sequence == 0 || link->component->is_complete(link, sequence);
 }
 
+// Whether all that was issued, or being issued, at the first call is complete. It does not wait.
+bool fs_link_has_drained(fs_osc_link *link, fs_link_drain *drain);
+
 void fs_endpoint_list_as_dirty(fs_endpoint *endpoint);
 
 // Call it after issuing anything.

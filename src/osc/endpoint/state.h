@@ -59,6 +59,12 @@ typedef struct fs_endpoint {
     struct fs_endpoint *next_side; // of the same peer
 } fs_endpoint;
 
+// A wait, without blocking, for whatever may still be using a key. It starts as zero.
+typedef struct {
+    bool knows_last_use;
+    uint64_t last_use;
+} fs_link_drain;
+
 // The pointers are set under the engine lock, with release, and followed without it.
 typedef struct {
     // By the index of a thread's context: where its last put or get left a shortcut.

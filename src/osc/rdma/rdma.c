@@ -59,9 +59,9 @@ static void move_block(fs_osc_link *link, const fs_verbs_transfer *transfer, uin
 
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
     bool is_put = operation->verb == FS_OSC_PUT, posts = is_alone(link);
-    fs_verbs_keys keys = *keys_of(imported); // which may be forgotten during a wait
     fs_verbs_transfer transfer = {link->state, is_put, is_complete(link, link->barrier),
-                                  is_put ? &operation->origin : &operation->result, &keys};
+                                  is_put ? &operation->origin : &operation->result,
+                                  keys_of(imported)};
     fs_verbs_transfer_begin(&transfer, operation->bytes, 0);
     if (fs_buffer_is_contiguous(&operation->target))
         move_block(link, &transfer, (uintptr_t)fs_buffer_start(&operation->target), 0,
@@ -78,11 +78,13 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 static FS_NOINLINE void put_slowly(const void *data, size_t bytes, uintptr_t address,
                                    fs_osc_link *link, uintptr_t imported) {
     fs_buffer origin = fs_buffer_of_bytes(data, bytes);
-    fs_verbs_keys keys = *keys_of(imported);
     bool posts = is_alone(link);
-    move_block(link,
-               &(fs_verbs_transfer){link->state, true, .local = &origin, .remote_keys = &keys},
-               address, 0, bytes);
+    link->issuers++;
+    move_block(
+        link,
+        &(fs_verbs_transfer){link->state, true, .local = &origin, .remote_keys = keys_of(imported)},
+        address, 0, bytes);
+    link->issuers--;
     if (posts) fs_verbs_post(link->state);
 }
 

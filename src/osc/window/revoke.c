@@ -11,8 +11,8 @@
 
 typedef struct revocation {
     fs_osc_peer *peer;
-    fs_region *region; // which is no longer listed; or NULL
-    uint64_t last_use; // on the network's link
+    fs_region *region;   // which is no longer listed; or NULL
+    fs_link_drain drain; // of the network's link
     LIST_ENTRY(revocation) link;
 } revocation;
 
@@ -43,7 +43,7 @@ static void end(revocation *done) {
 }
 
 static bool try_answering(revocation *which) {
-    if (!fs_link_has_reached(fs_peer_link(which->peer, FS_ROUTE_NETWORK), which->last_use))
+    if (!fs_link_has_drained(fs_peer_link(which->peer, FS_ROUTE_NETWORK), &which->drain))
         return false;
     fs_osc_peer *peer = which->peer;
     end(which);
@@ -61,13 +61,10 @@ static bool answer_revocations(void) {
 }
 
 void fs_peer_revoke(fs_osc_peer *peer, uintptr_t address) {
-    fs_osc_link *network = fs_peer_link(peer, FS_ROUTE_NETWORK);
     revocation *made = FS_NEW(revocation);
-    *made = (revocation){peer, fs_region_find(&peer->memory.regions, address, 1), network->last};
+    *made = (revocation){peer, fs_region_find(&peer->memory.regions, address, 1)};
     if (made->region) unlist(peer, made->region);
     peer->memory.revocations++;
-    if (!fs_link_has_reached(network, network->last))
-        network->component->flush(network, network->last);
     if (LIST_EMPTY(&pending)) fs_progress_add(&source);
     LIST_INSERT_HEAD(&pending, made, link);
     if (!try_answering(made)) fs_agent_attend();
