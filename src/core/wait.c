@@ -200,8 +200,8 @@ static void visit_engine(fs_waiter *waiter, void (*action)(fs_waiter *)) {
     fs_suspension side = fs_context_suspend();
     fs_engine_enter();
     waiter->unannounced = true;
-    do action(waiter);
-    while (waiter->armed);
+    action(waiter);
+    if (waiter->armed) sleep_on_descriptors(waiter);
     fs_engine_suspend();
     fs_context_resume(side);
 }
