@@ -11,5 +11,7 @@
 
 // Fills `table`, a structure of `count` function pointers. The library stays loaded.
 int fs_library_load(const char *soname, const char *const names[], size_t count, void *table);
+// The same for a library that can be done without. It leaves the thread's last error as it is.
+bool fs_library_try(const char *soname, const char *const names[], size_t count, void *table);
 
 #endif

@@ -1,0 +1,20 @@
+// Which of the program's code has called the library.
+#ifndef FS_CORE_CALLERS_H
+#define FS_CORE_CALLERS_H
+
+#include "core/base.h"
+
+// An instruction, in terms that mean the same in every process.
+typedef struct {
+    const char *object; // the path of its executable or shared library; never freed
+    uintptr_t offset;   // its address in that file's own tables
+} fs_code;
+
+// The calls that led to this one, innermost first, from the first that was made outside Farside's
+// libraries. Returns how many it found. It takes a few microseconds. Any thread may call.
+size_t fs_find_callers(fs_code *callers, size_t limit);
+
+// The call that returns to `return_address`. Code that lies in no file has the object "?".
+fs_code fs_code_of_call(uintptr_t return_address);
+
+#endif
