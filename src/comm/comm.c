@@ -6,6 +6,7 @@
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // From the top bit down, a context holds: a flag for those made from a label, its creator's world
@@ -39,11 +40,13 @@ fs_comm *fs_comm_assemble(fs_group *group, fs_group *remote_group, uint64_t cont
         .context = context,
         .references = 1,
     };
+    fs_comm_register(comm);
     return comm;
 }
 
 void fs_comm_release(fs_comm *comm) {
     if (--comm->references > 0) return;
+    fs_comm_unregister(comm);
     if (comm->segment) fs_coll_segment_leave(comm->segment);
     if (comm->on_node && comm->on_node != comm) fs_comm_release(comm->on_node);
     if (comm->topology && --comm->topology->references == 0) free(comm->topology);
@@ -53,10 +56,12 @@ void fs_comm_release(fs_comm *comm) {
     free(comm);
 }
 
-static fs_comm *assemble_range(int first, int size, uint64_t context) {
+static fs_comm *assemble_predefined(const char *name, int first, int size, uint64_t context) {
     fs_group *group = fs_group_range(first, 1, size);
     fs_comm *comm = fs_comm_assemble(group, NULL, context);
     fs_group_release(group);
+    comm->is_predefined = true;
+    snprintf(comm->user_name, sizeof comm->user_name, "%s", name);
     return comm;
 }
 
@@ -65,8 +70,8 @@ int fs_comm_init(void) {
         return fs_error(MPI_ERR_OTHER, "the job has %d ranks, and the limit is %d", fs_job.size,
                         1 << CREATOR_BITS);
     fs_transfers_init();
-    world = assemble_range(0, fs_job.size, SERIAL_STEP);
-    self = assemble_range(fs_job.rank, 1, fs_context_create());
+    world = assemble_predefined("MPI_COMM_WORLD", 0, fs_job.size, SERIAL_STEP);
+    self = assemble_predefined("MPI_COMM_SELF", fs_job.rank, 1, fs_context_create());
     return MPI_SUCCESS;
 }
 

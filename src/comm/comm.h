@@ -3,7 +3,11 @@
 #define FS_COMM_COMM_H
 
 #include "comm/group.h"
+#include "core/callers.h"
 #include "core/info.h"
+#include "core/text.h"
+
+#include <sys/queue.h>
 
 // A context's low bits are zero. Adding a lane gives each kind of traffic a matching space.
 typedef enum {
@@ -16,6 +20,11 @@ typedef enum {
     FS_LANE_PARTITIONED, // a partitioned send introducing itself
     FS_LANES = 8,
 } fs_lane;
+
+// The bit above the lanes marks the part of a communicator on one node.
+static inline uint64_t fs_context_of_whole(uint64_t context) {
+    return context & ~(uint64_t)(2 * FS_LANES - 1);
+}
 
 typedef struct {
     int count;
@@ -47,6 +56,12 @@ typedef struct fs_comm {
     struct fs_comm *on_node;
     struct fs_coll_segment *segment;
     unsigned segment_candidates; // collectives so far that a segment could have served
+    LIST_ENTRY(fs_comm) in_all;
+
+    // For messages to the user.
+    bool is_predefined;
+    fs_code made_at; // zero unless it was made while calls were watched
+    char user_name[MPI_MAX_OBJECT_NAME];
 } fs_comm;
 
 // Both are local. Finalise after a barrier, and before the transports close.
@@ -73,6 +88,15 @@ static inline int fs_comm_next_tag(fs_comm *comm) { return (int)(comm->collectiv
 
 // MPI_IDENT, MPI_CONGRUENT, MPI_SIMILAR or MPI_UNEQUAL.
 int fs_comm_compare(const fs_comm *a, const fs_comm *b);
+
+// ---- directory.c
+
+void fs_comm_register(fs_comm *comm);
+void fs_comm_unregister(fs_comm *comm);
+// NULL if there is none. It looks at every communicator.
+const fs_comm *fs_comm_with_context(uint64_t context);
+// Appends its name, or else what tells it from others.
+void fs_comm_add_label(fs_text *text, const fs_comm *comm);
 
 // ---- Constructors, collective over the first argument. *out is NULL on a rank that is left out.
 

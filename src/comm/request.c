@@ -47,8 +47,19 @@ int fs_request_complete(fs_request *request) {
     return request->abandoned ? destroy(request) : MPI_SUCCESS;
 }
 
+// An active request always adds an item, or a wait for any of several would seem to need the
+// others.
+void fs_request_list_awaited(void *object, fs_awaited_list *list) {
+    fs_request *request = object;
+    if (request->state != FS_REQUEST_ACTIVE) return;
+    size_t before = list->count;
+    if (request->kind->list_awaited) request->kind->list_awaited(request, list);
+    if (list->count == before) fs_awaited_add_other(list, "a request to complete");
+}
+
 void fs_request_wait(fs_request *request) {
-    FS_WAIT_WITH(request->kind->test != NULL, !fs_request_is_active(request));
+    FS_WAIT_ABOUT(fs_request_list_awaited, request, request->kind->test != NULL,
+                  !fs_request_is_active(request));
 }
 
 int fs_request_start(fs_request *request) {

@@ -2,6 +2,7 @@
 #ifndef FS_COMM_REQUEST_H
 #define FS_COMM_REQUEST_H
 
+#include "comm/awaited.h"
 #include "comm/status.h"
 
 typedef struct fs_request fs_request;
@@ -20,6 +21,8 @@ typedef struct {
     int (*retire)(fs_request *request);
     // Runs wherever a freed request completes, so perhaps on the agent.
     void (*destroy)(fs_request *request);
+    // Lists what an active request waits for.
+    void (*list_awaited)(fs_request *request, fs_awaited_list *list);
 } fs_request_kind;
 
 typedef enum {
@@ -67,6 +70,9 @@ static inline bool fs_request_is_active(fs_request *request) {
 
 // A request has at most one observer.
 int fs_request_observe(fs_request *request, fs_request_observer observer);
+
+// As the subject of a wait. A request that is not active adds nothing.
+void fs_request_list_awaited(void *request, fs_awaited_list *list);
 
 void fs_request_wait(fs_request *request);
 int fs_request_start(fs_request *request);

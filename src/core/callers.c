@@ -83,8 +83,11 @@ static object object_at(uintptr_t address) {
     if (find_known(address, &found)) return found;
     if (!dl_iterate_phdr(describe_if_holder, &found)) return (object){.path = "?"};
     pthread_mutex_lock(&known.lock);
-    known.objects = fs_reallocate(known.objects, known.count + 1, sizeof found);
-    known.objects[known.count++] = found;
+    object *grown = reallocarray(known.objects, known.count + 1, sizeof found);
+    if (grown) { // a fatal error here could not be printed, since that takes this lock
+        known.objects = grown;
+        known.objects[known.count++] = found;
+    }
     pthread_mutex_unlock(&known.lock);
     return found;
 }
@@ -129,4 +132,15 @@ size_t fs_find_callers(fs_code *callers, size_t limit) {
     forget_if_stale();
     if (has_unwinder) unwinder._Unwind_Backtrace(visit_frame, &walk);
     return walk.count;
+}
+
+fs_code fs_find_caller(uintptr_t return_address) {
+    if (return_address) {
+        forget_if_stale();
+        object holder = object_at(return_address - 1);
+        if (!holder.is_ours) return call_in(holder, return_address);
+    }
+    fs_code caller = {"?"};
+    fs_find_callers(&caller, 1);
+    return caller;
 }

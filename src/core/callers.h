@@ -14,6 +14,11 @@ typedef struct {
 // libraries. Returns how many it found. It takes a few microseconds. Any thread may call.
 size_t fs_find_callers(fs_code *callers, size_t limit);
 
+// The first of those, or code with the object "?" if there is none. If the library's entry point
+// gives its `return_address`, and was called by the program itself, this takes no walk of the
+// stack. Otherwise that is 0.
+fs_code fs_find_caller(uintptr_t return_address);
+
 // The call that returns to `return_address`. Code that lies in no file has the object "?".
 fs_code fs_code_of_call(uintptr_t return_address);
 

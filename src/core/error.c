@@ -17,6 +17,7 @@ static _Thread_local __attribute__((tls_model("local-dynamic"))) struct {
 static void (*abort_others)(int exit_status);
 static void (*lost_peer_handler)(int peer, const char *cause);
 static void (*fatal_handler)(const char *cause);
+static void (*print_fatal)(const char *cause);
 static bool peers_may_leave;
 
 void fs_error_describe(int error_class, const char *format, ...) {
@@ -40,7 +41,14 @@ void fs_fatal(const char *format, ...) {
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     if (fatal_handler) fatal_handler(cause);
-    fs_log("fatal", "%s", cause);
+    // Printing takes memory, the lack of which is itself fatal.
+    static _Thread_local bool is_printing;
+    if (print_fatal && !is_printing) {
+        is_printing = true;
+        print_fatal(cause);
+    } else {
+        fs_log("fatal", "%s", cause);
+    }
     fs_abort_job(EXIT_FAILURE);
 }
 
@@ -69,3 +77,5 @@ void fs_on_abort(void (*abort_job)(int exit_status)) { abort_others = abort_job;
 void fs_on_lost_peer(void (*handler)(int peer, const char *cause)) { lost_peer_handler = handler; }
 
 void fs_on_fatal(void (*handler)(const char *cause)) { fatal_handler = handler; }
+
+void fs_on_print_fatal(void (*print)(const char *cause)) { print_fatal = print; }

@@ -38,6 +38,9 @@ void fs_expect_peers_to_leave(bool expected);
 // The boot layer registers how to take the other ranks down.
 void fs_on_abort(void (*abort_job)(int exit_status));
 
+// The API layer registers how to print a fatal fault, so that it can say in which call that was.
+void fs_on_print_fatal(void (*print)(const char *cause));
+
 // For farside-doctor, which must outlive what it reports. A handler runs on the thread that meets
 // the fault, under the engine lock. That for lost peers takes the place of ending the job. That for
 // fatal faults ends the job by returning.

@@ -8,12 +8,14 @@
 
 #include <elfutils/libdwfl.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #define FUNCTIONS(X)                                                                               \
     X(dwfl_begin)                                                                                  \
-    X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_offline_section_address)                          \
-        X(dwfl_build_id_find_debuginfo) X(dwfl_module_addrname) X(dwfl_module_nextcu)              \
-            X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno)
+    X(dwfl_report_elf)                                                                             \
+    X(dwfl_report_end) X(dwfl_offline_section_address) X(dwfl_build_id_find_debuginfo)             \
+        X(dwfl_module_addrname) X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_getsrc_die)           \
+            X(dwarf_linesrc) X(dwarf_lineno)
 
 typedef struct opened {
     char *path;
@@ -63,9 +65,21 @@ static Dwarf_Line *line_at(Dwfl_Module *module, Dwarf_Addr address) {
     return NULL;
 }
 
+// In the process of any C++ program.
+char *cxa_demangle(const char *symbol, char *buffer, size_t *length,
+                   int *status) __asm__("__cxa_demangle")
+    __attribute__((weak, visibility("default")));
+
+static void name_function(const char *symbol, fs_source_line *source) {
+    bool is_mangled = cxa_demangle && strncmp(symbol, "_Z", 2) == 0;
+    char *plain = is_mangled ? cxa_demangle(symbol, NULL, NULL, &(int){0}) : NULL;
+    snprintf(source->function, sizeof source->function, "%s", plain ? plain : symbol);
+    free(plain);
+}
+
 static void describe(Dwfl_Module *module, Dwarf_Addr address, fs_source_line *source) {
     const char *function = dw.call.dwfl_module_addrname(module, address);
-    if (function) snprintf(source->function, sizeof source->function, "%s", function);
+    if (function) name_function(function, source);
     Dwarf_Line *line = line_at(module, address);
     const char *file = line ? dw.call.dwarf_linesrc(line, NULL, NULL) : NULL;
     int number = 0;

@@ -25,6 +25,17 @@ static size_t stack_bytes(void) {
     return fs_align_up(bytes, fs_page_size());
 }
 
+static _Thread_local bool is_ours;
+
+bool fs_thread_is_ours(void) { return is_ours; }
+
+typedef void *thread_function(void *);
+
+static void *begin(void *run) {
+    is_ours = true;
+    return ((thread_function *)run)(NULL);
+}
+
 int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -32,7 +43,7 @@ int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int failure = pthread_create(thread, &attributes, run, NULL);
+    int failure = pthread_create(thread, &attributes, begin, (void *)run);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     if (failure) return failure;

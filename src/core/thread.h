@@ -10,6 +10,9 @@
 int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *));
 void fs_thread_join(pthread_t thread);
 
+// Whether the caller was started here.
+bool fs_thread_is_ours(void);
+
 // Whether the process may have a thread besides the caller and the library's own.
 bool fs_thread_has_company(void);
 

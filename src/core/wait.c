@@ -168,8 +168,15 @@ static bool make_progress(fs_waiter *waiter) {
     return true;
 }
 
+static _Thread_local fs_wait_subject observed_subject;
+
+fs_wait_subject fs_wait_observed_subject(void) { return observed_subject; }
+
 static void step_in_engine(fs_waiter *waiter) {
-    if (FS_UNLIKELY(fs_wait_observer)) fs_wait_observer->step();
+    if (FS_UNLIKELY(fs_wait_observer)) {
+        observed_subject = waiter->subject;
+        fs_wait_observer->step();
+    }
     if (waiter->polls == 0) {
         if (fs_waiting_threads++ == 0) set_polling(true);
         fs_sleepers_wake(); // what this call has done so far may concern a sleeper
@@ -226,7 +233,7 @@ void fs_wait_interrupt(void) {
     if (!waiter) return;
     interruptible = NULL;
     fs_wait_end(waiter);
-    *waiter = (fs_waiter){waiter->unannounced, waiter->deadline_ns};
+    *waiter = (fs_waiter){waiter->unannounced, waiter->deadline_ns, waiter->subject};
 }
 
 void fs_wait_until_time(uint64_t deadline_ns) {

@@ -35,6 +35,7 @@ void fs_win_destroy(fs_win *win) {
     fs_win_drop_component(win);
     fs_win_release_memory(win);
     if (win->sync.started) fs_group_release(win->sync.started);
+    if (win->sync.origins) fs_group_release(win->sync.origins);
     fs_info_destroy(win->memory.hints);
     fs_comm_release(win->comm);
     fs_win_release(win);
@@ -104,6 +105,7 @@ int fs_win_create(fs_comm *comm, const fs_win_plan *plan, fs_win **out) {
     win->comm = own;
     win->node_comm = fs_comm_on_node(own);
     win->references = 1;
+    win->made_at = fs_find_caller(plan->return_address);
     win->flavor = plan->flavor;
     win->bytes = plan->status == MPI_SUCCESS ? plan->bytes : 0;
     win->size_attribute = (MPI_Aint)plan->bytes;

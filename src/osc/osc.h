@@ -21,7 +21,8 @@ typedef struct {
     size_t bytes, unit;
     const fs_info *info;
     int status; // of the caller's checks on these: a rank with bad arguments still takes part
-    bool only_accumulates; // those go by message between nodes, so no network library need start
+    bool only_accumulates;    // those go by message between nodes, so no network library need start
+    uintptr_t return_address; // of the call that makes it, or 0
 } fs_win_plan;
 
 // Collective, and fails on every rank or on none.

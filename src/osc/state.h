@@ -3,6 +3,7 @@
 #ifndef FS_OSC_STATE_H
 #define FS_OSC_STATE_H
 
+#include "core/callers.h"
 #include "osc/access/state.h"
 #include "osc/endpoint/state.h"
 #include "osc/sync/state.h"
@@ -47,6 +48,10 @@ struct fs_win {
     size_t bytes, unit;
     int flavor, unit_attribute;
     MPI_Aint size_attribute;
+
+    // For messages to the user.
+    fs_code made_at;
+    char user_name[MPI_MAX_OBJECT_NAME];
 
     fs_win_sync sync;
     fs_win_memory memory;

@@ -5,6 +5,7 @@ PATH=$BUILD/bin:$BUILD/tests/cli:$PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 output=
+project_root=$PWD
 # The promised limit on the time from a rank's failure to the job's end.
 # shellcheck disable=SC2034
 FAILURE_SECONDS=$((5 * ${TIME_FACTOR:-1}))
@@ -26,6 +27,18 @@ lines() { # COUNT PATTERN
     local found
     found=$(grep -cE -- "$2" <<<"$output")
     [[ $found == "$1" ]] || fail "$found lines match \"$2\", not $1"
+}
+
+# The place of the line that ends with the comment @MARK, as a pattern for FILE:LINE.
+line_of() { # SOURCE MARK
+    echo "[^ ]*${1##*/}:$(grep -n "@$2\$" "$project_root/$1" | cut -d: -f1)"
+}
+
+knows_lines() { grep -q 'FS_HAVE_LIBDW=1' "$BUILD/config.mk"; }
+
+# As `lines`, for a pattern with FILE:LINE in it. A build without libdw prints an offset instead.
+places() { # COUNT PATTERN
+    if knows_lines; then lines "$@"; else grep -qE '\+0x[0-9a-f]+' <<<"$output" || fail "no offset"; fi
 }
 
 eventually() { # COMMAND...

@@ -9,7 +9,7 @@ enum { MANY = 10000, WORDS = 4096 };
 static MPI_Win named_window(const char *name) {
     void *base;
     MPI_Win win;
-    MPI_Win_allocate(WORDS * sizeof(int64_t), 8, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win);
+    MPI_Win_allocate(WORDS * 8L, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win); // @window
     MPI_Win_set_name(win, name);
     return win;
 }
@@ -119,7 +119,7 @@ static void fence(void) {
         MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
     }
     if (rank == 1) MPI_Recv(NULL, 0, MPI_BYTE, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    MPI_Win_fence(0, win);
+    MPI_Win_fence(0, win); // @fence
     MPI_Win_free(&win);
 }
 
@@ -135,13 +135,127 @@ static void notice(void) {
     MPI_Win_free(&win);
 }
 
+// In each of the following, rank 2 is late for both of the others.
+
+static void messages(void) {
+    MPI_Comm reversed;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    MPI_Comm_set_name(reversed, "100% reversed");
+    if (rank == 0) MPI_Ssend(NULL, 0, MPI_BYTE, 0, 41, reversed); // @ssend
+    if (rank == 1) MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 2) {
+        await_release();
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, 2, 0, NULL, 0, MPI_BYTE, 2, 41, reversed,
+                     MPI_STATUS_IGNORE);
+        MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    }
+    if (rank == 0) MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, reversed, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Recv(NULL, 0, MPI_BYTE, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&reversed);
+}
+
+// Rank 0 needs one of its requests, and rank 1 all of them. Its first has finished.
+static void requests(void) {
+    enum { RECEIVES = 7 };
+    MPI_Request list[RECEIVES];
+    if (rank == 2) {
+        MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        await_release();
+        for (int tag = 1; tag < RECEIVES; tag++)
+            MPI_Send(NULL, 0, MPI_BYTE, 1, tag, MPI_COMM_WORLD);
+        MPI_Send(NULL, 0, MPI_BYTE, 0, 9, MPI_COMM_WORLD);
+    }
+    if (rank == 1) {
+        for (int tag = 0; tag < RECEIVES; tag++)
+            MPI_Irecv(NULL, 0, MPI_BYTE, 2, tag, MPI_COMM_WORLD, &list[tag]);
+        MPI_Waitall(RECEIVES, list, MPI_STATUSES_IGNORE);
+    }
+    if (rank == 0) {
+        MPI_Irecv(NULL, 0, MPI_BYTE, 2, 9, MPI_COMM_WORLD, &list[0]);
+        MPI_Grequest_start(NULL, NULL, NULL, NULL, &list[1]);
+        MPI_Waitany(2, list, &(int){0}, MPI_STATUS_IGNORE);
+        MPI_Grequest_complete(list[1]);
+        MPI_Wait(&list[1], MPI_STATUS_IGNORE);
+    }
+}
+
+// After enough barriers, a communicator's go through shared memory.
+static void collectives(void) {
+    MPI_Comm copy;
+    MPI_Request request;
+    int value = 0;
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy); // @dup
+    for (int i = 0; i < 20; i++) MPI_Barrier(copy);
+    if (rank == 2) await_release();
+    MPI_Ibcast(&value, 1, MPI_INT, 2, MPI_COMM_WORLD, &request);
+    if (rank == 1) MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Barrier(copy);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&copy);
+}
+
+// Rank 0 detaches a buffer with a large message in it, and rank 1 waits for partitions.
+static void parts(void) {
+    static char data[1 << 20];
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 0) {
+        MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+        MPI_Bsend(data, sizeof data, MPI_BYTE, 2, 5, MPI_COMM_WORLD);
+        MPI_Buffer_detach(&(void *){NULL}, &(int){0});
+        return;
+    }
+    if (rank == 1)
+        MPI_Precv_init(data, 2, 8, MPI_BYTE, 2, 6, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    if (rank == 2)
+        MPI_Psend_init(data, 2, 8, MPI_BYTE, 1, 6, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    if (rank == 2) {
+        await_release();
+        MPI_Recv(data, sizeof data, MPI_BYTE, 0, 5, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Pready_range(0, 1, request);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+
+// Rank 0's get is behind its request for a lock that rank 2 holds.
+static void get_request(void) {
+    MPI_Win win = named_window("queue");
+    if (rank == 2) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
+        MPI_Win_flush(1, win);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        int64_t word;
+        MPI_Request request;
+        MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win);
+        MPI_Rget(&word, 1, MPI_INT64_T, 1, 0, 1, MPI_INT64_T, win, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else {
+        await_release();
+    }
+    if (rank != 1) MPI_Win_unlock(1, win);
+    MPI_Win_free(&win);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"mixed", mixed}, {"counter", counter},   {"many-windows", many_windows},
-                  {"lock", lock},   {"lock-all", lock_all}, {"epochs", epochs},
-                  {"fence", fence}, {"notice", notice}};
+    } scenes[] = {{"mixed", mixed},
+                  {"counter", counter},
+                  {"many-windows", many_windows},
+                  {"lock", lock},
+                  {"lock-all", lock_all},
+                  {"epochs", epochs},
+                  {"fence", fence},
+                  {"notice", notice},
+                  {"messages", messages},
+                  {"requests", requests},
+                  {"collectives", collectives},
+                  {"parts", parts},
+                  {"get-request", get_request}};
     test_start();
     CHECK_EQUAL(argc, 2);
     size_t scene = 0;

@@ -230,8 +230,16 @@ static int outcome(const fs_schedule *schedule) {
                     transfer->bytes);
 }
 
+static void list_in_flight(void *object, fs_awaited_list *list) {
+    fs_schedule *schedule = object;
+    for (step *begun = schedule->steps; begun < schedule->steps + schedule->next; begun++)
+        if (begun->kind == SEND || begun->kind == RECEIVE)
+            fs_transfer_list_awaited(&begun->transfer, list);
+}
+
 int fs_schedule_run(fs_schedule *schedule) {
-    while (!schedule->missing_bytes && !advance(schedule)) FS_WAIT_UNTIL(schedule->in_flight == 0);
+    while (!schedule->missing_bytes && !advance(schedule))
+        FS_WAIT_FOR(list_in_flight, schedule, schedule->in_flight == 0);
     int status = outcome(schedule);
     destroy(schedule);
     return status;
@@ -272,11 +280,16 @@ static int report_request(fs_request *request, FS_UNUSED MPI_Status *status) {
 
 static void destroy_request(fs_request *request) { destroy(schedule_of(request)); }
 
+static void list_request(fs_request *request, fs_awaited_list *list) {
+    list_in_flight(schedule_of(request), list);
+}
+
 int fs_schedule_request(fs_schedule *schedule, fs_request **out) {
     static const fs_request_kind kind = {.start = start_request,
                                          .cancel = cancel_request,
                                          .report = report_request,
-                                         .destroy = destroy_request};
+                                         .destroy = destroy_request,
+                                         .list_awaited = list_request};
     int status = outcome(schedule);
     if (status != MPI_SUCCESS) {
         destroy(schedule);

@@ -46,6 +46,7 @@ static FS_NOINLINE void set_up(fs_comm *comm) {
     const fs_group *local = fs_comm_on_node(comm)->group;
     fs_coll_segment *segment =
         fs_allocate_zeroed(1, sizeof *segment + (size_t)local->size * sizeof(int));
+    segment->members = fs_comm_on_node(comm);
     segment->rank = local->rank;
     segment->size = local->size;
     segment->flat = local->size == comm->size && local->size <= FAN_IN;
@@ -86,10 +87,32 @@ static void post(fs_coll_segment *segment, unsigned which, const total *sum) {
     atomic_store_explicit(&own->round, segment->round, memory_order_release);
 }
 
+typedef struct {
+    const fs_coll_segment *segment;
+    int rank;
+    unsigned which;
+} slot_name;
+
+static bool is_posted(const fs_coll_segment *segment, int rank, unsigned which) {
+    return atomic_load_explicit(&segment->shared->slots[rank][which].round, memory_order_acquire) ==
+           segment->round;
+}
+
+// In a flat segment, the slots of the later ranks will be needed too.
+static void list_unposted(void *object, fs_awaited_list *list) {
+    const slot_name *slot = object;
+    const fs_coll_segment *segment = slot->segment;
+    for (int rank = slot->rank; rank < (segment->flat ? segment->size : slot->rank + 1); rank++)
+        if (!is_posted(segment, rank, slot->which))
+            fs_awaited_add(list, (fs_awaited){FS_AWAIT_COLLECTIVE,
+                                              fs_group_world_rank(segment->members->group, rank),
+                                              .context = segment->members->context});
+}
+
 static const char *await(const fs_coll_segment *segment, int rank, unsigned which) {
-    fs_coll_slot *theirs = &segment->shared->slots[rank][which];
-    FS_WAIT_UNTIL(atomic_load_explicit(&theirs->round, memory_order_acquire) == segment->round);
-    return theirs->data;
+    slot_name slot = {segment, rank, which};
+    FS_WAIT_FOR(list_unposted, &slot, is_posted(segment, rank, which));
+    return segment->shared->slots[rank][which].data;
 }
 
 static void ring(const fs_coll_segment *segment, int first, int end) {

@@ -22,8 +22,9 @@ typedef struct {
 typedef struct fs_coll_segment {
     fs_coll_shared_area *shared; // NULL if this rank is alone on its node
     fs_heap_ref ref;
-    int rank, size;    // among the members on this node; rank 0 owns the memory
-    fs_group *leaders; // in rank 0 of a communicator that spans nodes
+    int rank, size;                // among the members on this node; rank 0 owns the memory
+    fs_group *leaders;             // in rank 0 of a communicator that spans nodes
+    const struct fs_comm *members; // those on this node; borrowed until this rank leaves
     bool flat;
     uint64_t round;
     SLIST_ENTRY(fs_coll_segment) link; // once its owner has left

@@ -45,6 +45,14 @@ int fs_buffered_attach(const void *owner, void *address, size_t bytes) {
     return MPI_SUCCESS;
 }
 
+static void list_up_to(attached_buffer *buffer, uint64_t serial, fs_awaited_list *list) {
+    pending_send *send;
+    TAILQ_FOREACH (send, &buffer->pending, link)
+        if (send->serial <= serial) fs_transfer_list_awaited(&send->transfer, list);
+}
+
+static void list_all(void *buffer, fs_awaited_list *list) { list_up_to(buffer, UINT64_MAX, list); }
+
 void fs_buffered_detach(const void *owner, void **address, size_t *bytes) {
     attached_buffer *buffer = attached_buffer_of(owner);
     *address = buffer ? buffer->address : NULL;
@@ -52,7 +60,7 @@ void fs_buffered_detach(const void *owner, void **address, size_t *bytes) {
     if (!buffer) return;
     fs_map_remove(&attached_buffers, (uintptr_t)owner);
     if (attached_buffers.count == 0) fs_map_clear(&attached_buffers, NULL);
-    FS_WAIT_UNTIL(TAILQ_EMPTY(&buffer->pending));
+    FS_WAIT_FOR(list_all, buffer, TAILQ_EMPTY(&buffer->pending));
     release(buffer);
 }
 
@@ -80,8 +88,14 @@ static void destroy_flush(fs_request *request) {
     free(self);
 }
 
+static void list_flush(fs_request *request, fs_awaited_list *list) {
+    const flush *self = FS_CONTAINER(request, flush, request);
+    list_up_to(self->buffer, self->last_serial, list);
+}
+
 fs_request *fs_buffered_flush_request(const void *owner) {
-    static const fs_request_kind kind = {.test = test_flush, .destroy = destroy_flush};
+    static const fs_request_kind kind = {
+        .test = test_flush, .destroy = destroy_flush, .list_awaited = list_flush};
     attached_buffer *buffer = attached_buffer_of(owner);
     if (!buffer) return fs_request_finished();
     flush *self = FS_NEW(flush);

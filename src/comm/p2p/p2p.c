@@ -15,7 +15,7 @@ static FS_NOINLINE int send_and_wait(const fs_p2p *send) {
     fs_transfer transfer;
     fs_p2p_prepare(send, &transfer, NULL);
     fs_transfer_send(&transfer, send->mode == FS_SEND_SYNCHRONOUS);
-    FS_WAIT_UNTIL(transfer.parts == 0);
+    FS_WAIT_FOR(fs_transfer_list_awaited, &transfer, transfer.parts == 0);
     if (derived) fs_datatype_release(derived);
     return MPI_SUCCESS;
 }
@@ -32,16 +32,20 @@ int fs_p2p_receive(const fs_p2p *receive, MPI_Status *status) {
     fs_transfer transfer;
     fs_p2p_prepare(receive, &transfer, NULL);
     fs_transfer_receive(&transfer);
-    FS_WAIT_UNTIL(transfer.parts == 0);
+    FS_WAIT_FOR(fs_transfer_list_awaited, &transfer, transfer.parts == 0);
     int outcome = fs_transfer_report(&transfer, status);
     if (derived) fs_datatype_release(derived);
     return outcome;
 }
 
+static void list_probed(void *wanted, fs_awaited_list *list) {
+    fs_awaited_add_message(list, FS_AWAIT_MESSAGE, wanted);
+}
+
 fs_message *fs_p2p_probe(const fs_envelope *wanted, bool wait, MPI_Status *status) {
     fs_message *message = fs_match_find(wanted);
     if (!message && wait) {
-        FS_WAIT_UNTIL((message = fs_match_find(wanted)));
+        FS_WAIT_FOR(list_probed, (void *)wanted, (message = fs_match_find(wanted)));
     } else if (!message) {
         fs_wait_poll_politely();
         message = fs_match_find(wanted);
@@ -103,11 +107,16 @@ static void destroy_single(fs_request *request) {
     free(single_of(request));
 }
 
+static void list_single(fs_request *request, fs_awaited_list *list) {
+    fs_transfer_list_awaited(&single_of(request)->transfer, list);
+}
+
 static single *create_single(const fs_p2p *call, bool persistent) {
     static const fs_request_kind kind = {.start = start_single,
                                          .cancel = cancel_single,
                                          .report = report_single,
-                                         .destroy = destroy_single};
+                                         .destroy = destroy_single,
+                                         .list_awaited = list_single};
     single *self = fs_allocate(sizeof *self);
     persistent ? fs_request_init_persistent(&self->request, &kind)
                : fs_request_init(&self->request, &kind);
@@ -130,10 +139,12 @@ int fs_p2p_request(const fs_p2p *call, bool persistent, fs_request **out) {
 fs_request *fs_p2p_message_request(fs_message *message, const fs_buffer *into) {
     single *self = create_single(
         &(fs_p2p){.buffer = *into, .envelope.peer = MPI_PROC_NULL, .mode = FS_RECEIVE}, false);
-    if (message)
+    if (message) {
+        *fs_transfer_envelope(&self->transfer) = message->entries[0].key;
         fs_transfer_receive_message(&self->transfer, message);
-    else
+    } else {
         fs_transfer_receive(&self->transfer);
+    }
     return &self->request;
 }
 
@@ -173,8 +184,14 @@ static void destroy_pair(fs_request *request) {
     free(pair_of(request));
 }
 
+static void list_pair(fs_request *request, fs_awaited_list *list) {
+    fs_transfer_list_awaited(&pair_of(request)->receive, list);
+    fs_transfer_list_awaited(&pair_of(request)->send, list);
+}
+
 static int start_pair(pair *self, const fs_p2p *send, const fs_p2p *receive, bool replace) {
-    static const fs_request_kind kind = {.report = report_pair, .destroy = destroy_pair};
+    static const fs_request_kind kind = {
+        .report = report_pair, .destroy = destroy_pair, .list_awaited = list_pair};
     fs_request_init(&self->request, &kind);
     fs_p2p_prepare(send, &self->send, send_finished);
     fs_p2p_prepare(receive, &self->receive, receive_finished);
@@ -198,7 +215,7 @@ static int start_pair(pair *self, const fs_p2p *send, const fs_p2p *receive, boo
 int fs_p2p_exchange(const fs_p2p *send, const fs_p2p *receive, bool replace, MPI_Status *status) {
     pair both;
     FS_TRY(start_pair(&both, send, receive, replace));
-    FS_WAIT_UNTIL(both.unfinished == 0);
+    FS_WAIT_FOR(fs_request_list_awaited, &both.request, both.unfinished == 0);
     int outcome = fs_transfer_report(&both.receive, status);
     clear_pair(&both);
     return outcome;

@@ -128,7 +128,23 @@ static void destroy(fs_request *request) {
     free(self);
 }
 
-static const fs_request_kind kind = {.start = start, .report = report, .destroy = destroy};
+// The pieces have a context and tags of their own, which would mean nothing to the user.
+static void list_awaited(fs_request *request, fs_awaited_list *list) {
+    const partitioned *self = whole_of(request);
+    unsigned kinds = self->awaited ? 1U << FS_AWAIT_MESSAGE : 0;
+    for (size_t index = 0; index < self->terms.pieces; index++) {
+        const piece *part = &self->pieces[index];
+        if (!part->started)
+            kinds |= 1U << FS_AWAIT_PARTITIONS;
+        else if (part->transfer.parts > 0)
+            kinds |= 1U << fs_transfer_awaits(&part->transfer);
+    }
+    for (unsigned awaited = 0; kinds >> awaited; awaited++)
+        if (kinds >> awaited & 1) fs_awaited_add_message(list, awaited, &self->call.envelope);
+}
+
+static const fs_request_kind kind = {
+    .start = start, .report = report, .destroy = destroy, .list_awaited = list_awaited};
 
 static void introduce(partitioned *self) {
     introduction *note = FS_NEW(introduction);

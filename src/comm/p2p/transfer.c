@@ -157,6 +157,18 @@ void fs_transfer_cancel_receive(fs_transfer *receive) {
     fs_transfer_finish_part(receive);
 }
 
+fs_awaited_kind fs_transfer_awaits(const fs_transfer *transfer) {
+    return transfer->posting.order ? FS_AWAIT_MESSAGE
+           : transfer->offer       ? FS_AWAIT_MATCH
+                                   : FS_AWAIT_DATA;
+}
+
+void fs_transfer_list_awaited(void *object, fs_awaited_list *list) {
+    fs_transfer *transfer = object;
+    if (transfer->parts > 0)
+        fs_awaited_add_message(list, fs_transfer_awaits(transfer), fs_transfer_envelope(transfer));
+}
+
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
     size_t room = fs_buffer_bytes(&receive->buffer);
     fs_status_set(status, receive->rank, receive->tag, FS_MIN(receive->bytes, room));

@@ -3,7 +3,7 @@
 #ifndef FS_COMM_P2P_TRANSFER_H
 #define FS_COMM_P2P_TRANSFER_H
 
-#include "comm/comm.h"
+#include "comm/awaited.h"
 #include "comm/p2p/match.h"
 #include "datatype/datatype.h"
 
@@ -51,6 +51,11 @@ void fs_transfer_receive_message(fs_transfer *receive, fs_message *message);
 // Each makes the transfer finish as cancelled, unless it has been matched or has left.
 void fs_transfer_cancel_send(fs_transfer *send);
 void fs_transfer_cancel_receive(fs_transfer *receive);
+
+// For a transfer that has been started: what it still waits for, unless it has finished.
+fs_awaited_kind fs_transfer_awaits(const fs_transfer *transfer);
+// As the subject of a wait. A transfer that has finished adds nothing.
+void fs_transfer_list_awaited(void *transfer, fs_awaited_list *list);
 
 // The outcome of a finished receive. `status` may be NULL.
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status);

@@ -5,7 +5,7 @@
 #include "mpi/comm/comm.h"
 #include "mpi/text.h"
 #include "mpi/type/datatype.h"
-#include "osc/monitor/ledger.h"
+#include "osc/window/window.h"
 
 #include <stdlib.h>
 
@@ -19,6 +19,9 @@ static int set_name(fs_kind kind, const void *handle, const char *name) {
     free(attributes->name);
     attributes->name = fs_duplicate(kept);
     if (kind == FS_KIND_WIN) fs_win_set_name(fs_handle_find(kind, handle), kept);
+    fs_comm *comm;
+    if (kind == FS_KIND_COMM && fs_comm_from((MPI_Comm)handle, &comm) == MPI_SUCCESS)
+        fs_string_store(kept, comm->user_name, sizeof comm->user_name);
     return MPI_SUCCESS;
 }
 

@@ -11,6 +11,7 @@
 
 MPI_Comm fs_comm_handle(fs_comm *comm, MPI_Comm parent) {
     if (!comm) return MPI_COMM_NULL;
+    if (fs_wait_observer) comm->made_at = fs_find_caller(0);
     MPI_Comm handle = fs_handle_create(FS_KIND_COMM, comm);
     if (parent != MPI_COMM_NULL) fs_errhandler_inherit(parent, handle);
     return handle;

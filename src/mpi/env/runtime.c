@@ -14,6 +14,7 @@
 #include "core/text.h"
 #include "core/thread.h"
 #include "mpi/env/world.h"
+#include "mpi/error/fatal.h"
 #include "mtl/mtl.h"
 #include "osc/osc.h"
 #include "report/report.h"
@@ -44,6 +45,7 @@ static int check_forced_components(void) {
 // The part of a start that waits for nobody.
 static int open_locally(void) {
     if (half_open) return fs_error(MPI_ERR_OTHER, "an earlier attempt to start MPI failed");
+    fs_on_print_fatal(fs_print_fault);
     FS_TRY(fs_settings_load());
     half_open = true;
     fs_startup_begin();

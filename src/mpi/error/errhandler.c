@@ -2,10 +2,11 @@
 #include "mpi/error/errhandler.h"
 
 #include "core/callback.h"
-#include "core/log.h"
+#include "core/text.h"
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/error/error_code.h"
+#include "mpi/error/fatal.h"
 
 #include <mpi-ext.h>
 #include <stdlib.h>
@@ -92,13 +93,15 @@ int fs_errhandler_set(const void *handle, MPI_Errhandler errhandler) {
 
 // ---- Raising
 
-static _Noreturn void end_job(const char *call, int code) {
+static _Noreturn void end_job(const char *call, const void *object, int code) {
     const char *name = fs_error_class_name(code), *cause = fs_call_failure_cause(code);
     if (!cause) cause = fs_error_meaning(code);
+    fs_text message = {0};
     if (name)
-        fs_log(call, "%s: %s", name, cause);
+        fs_text_add(&message, "", "%s: %s", name, cause);
     else
-        fs_log(call, "error code %d: %s", code, cause ? cause : "unknown");
+        fs_text_add(&message, "", "error code %d: %s", code, cause ? cause : "unknown");
+    fs_print_failed_call(call, message.chars, object);
     fs_abort_job(code > MPI_SUCCESS && code <= MPI_ERR_ABI ? code : EXIT_FAILURE);
 }
 
@@ -117,7 +120,7 @@ static void call_user(const user_handler *handler, const void *object, int code)
 
 // A handler may throw, so the call leaves the engine for good, and not by fs_callback_begin.
 static void leave_and_raise(const char *call, MPI_Errhandler handle, const void *object, int code) {
-    if (handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_ABORT) end_job(call, code);
+    if (handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_ABORT) end_job(call, object, code);
     const user_handler *found = find(handle);
     user_handler handler = found ? *found : (user_handler){0};
     fs_engine_leave();

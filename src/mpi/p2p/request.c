@@ -6,6 +6,10 @@
 #include <mpi-ext.h>
 #include <stdlib.h>
 
+static void list_generalised(FS_UNUSED fs_request *request, fs_awaited_list *list) {
+    fs_awaited_add_other(list, "another thread to call MPI_Grequest_complete");
+}
+
 static const fs_request_kind generalised_kind;
 
 static int start_all(int count, const MPI_Request *requests) {
@@ -121,7 +125,8 @@ static void destroy_generalised(fs_request *request) { free(generalised_of(reque
 static const fs_request_kind generalised_kind = {.cancel = cancel_generalised,
                                                  .report = report_generalised,
                                                  .retire = retire_generalised,
-                                                 .destroy = destroy_generalised};
+                                                 .destroy = destroy_generalised,
+                                                 .list_awaited = list_generalised};
 
 static int start_generalised(generalised callbacks, MPI_Request *request) {
     FS_CHECK_POINTER(request);

@@ -89,12 +89,26 @@ static inline bool none_pending(const request_list *list, int *first) {
     return *first == list->count;
 }
 
+static void list_all(void *requests, fs_awaited_list *awaited) {
+    const request_list *list = requests;
+    for (int index = 0; index < list->count; index++) {
+        fs_request *request = started(list, index);
+        awaited->request = index;
+        if (request) fs_request_list_awaited(request, awaited);
+    }
+}
+
+static void list_any(void *requests, fs_awaited_list *awaited) {
+    awaited->needs_one_request = true;
+    list_all(requests, awaited);
+}
+
 static inline int await_all(const request_list *list, int *flag, bool *done) {
     bool silent;
     int first = 0;
     FS_TRY(check(list, &silent));
     if (list->how == WAIT) {
-        FS_WAIT_WITH(silent, none_pending(list, &first));
+        FS_WAIT_ABOUT(list_all, (void *)list, silent, none_pending(list, &first));
         *done = true;
         return MPI_SUCCESS;
     }
@@ -132,7 +146,8 @@ static int await_some(const request_list *list, int most, int *indices, int *fou
     bool silent;
     FS_TRY(check(list, &silent));
     if (list->how == WAIT) {
-        FS_WAIT_WITH(silent, (*found = list_finished(list, most, indices)) != 0);
+        FS_WAIT_ABOUT(list_any, (void *)list, silent,
+                      (*found = list_finished(list, most, indices)) != 0);
     } else if ((*found = list_finished(list, most, indices)) == 0) {
         fs_wait_poll_politely();
         *found = list_finished(list, most, indices);

@@ -18,6 +18,7 @@ typedef struct {
     MPI_Info info;
     void *base_out; // of the flavors that allocate
     MPI_Win *win;
+    void *return_address;
 } request;
 
 static int check_size(MPI_Aint size) {
@@ -53,6 +54,7 @@ static int create(MPI_Comm handle, request asked) {
     fs_win *win;
     FS_TRY(fs_intracomm_from(handle, &comm));
     fs_win_plan plan = {asked.flavor, asked.base, (size_t)asked.size, (size_t)asked.unit};
+    plan.return_address = (uintptr_t)asked.return_address;
     plan.status = check_request(&asked, &plan.info);
     FS_TRY(fs_win_create(comm, &plan, &win));
     assert(asked.win && (asked.base_out || !allocates(asked.flavor)));
@@ -63,7 +65,8 @@ static int create(MPI_Comm handle, request asked) {
 }
 
 #define CREATE(flavor, base, base_out)                                                             \
-    FS_CALL(comm, create(comm, (request){flavor, base, size, disp_unit, info, base_out, win}))
+    FS_CALL(comm, create(comm, (request){flavor, base, size, disp_unit, info, base_out, win,       \
+                                         __builtin_return_address(0)}))
 
 FS_PROFILED(MPI_Win_create);
 int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm,
@@ -103,8 +106,8 @@ int PMPI_Win_allocate_shared_c(MPI_Aint size, MPI_Aint disp_unit, MPI_Info info,
 
 FS_PROFILED(MPI_Win_create_dynamic);
 int PMPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win) {
-    return FS_CALL(
-        comm, create(comm, (request){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, NULL, win}));
+    return FS_CALL(comm, create(comm, (request){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info,
+                                                NULL, win, __builtin_return_address(0)}));
 }
 
 static int free_window(MPI_Win *handle) {

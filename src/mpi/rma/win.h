@@ -3,16 +3,23 @@
 #define FS_MPI_RMA_WIN_H
 
 #include "mpi/api.h"
+#include "mpi/error/fatal.h"
 #include "mpi/tool/watch.h"
 #include "osc/osc.h"
 
 // As FS_CALL, for a call that the monitor counts as being of a kind, an fs_sync.
 #define FS_RMA_CALL(name, kind, win, work)                                                         \
-    (fs_rma_call_begin(name, kind, win), fs_call_end(name, win, work))
+    (fs_rma_call_begin(name, kind, win), fs_rma_call_end(name, win, work))
 
 FS_ALWAYS_INLINE void fs_rma_call_begin(const char *name, fs_sync kind, MPI_Win win) {
     fs_engine_enter();
+    fs_call_window = win;
     if (FS_UNLIKELY(fs_wait_observer)) fs_call_announce_as(name, kind, win);
+}
+
+FS_ALWAYS_INLINE int fs_rma_call_end(const char *name, MPI_Win win, int code) {
+    fs_call_window = NULL;
+    return fs_call_end(name, win, code);
 }
 
 static inline int fs_win_from(MPI_Win handle, fs_win **out) {

@@ -50,14 +50,11 @@ void fs_win_open_record(fs_win *win) {
              win->endpoints.component->base.name);
 }
 
-void fs_win_set_name(fs_win *win, const char *name) {
-    if (win->record) snprintf(win->record->name, sizeof win->record->name, "%s", name);
-}
-
 void fs_win_close_record(fs_win *win) {
     fs_win_record *record = win->record;
     if (!record) return;
     win->record = NULL;
+    memcpy(record->name, win->user_name, sizeof record->name);
     record->asks_for_mapping =
         fs_win_hint_or_setting(win, FS_MAP_USER_MEMORY_KEY, FS_SETTING_MAP_USER_MEMORY);
     if (win->memory.unmapped_because)

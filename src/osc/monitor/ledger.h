@@ -35,6 +35,5 @@ fs_ledger fs_osc_copy_ledger(void);
 void fs_win_open_record(fs_win *win);
 // Accepts a window that has none.
 void fs_win_close_record(fs_win *win);
-void fs_win_set_name(fs_win *win, const char *name);
 
 #endif

@@ -1,112 +1,156 @@
-// Works out what a stalled call waits for from its window's state, so that no wait has to say.
+// Puts what a stalled call waits for into words. Ranks are those of the communicator or the window.
 #include "osc/monitor/stall.h"
 
-#include "core/log.h"
-#include "core/text.h"
-#include "osc/endpoint/endpoint.h"
-#include "osc/monitor/ledger.h"
-#include "osc/sync/gate.h"
-#include "osc/sync/lock_protocol.h"
+#include "core/backtrace.h"
 #include "osc/window/window.h"
 
-enum { TARGETS_NAMED = 4 };
+enum { ITEMS_NAMED = 4, ORIGINS_NAMED = 8 };
 
-static uint64_t lock_state(const fs_control_block *control) {
-    return atomic_load_explicit(&control->sync.lock.words[FS_RWLOCK_STATE], memory_order_relaxed);
+static int window_rank(const fs_win *win, int world_rank) {
+    return fs_group_rank_of(win->comm->group, world_rank);
 }
 
-static void add_holder(fs_text *text, const fs_win *win, const fs_control_block *control) {
-    if (!control || win->endpoints.capabilities.has_atomics) return; // a NIC signs nothing
-    uint64_t state = lock_state(control);
-    int writer = atomic_load_explicit(&control->sync.last_writer, memory_order_relaxed) - 1;
-    int lock_alls = fs_gate_is_on_one_node(win) ? fs_gate_count_on_node(win, FS_GATE_LOCK_ALL) : 0;
-    if ((state & FS_WRITERS) && writer >= 0)
-        fs_text_add(text, ", ", "which rank %d holds exclusively", writer);
-    else if (state & FS_READERS)
-        fs_text_add(text, ", ", "which is held shared (holders: %d)", (int)(state & FS_READERS));
-    else if (lock_alls > 0)
-        fs_text_add(text, ", ", "which is held by MPI_Win_lock_all (holders: %d)", lock_alls);
-}
-
-static bool has_outstanding(fs_osc_peer *peer, fs_route route) {
-    fs_osc_link *link = fs_peer_link(peer, route);
-    return !fs_link_has_reached(link, link->last);
-}
-
-// Returns whether the call may be waiting for this peer.
-static bool add_target(fs_text *text, fs_osc_peer *peer, fs_sync kind) {
-    const fs_win *win = peer->win;
-    const fs_peer_sync *epoch = &peer->sync;
-    bool is_locking = (kind == FS_SYNC_LOCK && epoch->is_locked && !epoch->is_open) ||
-                      (epoch->is_opening && win->sync.locked_all);
-    bool owes_reply = has_outstanding(peer, FS_ROUTE_MESSAGES);
-    bool may_owe_lock = owes_reply && epoch->protocol && epoch->protocol->is_granted_later &&
-                        (epoch->is_locked || win->sync.locked_all);
-    if (epoch->needs_post && (epoch->is_opening || kind == FS_SYNC_COMPLETE)) {
-        fs_text_add(text, "; ", "target rank %d to call MPI_Win_post", peer->rank);
-    } else if (is_locking || may_owe_lock) {
-        fs_text_add(text, "; ", "%sthe lock of target rank %d", is_locking ? "" : "a reply or ",
-                    peer->rank);
-        add_holder(text, win, peer->control);
-    } else if (owes_reply || has_outstanding(peer, FS_ROUTE_UNMAPPED) ||
-               has_outstanding(peer, FS_ROUTE_NETWORK)) {
-        fs_text_add(text, "; ", "operations on target rank %d to complete", peer->rank);
-    } else {
-        return false;
-    }
-    return true;
-}
-
-static void add_targets(fs_text *text, fs_win *win, fs_sync kind) {
-    int found = 0;
-    fs_text unnamed = {0};
-    fs_osc_peer *peer;
-    LIST_FOREACH (peer, &win->peers, in_all)
-        found += add_target(found < TARGETS_NAMED ? text : &unnamed, peer, kind);
-    if (found > TARGETS_NAMED) fs_text_add(text, "; ", "and %d more", found - TARGETS_NAMED);
-}
-
-// On one node, MPI_Win_lock_all waits for every exclusive lock.
-static void add_first_writer(fs_text *text, const fs_win *win) {
-    for (int rank = 0; rank < win->size; rank++) {
-        const fs_control_block *control = fs_win_control_block(win, rank);
-        if (!(lock_state(control) & FS_WRITERS)) continue;
-        fs_text_add(text, "; ", "the lock of target rank %d", rank);
-        add_holder(text, win, control);
+// In a collective on an intercommunicator, the peer may be in either group.
+static void add_peer(fs_text *text, const fs_awaited *item) {
+    if (item->peer == MPI_ANY_SOURCE) {
+        fs_text_add(text, " ", "any rank");
         return;
     }
-}
-
-static void add_causes(fs_text *text, fs_win *win, fs_sync kind) {
-    if (kind == FS_SYNC_WAIT) {
-        uint64_t done = atomic_load_explicit(&win->control->sync.completions, memory_order_relaxed);
-        fs_text_add(text, "", "%d of its origins to call MPI_Win_complete",
-                    (int)(win->sync.completions_due - (int64_t)done));
-    } else if (kind == FS_SYNC_NOTIFY_WAIT) {
-        fs_text_add(text, "", "a notified operation on this rank");
-    } else if (kind == FS_SYNC_LOCK && win->sync.gate.waiters > 0) {
-        fs_text_add(text, "", "other ranks to end their %s",
-                    win->sync.locked_all ? "exclusive locks" : "MPI_Win_lock_all");
-    } else if (kind == FS_SYNC_LOCK && win->sync.locked_all && fs_gate_is_on_one_node(win)) {
-        add_first_writer(text, win);
-    } else {
-        add_targets(text, win, kind);
+    int rank = item->comm ? fs_group_rank_of(item->comm->peers, item->peer) : MPI_UNDEFINED;
+    if (rank == MPI_UNDEFINED) {
+        fs_text_add(text, " ", "rank %d of the job", item->peer);
+        return;
     }
-    if (!*text->chars && (kind == FS_SYNC_FENCE || kind == FS_SYNC_FREE))
-        fs_text_add(text, "", "the window's other ranks to make the same call");
+    fs_text_add(text, " ", "rank %d", rank);
+    if (rank != item->peer) fs_text_add(text, " ", "(rank %d of the job)", item->peer);
 }
 
-void fs_osc_explain_stall(const char *call, fs_sync kind, fs_win *win) {
-    fs_text text = {0}, causes = {0};
-    fs_text_add(&text, "", "%s has waited %d s", call, fs_setting_number(FS_SETTING_STALL_SECONDS));
+static void add_communicator(fs_text *text, const fs_awaited *item) {
+    fs_text_add(text, " ", "on");
+    if (item->comm)
+        fs_comm_add_label(text, item->comm);
+    else
+        fs_text_add(text, " ", "a communicator that is freed or not yet made");
+}
+
+static void add_message(fs_text *text, const char *before, const fs_awaited *item,
+                        const char *after) {
+    if (*before) fs_text_add(text, " ", "%s", before);
+    add_peer(text, item);
+    if (*after) fs_text_add(text, " ", "%s", after);
+    if (item->tag == MPI_ANY_TAG)
+        fs_text_add(text, " ", "with any tag");
+    else
+        fs_text_add(text, " ", "with tag %d", item->tag);
+    add_communicator(text, item);
+}
+
+// The peer may only be passing on what a third rank has yet to send.
+static void add_collective(fs_text *text, const fs_awaited *item) {
+    add_peer(text, item);
+    if (item->win) {
+        fs_text_add(text, " ", "and the window's other ranks to make the same call");
+        return;
+    }
+    fs_text_add(text, " ", "to do its part in a collective");
+    add_communicator(text, item);
+}
+
+static void add_lock(fs_text *text, const fs_awaited *item) {
+    int rank = window_rank(item->win, item->peer);
+    fs_text_add(text, " ", "%sthe lock of target rank %d", item->may_be_held ? "a reply or " : "",
+                rank);
+    fs_lock_holders holders = fs_win_lock_holders(item->win, rank);
+    if (holders.writer >= 0)
+        fs_text_add(text, ", ", "which rank %d holds exclusively", holders.writer);
+    else if (holders.readers > 0)
+        fs_text_add(text, ", ", "which is held shared (holders: %d)", holders.readers);
+    else if (holders.lock_alls > 0)
+        fs_text_add(text, ", ", "which is held by MPI_Win_lock_all (holders: %d)",
+                    holders.lock_alls);
+}
+
+static void add_origins(fs_text *text, const fs_awaited *item) {
+    fs_text ranks = {0};
+    const fs_group *origins = item->origins;
+    for (int member = 0; member < FS_MIN(origins->size, ORIGINS_NAMED); member++)
+        fs_text_add(&ranks, ", ", "%d",
+                    window_rank(item->win, fs_group_world_rank(origins, member)));
+    if (origins->size > ORIGINS_NAMED) fs_text_add(&ranks, ", ", "...");
+    fs_text_add(text, " ", "%d of its origins (rank%s %s) to call MPI_Win_complete", item->count,
+                origins->size == 1 ? "" : "s", ranks.chars);
+}
+
+static fs_text describe(const fs_awaited *item, const fs_win *own_window) {
+    fs_text text = {0};
+    if (item->win && item->win != own_window) {
+        fs_win_add_label(&text, item->win);
+        fs_text_add(&text, "", ":");
+    }
+    switch (item->kind) {
+    case FS_AWAIT_MESSAGE: add_message(&text, "a message from", item, ""); break;
+    case FS_AWAIT_MATCH: add_message(&text, "", item, "to receive a message"); break;
+    case FS_AWAIT_DATA: add_message(&text, "data on its way to or from", item, ""); break;
+    case FS_AWAIT_PARTITIONS: add_message(&text, "MPI_Pready on a send to", item, ""); break;
+    case FS_AWAIT_COLLECTIVE: add_collective(&text, item); break;
+    case FS_AWAIT_LOCK: add_lock(&text, item); break;
+    case FS_AWAIT_GATE:
+        fs_text_add(&text, " ", "other ranks to end their %s",
+                    item->is_exclusive ? "MPI_Win_lock_all" : "exclusive locks");
+        break;
+    case FS_AWAIT_POST:
+        fs_text_add(&text, " ", "target rank %d to call MPI_Win_post",
+                    window_rank(item->win, item->peer));
+        break;
+    case FS_AWAIT_COMPLETE: add_origins(&text, item); break;
+    case FS_AWAIT_NOTICE: fs_text_add(&text, " ", "a notified operation on this rank"); break;
+    case FS_AWAIT_OPERATIONS:
+        fs_text_add(&text, " ", "operations on target rank %d to complete",
+                    window_rank(item->win, item->peer));
+        break;
+    case FS_AWAIT_OTHER: fs_text_add(&text, " ", "%s", item->what);
+    }
+    return text;
+}
+
+// A collective may both send to a peer and receive from it.
+static bool repeats_earlier(const fs_awaited *items, const fs_awaited *item) {
+    if (item->kind != FS_AWAIT_COLLECTIVE) return false;
+    for (; items < item; items++)
+        if (items->kind == item->kind && items->peer == item->peer &&
+            items->context == item->context)
+            return true;
+    return false;
+}
+
+static void add_items(fs_text *text, const fs_awaited_list *awaited, const fs_win *win) {
+    size_t next = 0;
+    for (int named = 0; next < awaited->count && named < ITEMS_NAMED; next++) {
+        const fs_awaited *item = &awaited->items[next];
+        if (repeats_earlier(awaited->items, item)) continue;
+        bool is_alternative =
+            next > 0 && awaited->needs_one_request && item->request != item[-1].request;
+        fs_text_add(text,
+                    named++ == 0     ? " for "
+                    : is_alternative ? "; or "
+                                     : "; ",
+                    "%s", describe(item, win).chars);
+    }
+    if (next < awaited->count)
+        fs_text_add(text, "; ", "%s %zu more", awaited->needs_one_request ? "or" : "and",
+                    awaited->count - next);
+}
+
+void fs_osc_explain_stall(const fs_awaited_list *awaited, const fs_win *win) {
+    fs_text text = {0};
+    fs_text_add(&text, "", "%s has waited %d s", awaited->call,
+                fs_setting_number(FS_SETTING_STALL_SECONDS));
     if (win) {
-        if (win->record && *win->record->name)
-            fs_text_add(&text, " ", "on window \"%s\"", win->record->name);
-        else
-            fs_text_add(&text, " ", "on an unnamed window");
+        fs_text_add(&text, " ", "on");
+        fs_win_add_label(&text, win);
         fs_text_add(&text, " ", "(%s, as rank %d of %d)", win->endpoints.component->base.name,
                     win->rank, win->size);
-        add_causes(&causes, win, kind);
     }
-    fs_log("stall", "%s%s%s", text.chars, *causes.chars ? " for " : "", causes.chars);
+    add_items(&text, awaited, win);
+    fs_log_with_backtrace("stall", text.chars, NULL);
 }

@@ -2,9 +2,9 @@
 #ifndef FS_OSC_MONITOR_STALL_H
 #define FS_OSC_MONITOR_STALL_H
 
-#include "osc/monitor/counts.h"
+#include "osc/monitor/blocked.h"
 
-// `win` may be NULL.
-void fs_osc_explain_stall(const char *call, fs_sync kind, fs_win *win);
+// On the thread that waits. `win` is the call's window, or NULL.
+void fs_osc_explain_stall(const fs_awaited_list *awaited, const fs_win *win);
 
 #endif

@@ -26,13 +26,21 @@ void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
     if (win->record) win->record->counts.calls[kind]++;
 }
 
+fs_awaited_list fs_osc_list_awaited(void) {
+    fs_awaited_list list = {call.name};
+    fs_osc_list_causes(call.kind, fs_win_named(call.window), &list);
+    return list;
+}
+
 static void on_step(void) {
     if (call.wait_began_ns == 0) call.wait_began_ns = fs_now_ns();
     if (stall_ns == 0 || call.is_explained || !call.name ||
         call.waited_ns + (fs_now_ns() - call.wait_began_ns) < stall_ns)
         return;
     call.is_explained = true;
-    fs_osc_explain_stall(call.name, call.kind, fs_win_named(call.window));
+    fs_awaited_list awaited = fs_osc_list_awaited();
+    fs_osc_explain_stall(&awaited, fs_win_named(call.window));
+    fs_awaited_clear(&awaited);
 }
 
 // A call that began before the watching did has no name, and is charged nothing.

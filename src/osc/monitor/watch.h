@@ -3,10 +3,15 @@
 #ifndef FS_OSC_MONITOR_WATCH_H
 #define FS_OSC_MONITOR_WATCH_H
 
+#include "osc/monitor/blocked.h"
 #include "osc/monitor/ledger.h"
 
 void fs_osc_watch_init(void);
 // This thread begins a call. `name` is static, and is only ever printed. `win` may be NULL.
 void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win);
+
+// From the `step` of a wait's observer: what this thread's call waits for. `call` is NULL in the
+// list if the call began before the watching did. The caller ends with fs_awaited_clear.
+fs_awaited_list fs_osc_list_awaited(void);
 
 #endif

@@ -89,9 +89,18 @@ static void destroy_tracker(fs_request *request) {
     free(tracked);
 }
 
+static void list_tracker(fs_request *request, fs_awaited_list *list) {
+    const tracker *tracked = FS_CONTAINER(request, tracker, base);
+    if (tracked->win->is_freed) return;
+    fs_awaited_add(list, (fs_awaited){FS_AWAIT_OPERATIONS, tracked->endpoint->peer->job_rank,
+                                      .win = tracked->win});
+}
+
 fs_request *fs_win_track(fs_win *win, fs_endpoint *pending) {
-    static const fs_request_kind kind = {
-        .test = test_tracker, .report = report_tracker, .destroy = destroy_tracker};
+    static const fs_request_kind kind = {.test = test_tracker,
+                                         .report = report_tracker,
+                                         .destroy = destroy_tracker,
+                                         .list_awaited = list_tracker};
     pause_if_due(fs_osc_thread.has_stored);
     if (!pending) return fs_request_finished();
     tracker *tracked = fs_allocate(sizeof *tracked);

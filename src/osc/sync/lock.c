@@ -127,6 +127,7 @@ static FS_NOINLINE int lock_slowly(fs_win *win, int rank, bool is_exclusive, int
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is already locked", rank);
     FS_TRY(fs_win_begin_access(win, true));
     set_locked(peer, true); // before any wait, against other threads
+    peer->sync.wants_exclusive = is_exclusive;
     int status = fs_peer_learn(peer);
     if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK))
         status = take_lock(peer, is_exclusive);

@@ -87,6 +87,7 @@ typedef struct {
 
     struct fs_group *started; // of an access epoch begun by MPI_Win_start
     bool posted;
+    struct fs_group *origins; // of the last MPI_Win_post, or NULL
     // How far the control block's count must get for that exposure epoch to end. A completion by
     // message counts by lowering this.
     int64_t completions_due;
@@ -104,6 +105,7 @@ typedef struct {
 
     bool is_locked;                                                // by MPI_Win_lock
     enum { FS_HOLD_NONE, FS_HOLD_SHARED, FS_HOLD_EXCLUSIVE } hold; // of its lock
+    bool wants_exclusive;      // the last time that MPI_Win_lock had to wait
     const void *holder;        // names the thread that took that
     uint64_t request_sequence; // of that lock's message, if it returned ahead of its grant; or 0
     const struct fs_lock_protocol *protocol; // NULL until it is first locked

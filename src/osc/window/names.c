@@ -1,7 +1,9 @@
 #include "osc/window/window.h"
 
 #include "core/map.h"
+#include "core/source_line.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static fs_map windows;
@@ -21,4 +23,16 @@ void fs_win_for_each(void (*visit)(fs_win *win)) {
 
 void fs_win_release(fs_win *win) {
     if (--win->references == 0) free(win);
+}
+
+void fs_win_set_name(fs_win *win, const char *name) {
+    snprintf(win->user_name, sizeof win->user_name, "%s", name);
+}
+
+void fs_win_add_label(fs_text *text, const fs_win *win) {
+    if (*win->user_name)
+        fs_text_add(text, " ", "window \"%s\"", win->user_name);
+    else
+        fs_text_add(text, " ", "an unnamed window made at %s",
+                    fs_source_line_of(win->made_at).place);
 }

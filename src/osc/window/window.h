@@ -16,6 +16,9 @@ void fs_win_unregister_all(void (*dispose)(void *win));
 // NULL if there is none.
 fs_win *fs_win_named(uint64_t name);
 void fs_win_for_each(void (*visit)(fs_win *win));
+void fs_win_set_name(fs_win *win, const char *name);
+// Appends the user's name for it, or else where it was made.
+void fs_win_add_label(fs_text *text, const fs_win *win);
 // Frees the record of a window that is gone, once no request refers to it.
 void fs_win_release(fs_win *win);
 
