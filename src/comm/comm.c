@@ -5,6 +5,7 @@
 #include "comm/coll/segment_memory.h"
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
+#include "core/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,9 +25,7 @@ uint64_t fs_context_create(void) {
 }
 
 uint64_t fs_context_of_label(const char *label) {
-    uint64_t hash = 0xcbf29ce484222325U; // FNV-1a
-    while (*label) hash = (hash ^ (unsigned char)*label++) * 0x100000001b3U;
-    return LABELLED | hash * SERIAL_STEP;
+    return LABELLED | fs_hash_text(FS_HASH_START, label) * SERIAL_STEP;
 }
 
 fs_comm *fs_comm_assemble(fs_group *group, fs_group *remote_group, uint64_t context) {

@@ -4,6 +4,7 @@
 #include "boot/boot.h"
 #include "comm/coll.h"
 #include "core/cma.h"
+#include "core/hash.h"
 #include "core/wait.h"
 #include "osc/access/lease_holder.h"
 #include "osc/host.h"
@@ -69,18 +70,26 @@ static int spread_failure(fs_comm *comm, int culprit, int error_class, int own_s
                     cause);
 }
 
-// Spreads the lowest failing rank's error, and finds whether all ranks may attach to their
-// neighbours.
+// Only records need it. It is less than what the other ranks propose.
+static int64_t proposed_site(const fs_win *win) {
+    if (win->rank != 0 || !fs_wait_observer) return INT64_MAX;
+    return (int64_t)(fs_hash_text(win->made_at.offset, win->made_at.object) >> 2);
+}
+
+// Spreads the lowest failing rank's error and rank 0's site, and finds whether all ranks may attach
+// to their neighbours.
 static int agree_on_memory(fs_win *win, int status, bool *all_attach) {
-    enum { FAILURE, ALL_ATTACH, VALUES };
+    enum { FAILURE, ALL_ATTACH, SITE, VALUES };
     int64_t values[VALUES] = {
         [FAILURE] = status == MPI_SUCCESS ? INT64_MAX : (int64_t)win->rank << 32 | status,
-        [ALL_ATTACH] = win->flavor != MPI_WIN_FLAVOR_CREATE || may_attach_to_all(win->node_comm)};
+        [ALL_ATTACH] = win->flavor != MPI_WIN_FLAVOR_CREATE || may_attach_to_all(win->node_comm),
+        [SITE] = proposed_site(win)};
     FS_TRY(fs_coll_allreduce_basic(win->comm, values, VALUES, FS_TYPE(MPI_INT64_T), FS_OP_MIN));
     if (values[FAILURE] != INT64_MAX)
         return spread_failure(win->comm, (int)(values[FAILURE] >> 32),
                               (int)(values[FAILURE] & INT_MAX), status);
     *all_attach = values[ALL_ATTACH];
+    win->site = (uint64_t)values[SITE];
     return MPI_SUCCESS;
 }
 

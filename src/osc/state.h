@@ -30,6 +30,7 @@ struct fs_osc_peer {
     fs_peer_access access;
     fs_peer_memory memory;
     fs_peer_endpoints endpoints;
+    uint64_t small_transfer_rounds[2]; // the monitor's: of the last such put and get, plus 1
 };
 
 struct fs_win {
@@ -51,6 +52,7 @@ struct fs_win {
 
     // For messages to the user.
     fs_code made_at;
+    uint64_t site; // stands for that, as rank 0 has it, and so is the same on all ranks
     char user_name[MPI_MAX_OBJECT_NAME];
 
     fs_win_sync sync;

@@ -57,28 +57,46 @@ static void write_matrix(FILE *file, const fs_summary *summary, bool of_bytes) {
     fputc(']', file);
 }
 
-static void write_advice(FILE *file, const fs_summary *summary, const fs_win_record *window) {
-    fs_text advice;
+static void write_advice(FILE *file, const fs_summary *summary, const fs_win_record *window,
+                         bool as_times) {
+    fs_advice advice;
     int given = 0;
-    fputs("\"advice\": {", file);
+    fprintf(file, ",\n   \"%s\": {", as_times ? "at_stake_ns" : "advice");
     for (size_t rule = 0; fs_advice_topic(rule); rule++) {
         if (!fs_advise(rule, summary, window, &advice)) continue;
         fputs(comma_if(given++ > 0), file);
-        write_text(file, fs_advice_topic(rule), advice.chars);
+        if (as_times)
+            fprintf(file, "\"%s\": %" PRIu64, fs_advice_topic(rule), advice.at_stake_ns);
+        else
+            write_text(file, fs_advice_topic(rule), advice.text.chars);
     }
+    fputc('}', file);
+}
+
+static void write_evidence(FILE *file, const fs_evidence *evidence) {
+    fputs(",\n   \"evidence\": {", file);
+    for (int pattern = 0; pattern < FS_PATTERNS_OF_USE; pattern++)
+        fprintf(file, "%s\"%s\": {\"count\": %" PRIu64 ", \"ns\": %" PRIu64 "}",
+                comma_if(pattern > 0), fs_pattern_of_use_names[pattern],
+                evidence->costs[pattern].count, evidence->costs[pattern].ns);
     fputc('}', file);
 }
 
 static void write_window(FILE *file, const fs_summary *summary, const fs_win_record *window) {
     fputs("\n  {", file);
-    write_text(file, "name", window->name);
+    write_text(file, "name", *window->name ? window->name : window->place);
+    fputs(", ", file);
+    write_text(file, "site", window->place);
     fprintf(file,
+            ", \"count\": %" PRIu64
             ", \"made_by\": \"%s\", \"component\": \"%s\", \"ranks\": %d, \"bytes\": %" PRIu64
             ",\n   ",
-            fs_flavor_call(window->flavor), window->component, window->ranks, window->bytes);
+            window->windows, fs_flavor_call(window->flavor), window->component, window->ranks,
+            window->bytes);
     write_counts(file, &window->counts);
-    fputs(",\n   ", file);
-    write_advice(file, summary, window);
+    write_evidence(file, &window->evidence);
+    write_advice(file, summary, window, false);
+    write_advice(file, summary, window, true);
     fputc('}', file);
 }
 

@@ -46,17 +46,14 @@ static void write_bar(FILE *file, uint64_t value, uint64_t largest) {
 }
 
 static void write_window_name(FILE *file, const fs_ledger *ledger, size_t index) {
-    const char *name = ledger->records[index]->name;
-    if (*name)
-        write_text(file, name);
-    else
-        fprintf(file, "<i>window %zu</i>", index + 1);
+    const fs_win_record *window = ledger->records[index];
+    write_text(file, *window->name ? window->name : window->place);
 }
 
 static void write_advice(FILE *file, const fs_summary *summary) {
     const fs_ledger *ledger = &summary->ledger;
     bool has_any = false;
-    fs_text advice;
+    fs_advice advice;
     fputs("<h2>Advice</h2>\n", file);
     for (size_t i = 0; i < ledger->count; i++) {
         for (size_t rule = 0; fs_advice_topic(rule); rule++) {
@@ -65,7 +62,7 @@ static void write_advice(FILE *file, const fs_summary *summary) {
             fprintf(file, "<p class=advice><a href=#window-%zu>", i + 1);
             write_window_name(file, ledger, i);
             fputs("</a>: ", file);
-            write_text(file, advice.chars);
+            write_text(file, advice.text.chars);
             fputs("</p>\n", file);
         }
     }
@@ -202,8 +199,13 @@ static void write_window(FILE *file, const fs_ledger *ledger, size_t index) {
     const fs_win_record *window = ledger->records[index];
     fprintf(file, "<tr id=window-%zu><td>", index + 1);
     write_window_name(file, ledger, index);
-    fprintf(file, "<br><small>%s</small><td>%s<td class=n>%d<td class=n>%s",
-            fs_flavor_call(window->flavor), window->component, window->ranks,
+    fprintf(file, "<br><small>%s", fs_flavor_call(window->flavor));
+    if (*window->name) {
+        fputs(" at ", file);
+        write_text(file, window->place);
+    }
+    fprintf(file, "</small><td class=n>%s<td>%s<td class=n>%d<td class=n>%s",
+            fs_figure_count(window->windows).chars, window->component, window->ranks,
             fs_figure_bytes(window->bytes).chars);
     for (int route = 0; route < FS_ROUTES; route++) {
         fs_traffic traffic = fs_counts_traffic(&window->counts, FS_EVERY, route);
@@ -219,13 +221,16 @@ static void write_window(FILE *file, const fs_ledger *ledger, size_t index) {
 
 static void write_windows(FILE *file, const fs_ledger *ledger) {
     fputs("<h2>Windows</h2>\n<p class=note>With the operations and bytes that took each route. "
-          "MPI_Win_set_name names a window.",
+          "The windows that one line made share a row, unless MPI_Win_set_name told them apart.",
           file);
-    if (ledger->windows > ledger->count)
+    uint64_t unlisted = ledger->windows;
+    for (size_t i = 0; i < ledger->count; i++) unlisted -= ledger->records[i]->windows;
+    if (unlisted > 0)
         fprintf(file, " %s more are counted above, and not listed.",
-                fs_figure_count(ledger->windows - ledger->count).chars);
+                fs_figure_count(unlisted).chars);
     fputs(
-        "</p>\n<div class=row><table><tr><th>Name<th>Component<th class=n>Ranks<th class=n>Memory",
+        "</p>\n<div class=row><table><tr><th>Name<th class=n>Windows<th>Component<th class=n>Ranks"
+        "<th class=n>Memory",
         file);
     for (int route = 0; route < FS_ROUTES; route++)
         fprintf(file, "<th class=n>%s", fs_route_names[route]);

@@ -29,8 +29,9 @@ fs_summary *fs_summary_create(int most_rows, uint64_t elapsed_ns) {
     fs_axis axis = axis_within(most_rows);
     fs_summary *summary = FS_NEW(fs_summary);
     *summary = (fs_summary){axis,          fs_allocate_zeroed(cells_of(&axis), sizeof(fs_traffic)),
-                            fs_osc_totals, fs_osc_copy_ledger(),
+                            fs_osc_totals, {{0}},
                             elapsed_ns,    fs_registration_cache};
+    fs_osc_copy_ledger(&summary->ledger);
     fs_traffic *row = summary->cells + row_of(&axis, fs_job.rank) * (size_t)axis.rows;
     for (int rank = 0; rank < fs_job.size; rank++)
         add_traffic(&row[row_of(&axis, rank)], fs_osc_traffic_to(rank));
@@ -102,5 +103,6 @@ int fs_summary_gather(fs_summary *summary) {
         if (fs_job.rank + distance < fs_job.size)
             FS_TRY(add_from(fs_job.rank + distance, tag, summary));
     }
+    fs_ledger_group_by_line(&summary->ledger);
     return MPI_SUCCESS;
 }

@@ -33,8 +33,13 @@ int fs_summary_gather(fs_summary *summary);
 void fs_summary_destroy(fs_summary *summary);
 
 // ---- advice.c
+typedef struct {
+    fs_text text;
+    uint64_t at_stake_ns; // for each of the window's ranks, on average
+} fs_advice;
+
 // Returns whether the rule has anything to say about the window.
-bool fs_advise(size_t rule, const fs_summary *summary, const fs_win_record *window, fs_text *out);
+bool fs_advise(size_t rule, const fs_summary *summary, const fs_win_record *window, fs_advice *out);
 // The rule's name, or NULL after the last.
 const char *fs_advice_topic(size_t rule);
 

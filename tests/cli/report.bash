@@ -9,3 +9,10 @@ holds() { # EXPRESSION
 report = json.load(open("report.json", encoding="utf-8"))
 sys.exit(0 if eval(f"({sys.argv[1]})", dict(report)) else f"false: {sys.argv[1]}\n{report}")' "$1"
 }
+
+# A window has this advice if, and only if, the time that was measured for a pattern matters.
+weighs() { # WINDOW TOPIC PATTERN PERCENT [SHARE]
+    local stake="int(windows[$1]['evidence']['$3']['ns'] * ${5:-1}) // ranks"
+    holds "windows[$1]['at_stake_ns'].get('$2') == ($stake if $stake * 100 >= elapsed_ns * $4 else None)"
+    holds "('At stake: up to' in windows[$1]['advice'].get('$2', '')) == ('$2' in windows[$1]['at_stake_ns'])"
+}

@@ -44,27 +44,48 @@ holds 'windows[0]["verbs"]["get"]["sizes"] == [1] * 13 + [0] * 7'
 holds 'windows[0]["synchronisation"]["flush"]["calls"] == 13'
 holds 'windows[0]["name"] == "<script>alert(\"&\")</script>\\\n\ufffd \xe9"'
 holds 'windows[1]["routes"]["unmapped"] == {"operations": 10000, "bytes": 80000}'
-holds '[list(w["advice"]) for w in windows] == [[], ["map_memory"]]'
+holds 'windows[0]["advice"] == {} and set(windows[1]["advice"]) <= {"map_memory"}'
+holds 'windows[1]["evidence"]["small_unmapped"]["count"] == 10000'
+weighs 1 map_memory small_unmapped 1
+advised=$(grep -c '"map_memory": "' report.json)
 page
 lines 0 '<script'
 lines 1 '&#x003c;script&#x003e;alert\(&#x0022;&#x0026;'
-lines 1 'particles.*10,000 small puts.*MPI_Alloc_mem.*FARSIDE_MAP_USER_MEMORY=1'
+lines "$advised" 'particles.*10,000 small puts.*MPI_Alloc_mem.*FARSIDE_MAP_USER_MEMORY=1.*At stake'
+run 2 watched mostly-idle
+weighs 1 map_memory small_unmapped 1
 
 FARSIDE_NODES=2 FARSIDE_MTL=tcp FARSIDE_OSC=pt2pt run 2 watched mixed
 holds 'totals["routes"]["messages"]["operations"] == 10016'
-holds 'list(windows[1]["advice"]) == ["combine_transfers"]'
+holds 'windows[1]["evidence"]["joinable_transfers"]["count"] == 9999'
+weighs 1 combine_transfers small_transfers 1 '9999.0 / 10000'
+FARSIDE_NODES=2 FARSIDE_MTL=tcp FARSIDE_OSC=pt2pt run 2 watched flushed-puts
+holds '[windows[0]["evidence"][e]["count"] for e in ("joinable_transfers", "lone_flushes")] == [0, 9999]'
+holds '"combine_transfers" not in windows[0]["advice"]'
+weighs 0 flush_less lone_flushes 1
 on_double() { FARSIDE_NODES=2 LD_LIBRARY_PATH=$BUILD/tests/verbs-double run 2 watched "$1"; }
 on_double mixed
 holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 10013, 3]'
 on_double counter
 holds '[route["operations"] for route in totals["routes"].values()] == [0, 0, 9993, 7]'
-holds 'list(windows[0]["advice"]) == ["flush_less"]'
+holds 'windows[0]["advice"] == {}' # each flush gave a value that the next step may have needed
 FARSIDE_NIC_ATOMICS_AFTER=0 on_double counter
-holds 'list(windows[0]["advice"]) == ["flush_less", "use_word_mode"]'
+holds 'windows[0]["evidence"]["cpu_atomics"]["count"] == 10000'
+weighs 0 use_word_mode cpu_atomics 1
 
 run 2 watched many-windows
-holds 'windows_made == 300 and len(windows) == 256 and totals["verbs"]["put"]["operations"] == 600'
-holds 'all(w["verbs"]["put"]["operations"] == 2 for w in windows)'
+holds 'windows_made == 302 and totals["verbs"]["put"]["operations"] == 604'
+holds 'all(w["verbs"]["put"]["operations"] == 2 * w["count"] for w in windows)'
+holds 'windows[0]["name"] == "first" and all(w["name"] == w["site"] for w in windows[1:])'
+knows_lines && holds '[w["count"] for w in windows] == [1, 300, 1]'
+page
+places 1 "<bdi>$(line_of tests/cli/watched.c window)</bdi><br>.*>300<"
+places 1 "<bdi>$(line_of tests/cli/watched.c last)</bdi><br>"
+lines 0 'not listed'
+
+run 2 watched many-names
+holds 'len(windows) == 1025 and windows[1023]["name"] == "step 1023" and windows[-1]["count"] == 1976'
+holds 'all(w["verbs"]["put"]["operations"] == 2 * w["count"] for w in windows)'
 
 for typed in ' report.HTML :report.HTML' report:report.html report.json:report.html ./:report.html; do
     FARSIDE_REPORT=${typed%:*} run 1 "$halo"

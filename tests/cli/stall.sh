@@ -39,8 +39,8 @@ held='the lock of target rank 1, which rank 2 holds exclusively$'
 says lock '^farside\[0\] stall: MPI_Win_lock has waited 1 s on window "queue" \(sm, as rank 0 of 3\) for '"$held"
 says lock-all "MPI_Win_lock_all has waited .* for $held"
 holds 'windows[0]["synchronisation"]["lock"]["waited_ns"] >= 1e9'
-holds '("lock_less" in windows[0]["advice"]) ==
-    (windows[0]["synchronisation"]["lock"]["waited_ns"] // 3 >= elapsed_ns // 4)'
+holds 'windows[0]["evidence"]["contended_locks"]["ns"] >= 1e9'
+weighs 0 lock_less contended_locks 25
 says messages "MPI_Win_unlock has waited .*pt2pt.* for a reply or $held"
 says epochs '\[0\] stall: MPI_Put has waited .*"halo".* for target rank 2 to call MPI_Win_post$' \
     '\[1\] stall: MPI_Win_wait has waited .* for 1 of its origins \(rank 2\) to call MPI_Win_complete$'
@@ -49,8 +49,8 @@ says fence '\[0\] stall: MPI_Win_fence has waited 1 s on an unnamed window .* ot
 places 1 "\[0\] stall: .* made at $(line_of $source window) "
 places 1 "^farside\[0\]   called at $(line_of $source fence) in "
 holds 'min(totals["synchronisation"][kind]["waited_ns"] for kind in ("fence", "other")) >= 1e9'
-holds '("fence_less" in windows[0]["advice"]) ==
-    (windows[0]["synchronisation"]["fence"]["waited_ns"] // 3 >= elapsed_ns // 4)'
+holds 'windows[0]["evidence"]["fence_barriers"]["ns"] >= 1e9'
+weighs 0 fence_less fence_barriers 25
 says notice '\[0\] stall: MPIX_Win_notify_wait has waited .* for a notified operation on this rank$'
 holds 'totals["synchronisation"]["notify_wait"]["waited_ns"] >= 1e9'
 holds 'traffic["operations"] == [[0, 0, 0], [0, 0, 0], [1, 0, 0]]'

@@ -55,14 +55,49 @@ static void counter(void) {
     MPI_Win_free(&win);
 }
 
+static void use_and_free(MPI_Win win) {
+    MPI_Win_fence(0, win);
+    put_words(1, right, win);
+    MPI_Win_fence(0, win);
+    MPI_Win_free(&win);
+}
+
+// First one window that only the last rank names, and last one that each rank makes on another
+// line.
 static void many_windows(void) {
-    for (int i = 0; i < 300; i++) {
-        MPI_Win win = named_window("");
-        MPI_Win_fence(0, win);
-        put_words(1, right, win);
-        MPI_Win_fence(0, win);
-        MPI_Win_free(&win);
+    static int64_t word;
+    MPI_Win win;
+    use_and_free(named_window(rank == ranks - 1 ? "first" : ""));
+    for (int i = 0; i < 300; i++) use_and_free(named_window(""));
+    if (rank == 0) MPI_Win_create(&word, 8, 8, MPI_INFO_NULL, MPI_COMM_WORLD, &win); // @last
+    if (rank != 0) MPI_Win_create(&word, 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    use_and_free(win);
+}
+
+static void many_names(void) {
+    for (int i = 0; i < 3000; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "step %d", i);
+        use_and_free(named_window(name));
     }
+}
+
+// Each put is flushed, so no two could be one call.
+static void flushed_puts(void) {
+    MPI_Win win = named_window("log");
+    MPI_Win_lock_all(0, win);
+    for (int i = 0; rank == 0 && i < MANY; i++) {
+        put_words(1, right, win);
+        MPI_Win_flush(right, win);
+    }
+    MPI_Win_unlock_all(win);
+    MPI_Win_free(&win);
+}
+
+// The same operations as in `mixed`, in a run that they are no real part of.
+static void mostly_idle(void) {
+    mixed();
+    sleep(1);
 }
 
 // The script ends each stall, by making this file, once it has read the message.
@@ -251,6 +286,9 @@ int main(int argc, char **argv) {
                   {"epochs", epochs},
                   {"fence", fence},
                   {"notice", notice},
+                  {"many-names", many_names},
+                  {"flushed-puts", flushed_puts},
+                  {"mostly-idle", mostly_idle},
                   {"messages", messages},
                   {"requests", requests},
                   {"collectives", collectives},

@@ -19,6 +19,7 @@ FS_ALWAYS_INLINE void fs_rma_call_begin(const char *name, fs_sync kind, MPI_Win 
 
 FS_ALWAYS_INLINE int fs_rma_call_end(const char *name, MPI_Win win, int code) {
     fs_call_window = NULL;
+    if (FS_UNLIKELY(fs_wait_observer)) fs_call_announce_return();
     return fs_call_end(name, win, code);
 }
 

@@ -12,3 +12,7 @@ void fs_call_announce_as(const char *name, fs_sync kind, const void *owner) {
 void fs_call_announce(const char *name, const void *owner) {
     fs_call_announce_as(name, FS_SYNC_OTHER, owner);
 }
+
+void fs_call_announce_return(void) {
+    if (!fs_is_in_callback()) fs_osc_watch_return();
+}

@@ -54,7 +54,11 @@ static void count_in(fs_counts *counts, fs_route route, const fs_osc_operation *
 void fs_osc_count(const fs_osc_peer *peer, fs_route route, const fs_osc_operation *operation) {
     const fs_win *win = peer->win;
     count_in(&fs_osc_totals, route, operation);
-    if (win->record) count_in(&win->record->counts, route, operation);
+    if (win->record) {
+        count_in(&win->record->counts, route, operation);
+        fs_evidence_note_operation(&win->record->evidence, win->targets[peer->rank].peer, route,
+                                   operation);
+    }
 
     uint64_t target = (uint64_t)peer->job_rank;
     fs_traffic *traffic = fs_map_find(&traffic_by_target, target);

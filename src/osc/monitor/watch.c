@@ -16,14 +16,22 @@ static _Thread_local struct call {
     uint64_t window;        // by name, since the call may free it; 0 for none
     uint64_t waited_ns;     // in the waits that are over
     uint64_t wait_began_ns; // 0 between waits
-    bool is_explained;
+    uint64_t barrier_ns;    // of `waited_ns`: for messages
+    bool awaits_messages, is_explained;
 } call;
 
 void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
     call = (struct call){name, win ? kind : FS_SYNC_OTHER, win ? win->name : 0};
+    if (counting_holds > 0) fs_evidence_begin_call(call.kind);
     if (counting_holds == 0 || !win || kind == FS_SYNC_OTHER) return;
     fs_osc_totals.calls[kind]++;
     if (win->record) win->record->counts.calls[kind]++;
+}
+
+void fs_osc_watch_return(void) {
+    const fs_win *win = counting_holds > 0 ? fs_win_named(call.window) : NULL;
+    if (win && win->record)
+        fs_evidence_end_call(&win->record->evidence, call.kind, call.waited_ns, call.barrier_ns);
 }
 
 fs_awaited_list fs_osc_list_awaited(void) {
@@ -34,6 +42,7 @@ fs_awaited_list fs_osc_list_awaited(void) {
 
 static void on_step(void) {
     if (call.wait_began_ns == 0) call.wait_began_ns = fs_now_ns();
+    call.awaits_messages = fs_wait_observed_subject().list != NULL;
     if (stall_ns == 0 || call.is_explained || !call.name ||
         call.waited_ns + (fs_now_ns() - call.wait_began_ns) < stall_ns)
         return;
@@ -49,6 +58,7 @@ static void on_end(void) {
     uint64_t waited_ns = fs_now_ns() - call.wait_began_ns;
     call.wait_began_ns = 0;
     call.waited_ns += waited_ns;
+    if (call.awaits_messages) call.barrier_ns += waited_ns;
     if (counting_holds == 0 || !call.name) return;
     const fs_win *win = fs_win_named(call.window);
     fs_osc_totals.waited_ns[call.kind] += waited_ns;

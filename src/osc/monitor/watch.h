@@ -9,6 +9,8 @@
 void fs_osc_watch_init(void);
 // This thread begins a call. `name` is static, and is only ever printed. `win` may be NULL.
 void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win);
+// It ends a call whose kind is not FS_SYNC_OTHER.
+void fs_osc_watch_return(void);
 
 // From the `step` of a wait's observer: what this thread's call waits for. `call` is NULL in the
 // list if the call began before the watching did. The caller ends with fs_awaited_clear.
