@@ -3,6 +3,7 @@
 #include "core/context.h"
 #include "core/heap.h"
 #include "core/log.h"
+#include "core/user_block.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -130,6 +131,16 @@ int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, voi
         *out = block.base;
     else
         fs_heap_release(block.base);
+    return status;
+}
+
+int fs_affinity_allocate_for_user(size_t bytes, size_t alignment, fs_placement where, void **out) {
+    fs_user_layout layout = fs_user_layout_of(bytes, alignment);
+    void *block;
+    int status = fs_affinity_allocate(layout.total, alignment, where, &block);
+    if (status != MPI_SUCCESS && fs_user_blocks_drop_freed())
+        status = fs_affinity_allocate(layout.total, alignment, where, &block);
+    if (status == MPI_SUCCESS) *out = fs_user_block_open(block, layout);
     return status;
 }
 

@@ -41,6 +41,8 @@ int fs_affinity_place(void *address, size_t bytes, fs_placement where);
 
 // fs_heap_allocate, and the block's placement.
 int fs_affinity_allocate(size_t bytes, size_t alignment, fs_placement where, void **out);
+// The same for memory that ends with fs_user_block_free.
+int fs_affinity_allocate_for_user(size_t bytes, size_t alignment, fs_placement where, void **out);
 
 // Gives the untouched pages of the user's memory to the caller, where it can. It leaves no policy.
 void fs_affinity_claim(void *address, size_t bytes);

@@ -1,6 +1,7 @@
 #include "comm/request.h"
 
 #include "core/error.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 
 #include <mpi-ext.h>
@@ -78,6 +79,7 @@ int fs_request_report(fs_request *request, MPI_Status *status) {
     if (!status) status = &ignored;
     fs_status_set_empty(status);
     if (request->state == FS_REQUEST_INACTIVE) return MPI_SUCCESS;
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     tell_observer(request, MPIX_REQUEST_COMPLETED);
     return request->kind->report ? request->kind->report(request, status) : MPI_SUCCESS;
 }

@@ -17,6 +17,9 @@
 #define FS_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 // On a variable's declaration: lets the compiler address it directly, not through the GOT.
 #define FS_INTERNAL __attribute__((visibility("hidden")))
+// After the declaration of another library's function, under a name of ours. It is a null pointer
+// unless that library is in the process.
+#define FS_IF_PRESENT(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
 #define FS_LENGTH(array) (sizeof(array) / sizeof *(array))
 #define FS_MIN(a, b) ((a) < (b) ? (a) : (b))

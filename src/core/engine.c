@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/sleepers.h"
+#include "core/tsan.h"
 
 #include <linux/futex.h>
 #include <linux/membarrier.h>
@@ -77,6 +78,7 @@ void fs_engine_lose_reservation(void) {
 }
 
 void fs_engine_enter_by_mutex(void) {
+    fs_tsan_tell(FS_TSAN_HIDE);
     if (FS_UNLIKELY(fs_engine_thread.has_reservation)) fs_engine_lose_reservation();
     if (!try_mutex()) await_mutex();
     if (is_favoured) return;
@@ -98,6 +100,7 @@ static inline void release_mutex(void) {
 void fs_engine_leave_by_mutex(void) {
     if (FS_UNLIKELY(fs_has_sleepers)) fs_sleepers_wake();
     release_mutex();
+    fs_tsan_tell(FS_TSAN_REVEAL);
 }
 
 unsigned fs_engine_suspend(void) {
@@ -118,6 +121,7 @@ void fs_engine_resume(unsigned depth) {
 
 void fs_engine_favour_caller(void) {
     assert(fs_engine_thread.depth > 0);
+    if (fs_tsan_is_on) return; // a call under a reservation would not be hidden from it
     if (has_favourite || syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) != 0)
         return;
     has_favourite = is_favoured = true;

@@ -1,6 +1,7 @@
 #include "core/error.h"
 
 #include "core/log.h"
+#include "core/tsan.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -55,6 +56,7 @@ void fs_fatal(const char *format, ...) {
 void fs_abort_job(int exit_status) {
     fflush(NULL);
     if (abort_others) abort_others(exit_status);
+    fs_tsan_tell(FS_TSAN_END_THREAD);
     _exit(exit_status); // exit handlers could call back into a library that is in no state for it
 }
 

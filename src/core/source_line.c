@@ -13,9 +13,11 @@
 #define FUNCTIONS(X)                                                                               \
     X(dwfl_begin)                                                                                  \
     X(dwfl_report_elf)                                                                             \
-    X(dwfl_report_end) X(dwfl_offline_section_address) X(dwfl_build_id_find_debuginfo)             \
-        X(dwfl_module_addrname) X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_getsrc_die)           \
-            X(dwarf_linesrc) X(dwarf_lineno)
+    X(dwfl_report_end)                                                                             \
+    X(dwfl_offline_section_address)                                                                \
+    X(dwfl_build_id_find_debuginfo)                                                                \
+    X(dwfl_module_addrname) X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_getsrc_die)               \
+        X(dwarf_linesrc) X(dwarf_lineno)
 
 typedef struct opened {
     char *path;
@@ -66,9 +68,8 @@ static Dwarf_Line *line_at(Dwfl_Module *module, Dwarf_Addr address) {
 }
 
 // In the process of any C++ program.
-char *cxa_demangle(const char *symbol, char *buffer, size_t *length,
-                   int *status) __asm__("__cxa_demangle")
-    __attribute__((weak, visibility("default")));
+char *cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status)
+    FS_IF_PRESENT("__cxa_demangle");
 
 static void name_function(const char *symbol, fs_source_line *source) {
     bool is_mangled = cxa_demangle && strncmp(symbol, "_Z", 2) == 0;

@@ -1,6 +1,7 @@
 #include "core/thread.h"
 
 #include "core/base.h"
+#include "core/tsan.h"
 
 #include <link.h>
 #include <signal.h>
@@ -33,7 +34,10 @@ typedef void *thread_function(void *);
 
 static void *begin(void *run) {
     is_ours = true;
-    return ((thread_function *)run)(NULL);
+    fs_tsan_tell(FS_TSAN_BEGIN_OWN_THREAD);
+    void *result = ((thread_function *)run)(NULL);
+    fs_tsan_tell(FS_TSAN_END_THREAD);
+    return result;
 }
 
 int fs_thread_start(pthread_t *thread, const char *name, void *(*run)(void *)) {

@@ -5,6 +5,7 @@
 #include "comm/coll.h"
 #include "core/cma.h"
 #include "core/hash.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 #include "osc/access/lease_holder.h"
 #include "osc/host.h"
@@ -17,9 +18,13 @@
 #include <limits.h>
 #include <stdio.h>
 
+// Counting shuts the fast paths, which have no room for a test of anything else.
+static bool needs_slow_paths(void) { return fs_tsan_is_on; }
+
 void fs_osc_init(void) {
     fs_osc_by_message->listen(&fs_osc_engine_as_host);
     fs_osc_watch_init();
+    if (needs_slow_paths()) fs_osc_hold_counting();
 }
 
 void fs_win_destroy(fs_win *win) {
@@ -50,6 +55,7 @@ static void destroy_unfreed(void *win) { fs_win_destroy(win); }
 void fs_osc_finalize(void) {
     fs_win_unregister_all(destroy_unfreed);
     fs_osc_close_components();
+    if (needs_slow_paths()) fs_osc_release_counting();
 }
 
 static bool may_attach_to_all(const fs_comm *node) {

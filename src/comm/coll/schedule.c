@@ -3,6 +3,7 @@
 #include "comm/p2p/transfer.h"
 #include "core/error.h"
 #include "core/task.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 
 #include <limits.h>
@@ -240,6 +241,7 @@ static void list_in_flight(void *object, fs_awaited_list *list) {
 int fs_schedule_run(fs_schedule *schedule) {
     while (!schedule->missing_bytes && !advance(schedule))
         FS_WAIT_FOR(list_in_flight, schedule, schedule->in_flight == 0);
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     int status = outcome(schedule);
     destroy(schedule);
     return status;

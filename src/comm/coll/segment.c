@@ -10,6 +10,7 @@
 #include "core/heap.h"
 #include "core/memcheck.h"
 #include "core/node.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 
 #include <stdlib.h>
@@ -83,7 +84,8 @@ typedef struct {
 static void post(fs_coll_segment *segment, unsigned which, const total *sum) {
     fs_coll_slot *own = &segment->shared->slots[segment->rank][which];
     if (sum->bytes) memcpy(own->data, (void *)sum->packed.base, sum->bytes);
-    // Pairs with the acquire in await.
+    fs_tsan_tell(FS_TSAN_RELEASE);
+    // Pairs with the acquire in is_posted.
     atomic_store_explicit(&own->round, segment->round, memory_order_release);
 }
 
@@ -112,6 +114,7 @@ static void list_unposted(void *object, fs_awaited_list *list) {
 static const char *await(const fs_coll_segment *segment, int rank, unsigned which) {
     slot_name slot = {segment, rank, which};
     FS_WAIT_FOR(list_unposted, &slot, is_posted(segment, rank, which));
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     return segment->shared->slots[rank][which].data;
 }
 

@@ -2,6 +2,7 @@
 
 #include "comm/p2p/buffered.h"
 #include "core/error.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ static FS_NOINLINE int send_and_wait(const fs_p2p *send) {
     fs_p2p_prepare(send, &transfer, NULL);
     fs_transfer_send(&transfer, send->mode == FS_SEND_SYNCHRONOUS);
     FS_WAIT_FOR(fs_transfer_list_awaited, &transfer, transfer.parts == 0);
+    if (send->mode == FS_SEND_SYNCHRONOUS) fs_tsan_tell(FS_TSAN_ACQUIRE);
     if (derived) fs_datatype_release(derived);
     return MPI_SUCCESS;
 }
@@ -50,8 +52,9 @@ fs_message *fs_p2p_probe(const fs_envelope *wanted, bool wait, MPI_Status *statu
         fs_wait_poll_politely();
         message = fs_match_find(wanted);
     }
-    if (message)
-        fs_status_set(status, message->rank, message->entries[0].key.tag, message->offer.bytes);
+    if (!message) return NULL;
+    fs_status_set(status, message->rank, message->entries[0].key.tag, message->offer.bytes);
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     return message;
 }
 
@@ -139,6 +142,7 @@ int fs_p2p_request(const fs_p2p *call, bool persistent, fs_request **out) {
 fs_request *fs_p2p_message_request(fs_message *message, const fs_buffer *into) {
     single *self = create_single(
         &(fs_p2p){.buffer = *into, .envelope.peer = MPI_PROC_NULL, .mode = FS_RECEIVE}, false);
+    fs_tsan_tell(FS_TSAN_RELEASE);
     if (message) {
         *fs_transfer_envelope(&self->transfer) = message->entries[0].key;
         fs_transfer_receive_message(&self->transfer, message);

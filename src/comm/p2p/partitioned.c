@@ -3,6 +3,7 @@
 #include "comm/p2p/partitioned.h"
 
 #include "core/error.h"
+#include "core/tsan.h"
 #include "core/wait.h"
 
 #include <stdlib.h>
@@ -212,5 +213,6 @@ int fs_partitioned_arrived(fs_request *request, int partition, bool *out) {
     FS_TRY(check(request, true, partition));
     if (!has_arrived(whole_of(request), (size_t)partition)) fs_wait_poll_politely();
     *out = has_arrived(whole_of(request), (size_t)partition);
+    if (*out) fs_tsan_tell(FS_TSAN_ACQUIRE);
     return MPI_SUCCESS;
 }

@@ -4,6 +4,7 @@
 
 #include "comm/status.h"
 #include "core/error.h"
+#include "datatype/tsan.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,15 @@ enum { EAGER_LIMIT = FS_MTL_INLINE_MAX };
 
 static void part_done(fs_completion *part) {
     fs_transfer_finish_part(FS_CONTAINER(part, fs_transfer, part));
+}
+
+// A receive releases too, since a synchronous send learns of it. The buffers of a collective's
+// messages are left out: any thread may start those.
+static FS_NOINLINE void tell_tsan(const fs_envelope *with, const fs_buffer *buffer,
+                                  bool is_receive) {
+    if (with->peer == MPI_PROC_NULL) return;
+    if (with->context % FS_LANES == FS_LANE_USER) fs_buffer_tell_tsan(buffer, is_receive);
+    fs_tsan_annotate(FS_TSAN_RELEASE);
 }
 
 static void begin(fs_transfer *transfer) {
@@ -40,12 +50,14 @@ bool fs_transfer_try_send(const fs_envelope *to, int rank, const fs_buffer *buff
     size_t bytes = fs_buffer_bytes(buffer);
     if (to->peer == MPI_PROC_NULL || bytes == 0 || bytes > EAGER_LIMIT || !buffer->type->dense)
         return false;
+    if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(to, buffer, false);
     fs_wire_envelope header = wire_envelope(to, rank, FS_WIRE_EAGER);
     return fs_mtl_try_send(to->peer, FS_CHANNEL_MESSAGE, &header, sizeof header,
                            fs_buffer_start(buffer), bytes);
 }
 
 void fs_transfer_send(fs_transfer *send, bool synchronous) {
+    if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(fs_transfer_envelope(send), &send->buffer, false);
     begin(send);
     int peer = fs_transfer_envelope(send)->peer;
     if (FS_UNLIKELY(peer == MPI_PROC_NULL)) {
@@ -83,6 +95,7 @@ void fs_transfer_receive_message(fs_transfer *receive, fs_message *message) {
 
 void fs_transfer_receive(fs_transfer *receive) {
     const fs_envelope *wanted = fs_transfer_envelope(receive);
+    if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(wanted, &receive->buffer, true);
     fs_message *message = fs_match_find(wanted);
     if (message) {
         fs_match_take(message);
@@ -171,6 +184,7 @@ void fs_transfer_list_awaited(void *object, fs_awaited_list *list) {
 
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
     size_t room = fs_buffer_bytes(&receive->buffer);
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     fs_status_set(status, receive->rank, receive->tag, FS_MIN(receive->bytes, room));
     if (FS_UNLIKELY(receive->bytes > room))
         return fs_error(MPI_ERR_TRUNCATE,

@@ -3,8 +3,8 @@
 #include "mpi/api.h"
 
 #include "affinity/affinity.h"
-#include "core/heap.h"
 #include "core/map.h"
+#include "core/user_block.h"
 #include "mpi/env/runtime.h"
 #include "mpi/info/info.h"
 #include "osc/osc.h"
@@ -22,7 +22,7 @@ static int allocate(MPI_Aint size, MPI_Info info_handle, void *baseptr) {
     FS_TRY(fs_info_from(info_handle, &info));
     FS_TRY(fs_hint_alignment(info, &alignment));
     FS_TRY(fs_placement_from(info, &where));
-    FS_TRY(fs_affinity_allocate((size_t)size, alignment, where, &block));
+    FS_TRY(fs_affinity_allocate_for_user((size_t)size, alignment, where, &block));
     fs_map_set(&blocks, (uintptr_t)block, block);
     *(void **)baseptr = block;
     return MPI_SUCCESS;
@@ -39,7 +39,7 @@ static int release(void *base) {
     if (!fs_map_find(&blocks, (uintptr_t)base))
         return fs_error(MPI_ERR_BASE, "%p is not from MPI_Alloc_mem, or was freed", base);
     fs_map_remove(&blocks, (uintptr_t)base);
-    fs_heap_release(base);
+    fs_user_block_free(base);
     return MPI_SUCCESS;
 }
 

@@ -13,6 +13,7 @@
 #include "core/startup.h"
 #include "core/text.h"
 #include "core/thread.h"
+#include "core/user_block.h"
 #include "mpi/env/world.h"
 #include "mpi/error/fatal.h"
 #include "mtl/mtl.h"
@@ -81,6 +82,7 @@ static int close_layers(void) {
     fs_comm_finalize();
     fs_coll_finalize();
     fs_mtl_finalize();
+    fs_user_blocks_finalize();
     fs_heap_finalize();
     fs_agent_finalize();
     fs_context_finalize();

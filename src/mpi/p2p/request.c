@@ -2,6 +2,7 @@
 #include "mpi/p2p/request.h"
 
 #include "core/callback.h"
+#include "core/tsan.h"
 
 #include <mpi-ext.h>
 #include <stdlib.h>
@@ -143,6 +144,7 @@ static int complete_generalised(MPI_Request handle) {
     if (request->kind != &generalised_kind || request->state != FS_REQUEST_ACTIVE)
         return fs_error(MPI_ERR_REQUEST, "this is not an unfinished generalised request");
     if (request->abandoned) fs_handle_destroy(handle);
+    fs_tsan_tell(FS_TSAN_RELEASE);
     return fs_request_complete(request);
 }
 

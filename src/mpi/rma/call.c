@@ -3,6 +3,7 @@
 #include "mpi/p2p/request.h"
 #include "mpi/rma/win.h"
 #include "mpi/type/datatype.h"
+#include "osc/monitor/tsan.h"
 
 static int op_from(const fs_rma_call *call, fs_op *out) {
     uintptr_t op = (uintptr_t)call->op - FS_FIRST_PREDEFINED_OP;
@@ -82,6 +83,7 @@ static bool must_block(const fs_win *win, const fs_rma_call *call) {
 }
 
 static int issue(fs_osc_peer *peer, const fs_rma_call *call, fs_osc_operation *operation) {
+    if (FS_UNLIKELY(fs_tsan_is_on)) fs_osc_tell_tsan_operation(operation);
     fs_endpoint *pending = NULL;
     FS_TRY(call->counter ? fs_osc_issue_notifying(peer, call->displacement, operation,
                                                   (unsigned)*call->counter)

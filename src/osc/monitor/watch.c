@@ -3,6 +3,7 @@
 
 #include "core/wait.h"
 #include "osc/monitor/stall.h"
+#include "osc/monitor/tsan.h"
 #include "osc/sync/epoch.h"
 #include "osc/window/window.h"
 
@@ -22,6 +23,7 @@ static _Thread_local struct call {
 
 void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
     call = (struct call){name, win ? kind : FS_SYNC_OTHER, win ? win->name : 0};
+    if (fs_tsan_is_on) fs_osc_tell_tsan_call(call.kind);
     if (counting_holds > 0) fs_evidence_begin_call(call.kind);
     if (counting_holds == 0 || !win || kind == FS_SYNC_OTHER) return;
     fs_osc_totals.calls[kind]++;
@@ -29,6 +31,7 @@ void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
 }
 
 void fs_osc_watch_return(void) {
+    if (fs_tsan_is_on) fs_osc_tell_tsan_return(call.kind);
     const fs_win *win = counting_holds > 0 ? fs_win_named(call.window) : NULL;
     if (win && win->record)
         fs_evidence_end_call(&win->record->evidence, call.kind, call.waited_ns, call.barrier_ns);

@@ -1,5 +1,6 @@
 #include "osc/sync/flush.h"
 
+#include "core/tsan.h"
 #include "core/wait.h"
 #include "osc/sync/epoch.h"
 #include "osc/window/window.h"
@@ -54,8 +55,10 @@ int fs_win_flush_all(fs_win *win, fs_completion_kind kind) {
 
 // The user's own stores count here, so the fence is unconditional.
 void fs_sync_memory(void) {
+    fs_tsan_tell(FS_TSAN_RELEASE);
     pause_if_due(false);
     fs_fence();
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
 }
 
 typedef struct {

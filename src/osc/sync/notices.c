@@ -1,6 +1,7 @@
 // Waiting for notified operations, and asking for order between operations.
 #include "osc/sync/sync.h"
 
+#include "core/tsan.h"
 #include "core/wait.h"
 #include "osc/access/mapped.h"
 
@@ -10,6 +11,7 @@ static bool take_notices(fs_win *win, unsigned counter, uint64_t count) {
         atomic_load_explicit(&win->control->sync.counters[counter], memory_order_acquire);
     if (raised - win->sync.notices_taken[counter] < count) return false;
     win->sync.notices_taken[counter] += count;
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
     return true;
 }
 

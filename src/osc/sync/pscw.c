@@ -4,6 +4,7 @@
 // nodes they are messages, which the agent sends on if they have to queue.
 #include "osc/sync/sync.h"
 
+#include "core/tsan.h"
 #include "core/wait.h"
 #include "osc/access/mapped.h"
 #include "osc/endpoint/message.h"
@@ -147,5 +148,6 @@ int fs_win_test(fs_win *win, bool *finished) {
     if (!all_completed(win)) fs_wait_poll_politely();
     win->sync.posted = !all_completed(win);
     *finished = !win->sync.posted;
+    if (*finished) fs_tsan_tell(FS_TSAN_ACQUIRE);
     return MPI_SUCCESS;
 }

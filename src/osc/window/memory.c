@@ -3,6 +3,7 @@
 
 #include "affinity/affinity.h"
 #include "comm/coll.h"
+#include "core/user_block.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,13 +52,14 @@ static int allocate_apart(fs_win *win, size_t alignment, fs_placement where, fs_
     // Nobody may start to touch memory while another rank is still looking at how much is free.
     if (total >= FS_MIB) status = fs_first_failure(status, fs_coll_barrier(win->node_comm));
     if (status != MPI_SUCCESS || win->bytes == 0) return status;
-    FS_TRY(fs_affinity_allocate(win->bytes, alignment, where, &win->memory.segment_block));
+    FS_TRY(fs_affinity_allocate_for_user(win->bytes, alignment, where, &win->memory.segment_block));
     *out = (fs_osc_extent){(uintptr_t)win->memory.segment_block, win->bytes,
                            fs_heap_ref_of(win->memory.segment_block)};
     return MPI_SUCCESS;
 }
 
-// Segments follow each other in rank order, unless every rank allows gaps.
+// Segments follow each other in rank order, unless every rank allows gaps. So only the two ends of
+// the whole can have margins, and only if every rank wants them.
 static int allocate_shared(fs_win *win, size_t alignment, fs_placement where, fs_osc_extent *out) {
     fs_comm *node = win->node_comm;
     if (node->size != win->size)
@@ -65,10 +67,11 @@ static int allocate_shared(fs_win *win, size_t alignment, fs_placement where, fs
                         "only %d of the communicator's %d ranks share this node", node->size,
                         win->size);
     struct wish {
-        size_t bytes, alignment, allows_gaps;
+        size_t bytes, alignment, allows_gaps, is_guarded;
     } mine = {FS_MIN(win->bytes, IMPOSSIBLE_BYTES), fs_affinity_alignment(alignment, where),
-              fs_win_hint_enabled(win, "alloc_shared_noncontig")},
-      all = {0, 1, true}, *wishes = fs_allocate_zeroed((size_t)node->size, sizeof *wishes);
+              fs_win_hint_enabled(win, "alloc_shared_noncontig"),
+              fs_user_layout_of(0, 1).start > 0},
+      all = {0, 1, true, true}, *wishes = fs_allocate_zeroed((size_t)node->size, sizeof *wishes);
     int status = fs_coll_allgather_bytes(node, &mine, wishes, sizeof mine);
     size_t offset = 0;
     for (int rank = 0; rank < node->size; rank++) {
@@ -76,19 +79,25 @@ static int allocate_shared(fs_win *win, size_t alignment, fs_placement where, fs
         all.bytes += wishes[rank].bytes;
         all.alignment = FS_MAX(all.alignment, wishes[rank].alignment);
         all.allows_gaps &= wishes[rank].allows_gaps;
+        all.is_guarded &= wishes[rank].is_guarded;
     }
     free(wishes);
     FS_TRY(status);
     if (all.allows_gaps) return allocate_apart(win, alignment, where, out);
 
+    fs_user_layout layout = fs_user_layout_of(all.bytes, all.alignment);
+    if (!all.is_guarded) layout = (fs_user_layout){0, all.bytes, all.bytes};
     // In a pool, pages placed by other ranks would serve the first rank's later blocks.
     if (all.bytes > fs_page_size()) all.alignment = FS_MAX(all.alignment, FS_HEAP_UNPOOLED);
-    void *start;
-    FS_TRY(share_block(node, all.bytes, all.alignment, false, &win->memory.segment_block,
-                       &win->memory.segment_ref, &start));
-    *out = (fs_osc_extent){(uintptr_t)start + offset, win->bytes, win->memory.segment_ref};
-    out->shared.offset += offset;
-    return fs_affinity_place((char *)start + offset, win->bytes, where);
+    fs_win_memory *memory = &win->memory;
+    void *block;
+    FS_TRY(share_block(node, layout.total, all.alignment, false, &memory->segment_block,
+                       &memory->segment_ref, &block));
+    char *start = memory->segments = fs_user_block_open(block, layout);
+    if (memory->segment_block) memory->segment_block = start;
+    *out = (fs_osc_extent){(uintptr_t)start + offset, win->bytes, memory->segment_ref};
+    out->shared.offset += layout.start + offset;
+    return fs_affinity_place(start + offset, win->bytes, where);
 }
 
 // Every collective here runs whatever has failed before it, so that no rank is left waiting.
@@ -114,8 +123,9 @@ int fs_win_obtain_memory(fs_win *win, void *user_base, const fs_info *info, int 
 
 void fs_win_release_memory(fs_win *win) {
     fs_win_memory *memory = &win->memory;
+    if (memory->segments && !memory->segment_block) fs_user_block_close_view(memory->segments);
     if (memory->segment_ref.arena) fs_heap_unmap(&memory->segment_ref);
-    if (memory->segment_block) fs_heap_release(memory->segment_block);
+    if (memory->segment_block) fs_user_block_free(memory->segment_block);
     fs_user_region_close(&memory->user_region);
     if (memory->table_ref.arena) fs_heap_unmap(&memory->table_ref);
     if (memory->table_block) fs_heap_release(memory->table_block);

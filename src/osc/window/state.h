@@ -74,6 +74,7 @@ typedef struct {
     size_t control_bytes;               // from one control block to the next
     fs_heap_ref table_ref, segment_ref; // mapped by the window
     void *table_block, *segment_block;  // the heap blocks that this rank allocated, or NULL
+    void *segments;                     // where those of a contiguous shared window start, or NULL
     fs_user_region user_region;
     const char *unmapped_because;  // of the user's memory that it took last; NULL if that is mapped
     void *exposures[FS_EXPOSURES]; // NULL where there is none
