@@ -7,8 +7,6 @@ mark tsan_ignore_reads FS_IF_PRESENT("AnnotateIgnoreReadsBegin");
 mark tsan_heed_reads FS_IF_PRESENT("AnnotateIgnoreReadsEnd");
 mark tsan_ignore_writes FS_IF_PRESENT("AnnotateIgnoreWritesBegin");
 mark tsan_heed_writes FS_IF_PRESENT("AnnotateIgnoreWritesEnd");
-mark tsan_ignore_sync FS_IF_PRESENT("AnnotateIgnoreSyncBegin");
-mark tsan_heed_sync FS_IF_PRESENT("AnnotateIgnoreSyncEnd");
 edge tsan_release FS_IF_PRESENT("AnnotateHappensBefore");
 edge tsan_acquire FS_IF_PRESENT("AnnotateHappensAfter");
 range tsan_read FS_IF_PRESENT("__tsan_read_range");
@@ -31,21 +29,15 @@ static char news, memory; // only their addresses matter
 #endif
 
 __attribute__((constructor)) static void detect(void) {
-    fs_tsan_is_on = !IS_INSTRUMENTED && tsan_ignore_sync && tsan_read;
+    fs_tsan_is_on = !IS_INSTRUMENTED && tsan_ignore_reads && tsan_read;
 }
 
+// Mutexes and descriptors stay in view, since the threads of network libraries depend on them.
 static void set_hidden(bool hidden) {
     if (hidden == is_hidden) return;
     is_hidden = hidden;
     (hidden ? tsan_ignore_reads : tsan_heed_reads)(__FILE__, __LINE__);
     (hidden ? tsan_ignore_writes : tsan_heed_writes)(__FILE__, __LINE__);
-    (hidden ? tsan_ignore_sync : tsan_heed_sync)(__FILE__, __LINE__);
-}
-
-static void synchronise(edge *way, const void *object) {
-    if (is_hidden) tsan_heed_sync(__FILE__, __LINE__);
-    way(__FILE__, __LINE__, object);
-    if (is_hidden) tsan_ignore_sync(__FILE__, __LINE__);
 }
 
 void fs_tsan_annotate(fs_tsan_event event) {
@@ -55,10 +47,10 @@ void fs_tsan_annotate(fs_tsan_event event) {
     case FS_TSAN_HIDE: set_hidden(true); break;
     case FS_TSAN_END_THREAD:
     case FS_TSAN_REVEAL: set_hidden(false); break;
-    case FS_TSAN_RELEASE: synchronise(tsan_release, &news); break;
-    case FS_TSAN_ACQUIRE: synchronise(tsan_acquire, &news); break;
-    case FS_TSAN_FREE: synchronise(tsan_release, &memory); break;
-    case FS_TSAN_ALLOCATE: synchronise(tsan_acquire, &memory);
+    case FS_TSAN_RELEASE: tsan_release(__FILE__, __LINE__, &news); break;
+    case FS_TSAN_ACQUIRE: tsan_acquire(__FILE__, __LINE__, &news); break;
+    case FS_TSAN_FREE: tsan_release(__FILE__, __LINE__, &memory); break;
+    case FS_TSAN_ALLOCATE: tsan_acquire(__FILE__, __LINE__, &memory);
     }
 }
 

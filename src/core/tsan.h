@@ -2,7 +2,7 @@
 //
 // The sanitizer sees the library's calls of memcpy and free, but not the atomics that order them.
 // Showing it the engine lock would order any two calls of MPI, and so hide the program's own races.
-// So it sees nothing of a thread that is inside the library, and is told only what MPI promises:
+// So it sees no access by a thread that is inside the library, and is told what MPI promises:
 // a call that tells other ranks something releases, and one that learns something acquires. News
 // can come back through any chain of ranks, so they all do that on one object.
 #ifndef FS_CORE_TSAN_H

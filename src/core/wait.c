@@ -5,6 +5,7 @@
 #include "core/node.h"
 #include "core/sleepers.h"
 #include "core/task.h"
+#include "core/thread.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -161,7 +162,7 @@ static void set_polling(bool polling) {
 // Returns whether there was any work.
 static bool make_progress(fs_waiter *waiter) {
     bool worked = fs_progress_poll_in_wait();
-    if (FS_LIKELY(!fs_tasks_are_ready())) return worked;
+    if (FS_LIKELY(!fs_tasks_are_ready()) || fs_thread_is_ours()) return worked;
     interruptible = waiter;
     fs_tasks_run();
     interruptible = NULL;

@@ -37,6 +37,7 @@ static int begin(checkpoint *self, int status, const char *path) {
         return fs_error(MPI_ERR_RMA_FLAVOR, "a dynamic window has no checkpoints");
     if (win->rank == ROOT) self->parts = fs_allocate_zeroed((size_t)win->size, sizeof *self->parts);
     if (win->rank == ROOT && status == MPI_SUCCESS) status = fs_path_check_regular(path);
+    if (status == MPI_SUCCESS) status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY);
     if (status == MPI_SUCCESS) status = fs_win_complete_operations(win, FS_COMPLETE_REMOTELY);
     int64_t name = status == MPI_SUCCESS ? (int64_t)XXH3_64bits(path, strlen(path)) : 0;
     status = fs_io_agree_on(win->comm, status, name, "the hash of the path");

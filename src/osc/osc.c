@@ -19,11 +19,12 @@
 #include <stdio.h>
 
 // Counting shuts the fast paths, which have no room for a test of anything else.
-static bool needs_slow_paths(void) { return fs_tsan_is_on; }
+static bool needs_slow_paths(void) { return fs_tsan_is_on || fs_osc_is_hostile; }
 
 void fs_osc_init(void) {
     fs_osc_by_message->listen(&fs_osc_engine_as_host);
     fs_osc_watch_init();
+    fs_hostile_init();
     if (needs_slow_paths()) fs_osc_hold_counting();
 }
 
@@ -34,6 +35,7 @@ void fs_win_destroy(fs_win *win) {
     fs_gate_destroy(win);
     fs_win_drop_leases(win);
     for (fs_osc_peer *peer; (peer = LIST_FIRST(&win->peers));) {
+        fs_peer_drop_delayed(peer);
         fs_peer_close_atomics(peer);
         fs_peer_destroy(peer);
     }
@@ -47,7 +49,10 @@ void fs_win_destroy(fs_win *win) {
     fs_win_release(win);
 }
 
-int fs_osc_settle(void) { return fs_osc_settle_components(); }
+int fs_osc_settle(void) {
+    fs_hostile_stop_timer();
+    return fs_osc_settle_components();
+}
 
 static void destroy_unfreed(void *win) { fs_win_destroy(win); }
 

@@ -5,6 +5,7 @@
 
 #include "osc/access/access.h"
 #include "osc/components.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/flush.h"
 #include "osc/sync/sync.h"
 #include "osc/window/dynamic.h"

@@ -30,6 +30,7 @@ struct fs_osc_peer {
     fs_peer_access access;
     fs_peer_memory memory;
     fs_peer_endpoints endpoints;
+    struct fs_delayed_queue *delayed;  // hostile/'s; NULL until an operation is put off
     uint64_t small_transfer_rounds[2]; // the monitor's: of the last such put and get, plus 1
 };
 

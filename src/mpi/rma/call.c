@@ -82,8 +82,28 @@ static bool must_block(const fs_win *win, const fs_rma_call *call) {
            fs_setting_enabled(FS_SETTING_BLOCKING_GET);
 }
 
+static int issue_late(fs_osc_peer *peer, const fs_rma_call *call, fs_osc_operation *operation) {
+    fs_request *request;
+    FS_TRY(
+        fs_hostile_delay(peer, call->displacement, operation, call->is_tracked ? &request : NULL));
+    if (call->is_tracked) *call->request = fs_request_handle(request, call->win);
+    return MPI_SUCCESS;
+}
+
+// An accumulate that cannot be put off must not overtake those that were.
+static int issue_earlier_accumulates(fs_osc_peer *peer, const fs_rma_call *call) {
+    return fs_osc_verb_is_atomic(call->verb) ? fs_peer_issue_delayed(peer, FS_COMPLETE_REMOTELY)
+                                             : MPI_SUCCESS;
+}
+
+// A notified operation is never put off, since its target may be waiting for it.
 static int issue(fs_osc_peer *peer, const fs_rma_call *call, fs_osc_operation *operation) {
     if (FS_UNLIKELY(fs_tsan_is_on)) fs_osc_tell_tsan_operation(operation);
+    if (FS_UNLIKELY(fs_osc_is_hostile)) {
+        if (!call->counter && !must_block(peer->win, call))
+            return issue_late(peer, call, operation);
+        FS_TRY(issue_earlier_accumulates(peer, call));
+    }
     fs_endpoint *pending = NULL;
     FS_TRY(call->counter ? fs_osc_issue_notifying(peer, call->displacement, operation,
                                                   (unsigned)*call->counter)
@@ -111,6 +131,7 @@ static int fetch_with_short_origin(fs_osc_peer *peer, const fs_rma_call *call,
     fs_osc_operation whole = *operation;
     whole.op = FS_OP_NO_OP;
     fs_endpoint *pending = NULL;
+    FS_TRY(issue_earlier_accumulates(peer, call));
     FS_TRY(fs_osc_issue(peer, call->displacement, &whole, &pending));
     // A request follows only the second part, which may finish first by another route.
     if (pending && call->is_tracked) FS_TRY(fs_peer_complete(peer, FS_COMPLETE_LOCALLY));

@@ -11,6 +11,10 @@
 int fs_osc_issue(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
                  fs_endpoint **pending);
 
+// Only the check, of an operation that has bytes. *touched is by the target's addresses.
+int fs_osc_check_range(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
+                       fs_span *touched);
+
 // ---- notify.c
 
 // The same, and raises one of the target's counters once the operation has taken effect.

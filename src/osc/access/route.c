@@ -64,6 +64,14 @@ static int find_place(fs_osc_peer *peer, ptrdiff_t displacement, fs_buffer *targ
     return MPI_SUCCESS;
 }
 
+int fs_osc_check_range(fs_osc_peer *peer, ptrdiff_t displacement, fs_osc_operation *operation,
+                       fs_span *touched) {
+    place where;
+    FS_TRY(find_place(peer, displacement, &operation->target, &where));
+    *touched = where.touched;
+    return MPI_SUCCESS;
+}
+
 // ---- The resolver
 
 static bool can_be_cut(const fs_osc_operation *operation) {

@@ -3,6 +3,7 @@
 #include "comm/coll.h"
 #include "osc/access/mapped.h"
 #include "osc/components.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/epoch.h"
 #include "osc/window/window.h"
 
@@ -13,7 +14,8 @@ int fs_win_check_idle(const fs_win *win) {
 }
 
 int fs_win_quiesce(fs_win *win) {
-    int status = fs_win_complete_operations(win, FS_COMPLETE_REMOTELY);
+    int status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY);
+    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_REMOTELY));
     fs_osc_complete_mapped();
     return fs_first_failure(fs_coll_barrier(win->comm), status);
 }
@@ -44,6 +46,7 @@ int fs_win_fence(fs_win *win, int assertions) {
     FS_TRY(fs_win_check_idle(win));
     fs_win_close_peers(win);
     win->sync.fence = assertions & MPI_MODE_NOSUCCEED ? FS_FENCE_NONE : FS_FENCE_TENTATIVE;
+    int status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY); // the choice depends on those too
     fs_osc_link *link = link_ordered_by_barrier(win);
-    return link ? quiesce_by_barrier(win, link) : fs_win_quiesce(win);
+    return fs_first_failure(status, link ? quiesce_by_barrier(win, link) : fs_win_quiesce(win));
 }

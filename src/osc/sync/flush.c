@@ -2,6 +2,7 @@
 
 #include "core/tsan.h"
 #include "core/wait.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/epoch.h"
 #include "osc/window/window.h"
 
@@ -38,16 +39,18 @@ static bool needs_pause(const fs_win *win, fs_completion_kind kind) {
 }
 
 int fs_peer_flush(fs_osc_peer *peer, fs_completion_kind kind) {
+    int status = fs_peer_issue_delayed(peer, kind);
     bool pauses = fs_peer_is_idle(peer) || needs_pause(peer->win, kind);
-    int status = fs_peer_complete(peer, kind);
+    status = fs_first_failure(status, fs_peer_complete(peer, kind));
     bool has_stored = fs_osc_complete_mapped();
     if (pauses) pause_if_due(has_stored);
     return status;
 }
 
 int fs_win_flush_all(fs_win *win, fs_completion_kind kind) {
+    int status = fs_win_issue_delayed(win, kind);
     bool pauses = needs_pause(win, kind);
-    int status = fs_win_complete_operations(win, kind);
+    status = fs_first_failure(status, fs_win_complete_operations(win, kind));
     bool has_stored = fs_osc_complete_mapped();
     if (pauses) pause_if_due(has_stored);
     return status;

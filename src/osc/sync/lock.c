@@ -3,6 +3,7 @@
 
 #include "core/wait.h"
 #include "osc/access/mapped.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/epoch.h"
 #include "osc/sync/gate.h"
 #include "osc/sync/hold_back.h"
@@ -169,8 +170,9 @@ int fs_peer_release(fs_osc_peer *peer) {
 
 // The program's own stores to the window go before the release too, so the fence is unconditional.
 static FS_NOINLINE int complete_and_release(fs_osc_peer *peer) {
+    int status = fs_peer_issue_delayed(peer, FS_COMPLETE_REMOTELY);
     fs_peer_release_behind_operations(peer);
-    int status = fs_peer_complete(peer, FS_COMPLETE_REMOTELY);
+    status = fs_first_failure(status, fs_peer_complete(peer, FS_COMPLETE_REMOTELY));
     fs_fence();
     return fs_first_failure(status, fs_peer_release(peer));
 }
@@ -182,8 +184,8 @@ int fs_win_unlock(fs_win *win, int rank) {
     fs_peer_close(peer);
     bool is_exclusive = peer->sync.hold == FS_HOLD_EXCLUSIVE;
     int status = MPI_SUCCESS;
-    if (FS_LIKELY(peer->sync.cpu_lock && peer->sync.hold != FS_HOLD_NONE &&
-                  fs_peer_is_idle(peer))) {
+    if (FS_LIKELY(peer->sync.cpu_lock && peer->sync.hold != FS_HOLD_NONE && fs_peer_is_idle(peer) &&
+                  !peer->delayed)) {
         peer->sync.hold = FS_HOLD_NONE;
         fs_rwlock_leave(peer->sync.cpu_lock, is_exclusive);
         fs_fence_after_atomic();

@@ -4,6 +4,7 @@
 
 #include "core/wait.h"
 #include "osc/access/mapped.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/epoch.h"
 #include "osc/sync/gate.h"
 #include "osc/sync/lock.h"
@@ -57,9 +58,10 @@ int fs_win_unlock_all(fs_win *win) {
         return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
     epoch->admits_queried = false;
     FS_WAIT_UNTIL(epoch->queries_in_progress == 0);
+    int status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY);
     fs_osc_peer *peer;
     LIST_FOREACH (peer, &epoch->open, sync.in_open) fs_peer_release_behind_operations(peer);
-    int status = fs_win_complete_operations(win, FS_COMPLETE_REMOTELY);
+    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_REMOTELY));
     fs_fence(); // the program's own stores count too
     fs_osc_thread.has_stored = false;
     for (epoch->recent_count = 0; (peer = LIST_FIRST(&epoch->open)); epoch->recent_count++) {

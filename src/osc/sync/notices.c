@@ -4,6 +4,7 @@
 #include "core/tsan.h"
 #include "core/wait.h"
 #include "osc/access/mapped.h"
+#include "osc/hostile/hostile.h"
 
 // The acquire pairs with the update in fs_osc_raise.
 static bool take_notices(fs_win *win, unsigned counter, uint64_t count) {
@@ -27,6 +28,7 @@ bool fs_win_test_notices(fs_win *win, unsigned counter, uint64_t count) {
 
 int fs_peer_order(fs_osc_peer *peer) {
     FS_TRY(fs_peer_admit(peer));
+    FS_TRY(fs_peer_issue_delayed(peer, FS_COMPLETE_REMOTELY));
     fs_osc_complete_mapped();
     return fs_peer_set_barrier(peer);
 }

@@ -8,6 +8,7 @@
 #include "core/wait.h"
 #include "osc/access/mapped.h"
 #include "osc/endpoint/message.h"
+#include "osc/hostile/hostile.h"
 #include "osc/sync/epoch.h"
 #include "osc/window/window.h"
 
@@ -108,7 +109,8 @@ static int send_completion(fs_osc_peer *peer) {
 int fs_win_complete(fs_win *win) {
     fs_group *targets = win->sync.started;
     if (!targets) return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
-    int status = fs_win_complete_operations(win, FS_COMPLETE_LOCALLY);
+    int status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY);
+    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_LOCALLY));
     fs_osc_complete_mapped();
     fs_win_close_peers(win);
     // Those that have posted go first, so that a late target holds up no other.
