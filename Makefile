@@ -51,7 +51,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
 LIBRARY := $(BUILD)/lib/libmpi_abi.so
 ARCHIVE := $(BUILD)/obj/libfarside.a
 HEADERS := $(patsubst %,$(BUILD)/%,$(wildcard include/*.h))
-LIBRARY_OBJECTS := $(filter-out $(call objects,src/compat),$(call objects,src))
+LIBRARY_OBJECTS := $(filter-out $(call objects,src/compat src/hooks),$(call objects,src))
 LDLIBS := -ldl -lm
 
 # A call passes through several small files, and is an eighth faster if those are optimised as one.

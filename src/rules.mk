@@ -3,6 +3,8 @@ $(BUILD)/obj/src/datatype/reduce.o: FILE_FLAGS := -O3 -fno-lto
 # A strided copy takes 40% longer when its short loop straddles a cache line.
 $(BUILD)/obj/src/datatype/series.o: FILE_FLAGS := -falign-loops=64 -fno-lto
 
+include src/hooks/rules.mk
+
 ifdef HAVE_PYTHON
 include src/compat/rules.mk
 endif

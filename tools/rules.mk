@@ -28,7 +28,8 @@ $(BUILD)/bin/mpifort: BINDINGS := -lfarside_fortran
 $(WRAPPERS): tools/wrappers/mpicc.in $(BUILD)/config.mk
 	@mkdir -p $(@D)
 	@sed -e 's|MPI_LANGUAGE|MPI_$(LANGUAGE)|' -e 's|@COMPILER@|$($(LANGUAGE))|' \
-	    -e 's|@VERSION@|$(VERSION)|' -e 's|@FLAGS@|$(strip $(LANGUAGE_FLAGS) $(SANITIZER_FLAGS))|' \
+	    -e 's|@LANGUAGE@|$(LANGUAGE)|' -e 's|@VERSION@|$(VERSION)|' \
+	    -e 's|@FLAGS@|$(strip $(LANGUAGE_FLAGS) $(SANITIZER_FLAGS))|' \
 	    -e 's|@LIBRARIES@|$(strip $(BINDINGS) -lmpi_abi)|' $< >$@
 	@chmod +x $@
 

@@ -20,8 +20,10 @@ void fs_awaited_add_message(fs_awaited_list *list, fs_awaited_kind kind, const f
     fs_lane lane = with->context % FS_LANES;
     if (kind != FS_AWAIT_DATA && lane != FS_LANE_USER && lane != FS_LANE_PARTITIONED)
         kind = FS_AWAIT_COLLECTIVE;
-    fs_awaited_add(list,
-                   (fs_awaited){kind, with->peer, .tag = with->tag, .context = with->context});
+    fs_awaited_add(list, (fs_awaited){kind, with->peer, .tag = with->tag, .context = with->context,
+                                      .is_nonblocking = kind == FS_AWAIT_COLLECTIVE &&
+                                                        (lane == FS_LANE_NONBLOCKING ||
+                                                         lane == FS_LANE_PERSISTENT)});
 }
 
 void fs_awaited_add_other(fs_awaited_list *list, const char *what) {

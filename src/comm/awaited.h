@@ -31,6 +31,7 @@ typedef struct {
     int tag;             // or MPI_ANY_TAG
     uint64_t context;    // the communicator's, without a lane
     const fs_comm *comm; // NULL if it has been freed
+    bool is_nonblocking; // a collective that goes on while its members are in other calls
 
     // Of the kinds from FS_AWAIT_LOCK to FS_AWAIT_OPERATIONS, and of a window's own collectives.
     struct fs_win *win;

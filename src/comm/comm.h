@@ -50,6 +50,8 @@ typedef struct fs_comm {
     fs_info *hints;        // owned; may be NULL
     fs_topology *topology; // holds a reference; may be NULL
 
+    unsigned checked_collectives[3]; // the race checker's count of each form
+
     // The rest is private to this layer.
     // How many of each form began, which gives each its tag.
     unsigned collectives, nonblocking_collectives, persistent_collectives;

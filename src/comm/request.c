@@ -15,27 +15,46 @@ fs_request *fs_request_finished(void) {
     return &finished;
 }
 
-static void tell_observer(const fs_request *request, int event) {
-    if (FS_UNLIKELY(request->observer)) request->observer->tell(request->observer->state, event);
+static void free_request(fs_request *request) { free(request); }
+
+fs_request *fs_request_create_finished(void) {
+    static const fs_request_kind kind = {.destroy = free_request};
+    fs_request *request = FS_NEW(fs_request);
+    *request = (fs_request){.kind = &kind, .state = FS_REQUEST_FINISHED};
+    return request;
+}
+
+static void tell_observers(const fs_request *request, int event) {
+    for (const fs_request_observer *each = request->observer; FS_UNLIKELY(each); each = each->next)
+        each->tell(each->state, event);
+}
+
+// The library's come first, and hear first: the user's may use the buffer of a completed request.
+void fs_request_add_observer(fs_request *request, fs_request_observer observer) {
+    fs_request_observer **end = &request->observer;
+    while (*end) end = &(*end)->next;
+    *end = fs_allocate(sizeof observer);
+    **end = observer;
 }
 
 // The shared request will never be destroyed, and its operation is over.
 int fs_request_observe(fs_request *request, fs_request_observer observer) {
-    if (request->observer) return fs_error(MPI_ERR_REQUEST, "the request has an observer already");
+    for (const fs_request_observer *each = request->observer; each; each = each->next)
+        if (each->is_users) return fs_error(MPI_ERR_REQUEST, "the request has an observer already");
+    observer.is_users = true;
     if (request == fs_request_finished()) {
         observer.tell(observer.state, MPIX_REQUEST_COMPLETED);
         observer.tell(observer.state, MPIX_REQUEST_DESTROYED);
     } else {
-        request->observer = fs_allocate(sizeof observer);
-        *request->observer = observer;
+        fs_request_add_observer(request, observer);
     }
     return MPI_SUCCESS;
 }
 
 static int destroy(fs_request *request) {
-    if (FS_UNLIKELY(request->observer)) {
-        tell_observer(request, MPIX_REQUEST_DESTROYED);
-        free(request->observer);
+    for (fs_request_observer *each; FS_UNLIKELY(each = request->observer); free(each)) {
+        request->observer = each->next;
+        each->tell(each->state, MPIX_REQUEST_DESTROYED);
     }
     int status = request->kind->retire ? request->kind->retire(request) : MPI_SUCCESS;
     request->kind->destroy(request);
@@ -67,7 +86,7 @@ int fs_request_start(fs_request *request) {
     if (!request->persistent) return fs_error(MPI_ERR_REQUEST, "the request is not persistent");
     if (request->state != FS_REQUEST_INACTIVE)
         return fs_error(MPI_ERR_REQUEST, "the request has been started, and not yet completed");
-    tell_observer(request, MPIX_REQUEST_STARTING);
+    tell_observers(request, MPIX_REQUEST_STARTING);
     request->state = FS_REQUEST_ACTIVE;
     int status = request->kind->start(request);
     if (status != MPI_SUCCESS) request->state = FS_REQUEST_INACTIVE;
@@ -80,7 +99,7 @@ int fs_request_report(fs_request *request, MPI_Status *status) {
     fs_status_set_empty(status);
     if (request->state == FS_REQUEST_INACTIVE) return MPI_SUCCESS;
     fs_tsan_tell(FS_TSAN_ACQUIRE);
-    tell_observer(request, MPIX_REQUEST_COMPLETED);
+    tell_observers(request, MPIX_REQUEST_COMPLETED);
     return request->kind->report ? request->kind->report(request, status) : MPI_SUCCESS;
 }
 

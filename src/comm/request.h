@@ -32,9 +32,12 @@ typedef enum {
 } fs_request_state;
 
 // See MPIX_Request_set_observer.
-typedef struct {
+typedef struct fs_request_observer {
     void (*tell)(void *state, int event);
     void *state;
+    // The rest starts as zero.
+    bool is_users;
+    struct fs_request_observer *next;
 } fs_request_observer;
 
 struct fs_request {
@@ -43,7 +46,7 @@ struct fs_request {
     bool persistent;
     bool abandoned;                // freed while active
     const void *owner;             // the API layer's: whose error handler hears of a failure
-    fs_request_observer *observer; // from malloc; usually NULL
+    fs_request_observer *observer; // a list, from malloc; usually NULL
 };
 
 static inline void fs_request_init(fs_request *request, const fs_request_kind *kind) {
@@ -56,6 +59,8 @@ static inline void fs_request_init_persistent(fs_request *request, const fs_requ
 
 // A request that has already succeeded. All callers share the one.
 fs_request *fs_request_finished(void);
+// One of its own, which can have observers.
+fs_request *fs_request_create_finished(void);
 
 // Marks an active request finished. If the user has freed it, this destroys it, and only then can
 // it fail.
@@ -68,8 +73,9 @@ static inline bool fs_request_is_active(fs_request *request) {
     return request->state == FS_REQUEST_ACTIVE;
 }
 
-// A request has at most one observer.
+// The user may give a request one observer, and the library any number.
 int fs_request_observe(fs_request *request, fs_request_observer observer);
+void fs_request_add_observer(fs_request *request, fs_request_observer observer);
 
 // As the subject of a wait. A request that is not active adds nothing.
 void fs_request_list_awaited(void *request, fs_awaited_list *list);

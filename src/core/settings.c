@@ -22,7 +22,7 @@ const fs_setting fs_settings[FS_SETTINGS] = {
 static struct {
     char *text; // trimmed; NULL until loaded
     int number;
-    bool assigned;
+    bool is_given, assigned;
 } values[FS_SETTINGS];
 
 // Returns the length of what remains of *text without its surrounding white space.
@@ -77,7 +77,8 @@ static bool parse_setting(fs_value_type type, const char *text, size_t *out) {
 // An empty value stands for the default.
 static int store(fs_setting_id id, const char *typed) {
     const fs_setting *setting = &fs_settings[id];
-    if (!typed || fs_text_matches(typed, "")) typed = setting->fallback;
+    bool is_given = typed && !fs_text_matches(typed, "");
+    if (!is_given) typed = setting->fallback;
     bool enabled = false;
     size_t number = 0;
     if (setting->type == FS_VALUE_BOOL && !fs_parse_bool(typed, &enabled))
@@ -93,6 +94,7 @@ static int store(fs_setting_id id, const char *typed) {
     text[length] = '\0';
     free(values[id].text);
     values[id].text = text;
+    values[id].is_given = is_given;
     values[id].number = setting->type == FS_VALUE_BOOL ? enabled : (int)number;
     if (id == FS_SETTING_VERBOSE) fs_log_set_verbose(enabled);
     return MPI_SUCCESS;
@@ -135,3 +137,5 @@ const char *fs_setting_text(fs_setting_id id) {
 }
 
 int fs_setting_number(fs_setting_id id) { return values[id].number; }
+
+bool fs_setting_is_given(fs_setting_id id) { return values[id].is_given; }

@@ -39,6 +39,8 @@ int fs_setting_assign(fs_setting_id id, const char *text);
 
 const char *fs_setting_text(fs_setting_id id);
 int fs_setting_number(fs_setting_id id);
+// Whether the value is the user's, and not the default.
+bool fs_setting_is_given(fs_setting_id id);
 static inline bool fs_setting_enabled(fs_setting_id id) { return fs_setting_number(id) != 0; }
 
 // The same reading of typed values, for info keys. The parsers return whether `text` is valid.

@@ -3,10 +3,10 @@
 
 #include "comm/coll.h"
 #include "comm/coll/algorithms.h"
+#include "core/checksum.h"
 #include "core/engine.h"
 #include "core/memcheck.h"
 #include "io/checkpoint_format.h"
-#include "io/checksum.h"
 #include "io/path.h"
 #include "io/together.h"
 

@@ -1,7 +1,7 @@
 #include "io/checkpoint_format.h"
 
+#include "core/checksum.h"
 #include "core/error.h"
-#include "io/checksum.h"
 
 #include <endian.h>
 #include <inttypes.h>

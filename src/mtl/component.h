@@ -56,7 +56,6 @@ bool fs_mtl_needs_network(const void *job);
 void fs_mtl_sending_init(void);
 // Names the components for peers on this node and on others, before the first message.
 void fs_mtl_sending_use(const fs_mtl_component *local, const fs_mtl_component *remote);
-bool fs_mtl_sending_is_idle(void);
 void fs_mtl_sending_finalize(void);
 void fs_mtl_receiving_finalize(void);
 

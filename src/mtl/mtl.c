@@ -57,7 +57,7 @@ static void await_other_nodes(void) {
 }
 
 void fs_mtl_finalize(void) {
-    FS_POLL_UNTIL(fs_mtl_sending_is_idle());
+    FS_POLL_UNTIL(fs_mtl_has_sent_all());
     fs_expect_peers_to_leave(true);
     if (fs_job.nodes > 1) await_other_nodes();
     stop(&between_nodes->base, NULL);

@@ -15,8 +15,13 @@ typedef enum {
     FS_CHANNEL_MESSAGE,     // point-to-point messages and their rendezvous
     FS_CHANNEL_OSC_REPLY,   // answers to window requests
     FS_CHANNEL_OSC_REQUEST, // window traffic that wakes the receiver's agent
+    FS_CHANNEL_CHECKER,     // the race checker's notes, which wake it too
     FS_CHANNELS,
 } fs_channel;
+
+static inline bool fs_channel_is_urgent(fs_channel channel) {
+    return channel >= FS_CHANNEL_OSC_REQUEST;
+}
 
 // Valid during the handler's call. Header and payload are 8-byte aligned.
 typedef struct {
@@ -63,6 +68,8 @@ void fs_mtl_push(int peer);
 
 // Whether messages to the peer are queueing here. A sender that can wait does so, to bound them.
 bool fs_mtl_is_backed_up(int peer);
+// Whether every message to every peer has left.
+bool fs_mtl_has_sent_all(void);
 
 // From a handler: unpacks the payload into `into` from stream position `position`, and drops what
 // does not fit. `landed` (or NULL) completes when all has arrived, perhaps before the return, and

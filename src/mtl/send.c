@@ -166,7 +166,7 @@ static inline char *reserve(send_queue *out, fs_channel channel, size_t header_b
     assert(payload_bytes <= FS_MTL_INLINE_MAX);
     size_t bytes =
         sizeof(fs_mtl_frame) + fs_align_up(header_bytes, 8) + fs_align_up(payload_bytes, 8);
-    bool urgent = channel == FS_CHANNEL_OSC_REQUEST;
+    bool urgent = fs_channel_is_urgent(channel);
     char *room = STAILQ_EMPTY(&out->backlog) ? claim(out, bytes, urgent) : NULL;
     if (FS_UNLIKELY(!room)) room = enqueue(out, bytes, urgent)->lead;
     memset(room + bytes - 8, 0, 8); // padding must not leak what the buffer held before
@@ -196,7 +196,7 @@ bool fs_mtl_is_backed_up(int peer) {
 static void send_streamed(send_queue *out, fs_channel channel, const void *header,
                           size_t header_bytes, const fs_buffer *payload, fs_completion *sent) {
     size_t lead_bytes = sizeof(fs_mtl_frame) + fs_align_up(header_bytes, 8);
-    pending_send *item = enqueue(out, lead_bytes, channel == FS_CHANNEL_OSC_REQUEST);
+    pending_send *item = enqueue(out, lead_bytes, fs_channel_is_urgent(channel));
     memset(item->lead, 0, lead_bytes);
     memcpy(write_frame(item->lead, channel, header_bytes, fs_buffer_bytes(payload)), header,
            header_bytes);
@@ -238,7 +238,7 @@ bool fs_mtl_try_send(int peer, fs_channel channel, const void *header, size_t he
     memcpy(room, header, header_bytes);
     fs_copy(room + header_bytes, payload, payload_bytes);
     fs_memcheck_define(room + header_bytes, payload_bytes);
-    out->component->end(peer, bytes, channel == FS_CHANNEL_OSC_REQUEST);
+    out->component->end(peer, bytes, fs_channel_is_urgent(channel));
     return true;
 }
 
@@ -280,7 +280,7 @@ void fs_mtl_sending_use(const fs_mtl_component *local, const fs_mtl_component *r
     between_nodes = remote;
 }
 
-bool fs_mtl_sending_is_idle(void) {
+bool fs_mtl_has_sent_all(void) {
     for (int peer = 0; LIST_EMPTY(&unfinished) && peer < fs_job.size; peer++)
         if (send_queues[peer] && is_sending(send_queues[peer])) return false;
     return LIST_EMPTY(&unfinished);

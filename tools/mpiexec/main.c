@@ -1,5 +1,6 @@
 // mpiexec: starts the ranks of a job on this host, and serves them PMI-1.
 #include "binding.h"
+#include "check.h"
 #include "distribution.h"
 #include "handover.h"
 #include "mpich_abi.h"
@@ -38,6 +39,7 @@ int main(int count, char **words) {
     for (int index = 0; index < options.application_count; index++)
         program_locate(&options.applications[index]);
     if (options.mpich_abi) mpich_abi_redirect();
+    check_preload_hooks();
     if (!hosts_are_all_here(&options.hosts)) use_other_hosts(hosts_are_named);
     binding_plan();
     return supervisor_run();

@@ -1,46 +1,19 @@
 #include "mpich_abi.h"
 
+#include "preload.h"
 #include "program.h"
 
 #include <err.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const libraries[] = {"libmpi.so.12", "libmpich.so.12", "libmpifort.so.12",
                                         "libmpichfort.so.12"};
 
-static char *join(const char *first, const char *separator, const char *second) {
-    char *joined;
-    if (asprintf(&joined, "%s%s%s", first, *first && *second ? separator : "", second) < 0)
-        err(EXIT_FAILURE, NULL);
-    return joined;
-}
-
-static void find_folder(char folder[static PATH_MAX]) {
-    snprintf(folder, PATH_MAX, "%s", launcher_file());
-    *strrchr(folder, '/') = '\0';
-    char *wanted = join(folder, "/", "../lib/farside/mpich");
-    if (!realpath(wanted, folder))
-        err(EXIT_FAILURE, "--mpich-abi needs a build that had Python 3: %s", wanted);
-    free(wanted);
-}
-
-static void set_list(application *program, const char *name, const char *head, const char *tail) {
-    char *list = join(head, ":", tail);
-    fs_info_set(program->environment, name, list);
-    free(list);
-}
-
 // The loader puts a program's DT_RPATH before LD_LIBRARY_PATH, but it never searches for a name
 // that is loaded already.
-static void preload(application *program, const char *folder) {
-    for (size_t i = 0; i < FS_LENGTH(libraries); i++) {
-        char *path = join(folder, "/", libraries[i]);
-        set_list(program, "LD_PRELOAD", program_variable(program, "LD_PRELOAD"), path);
-        free(path);
-    }
+static void preload_all(application *program, const char *folder) {
+    for (size_t i = 0; i < FS_LENGTH(libraries); i++) preload(program, folder, libraries[i]);
 }
 
 static void enable_unless_set(application *program, const char *setting) {
@@ -49,7 +22,8 @@ static void enable_unless_set(application *program, const char *setting) {
 
 void mpich_abi_redirect(void) {
     char folder[PATH_MAX];
-    find_folder(folder);
+    if (!find_in_lib("farside/mpich", folder))
+        err(EXIT_FAILURE, "--mpich-abi needs a build that had Python 3: %s", folder);
     if (strpbrk(folder, ":;"))
         errx(EXIT_FAILURE, "the dynamic loader cannot take %s, for its colon or semicolon", folder);
     bool can_preload = !strchr(folder, ' ');
@@ -60,7 +34,7 @@ void mpich_abi_redirect(void) {
     for (int index = 0; index < options.application_count; index++) {
         application *program = &options.applications[index];
         set_list(program, "LD_LIBRARY_PATH", folder, program_variable(program, "LD_LIBRARY_PATH"));
-        if (can_preload) preload(program, folder);
+        if (can_preload) preload_all(program, folder);
         // OpenCoarrays, which is linked into its programs, converts what it gets before it unlocks.
         enable_unless_set(program, "FARSIDE_BLOCKING_GET");
         // PETSc detaches its memory without waiting for the other ranks' epochs to end.

@@ -242,6 +242,7 @@ const option own_options[] = {
     {"bind-to", VALUE, bind_to},
     {"map-by", VALUE, map_by},
     {"report-bindings", FLAG, report_bindings},
+    {"check", FLAG, set_for_ranks, "FARSIDE_CHECK"},
     {"mpich-abi", FLAG, use_mpich_abi},
     {"tag-output", FLAG, take_output, "tag"},
     {"oversubscribe", FLAG, map_by, ":oversubscribe"},

@@ -19,6 +19,7 @@ const char usage[] =
     "  -configfile FILE      read programs and their options, one on each line\n"
     "  -genv NAME VALUE      set a variable\n"
     "  -x NAME[=VALUE]       the same; ranks inherit all other variables anyway\n"
+    "  --check               find races, false assertions and deadlock\n"
     "  --mpich-abi           run programs that were built for MPICH\n"
     "  --timeout SECONDS     end the job after this long\n"
     "Hosts:\n"

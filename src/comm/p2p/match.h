@@ -30,6 +30,7 @@ typedef struct fs_message {
     TAILQ_ENTRY(fs_message) arrival;
     int rank; // the sender's, in its communicator
     fs_offer offer;
+    uint64_t mark; // see observer.h
     char data[];
 } fs_message;
 

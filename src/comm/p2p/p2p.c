@@ -1,6 +1,7 @@
 #include "comm/p2p/p2p.h"
 
 #include "comm/p2p/buffered.h"
+#include "comm/p2p/observer.h"
 #include "core/error.h"
 #include "core/tsan.h"
 #include "core/wait.h"
@@ -17,7 +18,10 @@ static FS_NOINLINE int send_and_wait(const fs_p2p *send) {
     fs_p2p_prepare(send, &transfer, NULL);
     fs_transfer_send(&transfer, send->mode == FS_SEND_SYNCHRONOUS);
     FS_WAIT_FOR(fs_transfer_list_awaited, &transfer, transfer.parts == 0);
-    if (send->mode == FS_SEND_SYNCHRONOUS) fs_tsan_tell(FS_TSAN_ACQUIRE);
+    if (send->mode == FS_SEND_SYNCHRONOUS) {
+        fs_tsan_tell(FS_TSAN_ACQUIRE);
+        FS_OBSERVE_MESSAGE(acknowledged, &send->envelope);
+    }
     if (derived) fs_datatype_release(derived);
     return MPI_SUCCESS;
 }
@@ -55,6 +59,7 @@ fs_message *fs_p2p_probe(const fs_envelope *wanted, bool wait, MPI_Status *statu
     if (!message) return NULL;
     fs_status_set(status, message->rank, message->entries[0].key.tag, message->offer.bytes);
     fs_tsan_tell(FS_TSAN_ACQUIRE);
+    FS_OBSERVE_MESSAGE(seen, message->mark);
     return message;
 }
 
@@ -102,6 +107,8 @@ static int report_single(fs_request *request, MPI_Status *status) {
         status->MPI_internal[FS_STATUS_CANCELLED] = true;
     else if (self->call.mode == FS_RECEIVE)
         return fs_transfer_report(&self->transfer, status);
+    else if (self->call.mode == FS_SEND_SYNCHRONOUS)
+        FS_OBSERVE_MESSAGE(acknowledged, &self->call.envelope);
     return MPI_SUCCESS;
 }
 
@@ -145,6 +152,7 @@ fs_request *fs_p2p_message_request(fs_message *message, const fs_buffer *into) {
     fs_tsan_tell(FS_TSAN_RELEASE);
     if (message) {
         *fs_transfer_envelope(&self->transfer) = message->entries[0].key;
+        FS_OBSERVE_MESSAGE(receiving, &message->entries[0].key);
         fs_transfer_receive_message(&self->transfer, message);
     } else {
         fs_transfer_receive(&self->transfer);

@@ -2,6 +2,7 @@
 // After that each of its partitions is an ordinary message there, tagged with its number.
 #include "comm/p2p/partitioned.h"
 
+#include "comm/p2p/observer.h"
 #include "core/error.h"
 #include "core/tsan.h"
 #include "core/wait.h"
@@ -108,9 +109,16 @@ static int start(fs_request *request) {
     return MPI_SUCCESS;
 }
 
+static void tell_of_arrivals(const partitioned *self) {
+    for (size_t i = 0; fs_message_observer && !self->awaited && i < self->terms.pieces; i++)
+        if (self->pieces[i].transfer.parts == 0)
+            FS_OBSERVE_MESSAGE(seen, self->pieces[i].transfer.mark);
+}
+
 static int report(fs_request *request, MPI_Status *status) {
     const partitioned *self = whole_of(request);
     if (!is_receive(self)) return MPI_SUCCESS;
+    tell_of_arrivals(self);
     bool from_nobody = self->call.envelope.peer == MPI_PROC_NULL;
     fs_transfer all = {.buffer = self->call.buffer,
                        .rank = self->call.rank,
@@ -213,6 +221,8 @@ int fs_partitioned_arrived(fs_request *request, int partition, bool *out) {
     FS_TRY(check(request, true, partition));
     if (!has_arrived(whole_of(request), (size_t)partition)) fs_wait_poll_politely();
     *out = has_arrived(whole_of(request), (size_t)partition);
-    if (*out) fs_tsan_tell(FS_TSAN_ACQUIRE);
+    if (!*out) return MPI_SUCCESS;
+    fs_tsan_tell(FS_TSAN_ACQUIRE);
+    tell_of_arrivals(whole_of(request));
     return MPI_SUCCESS;
 }

@@ -2,6 +2,7 @@
 // large and synchronous ones are only offered, and rendezvous.c moves their data.
 #include "comm/p2p/wire.h"
 
+#include "comm/p2p/observer.h"
 #include "comm/status.h"
 #include "core/error.h"
 #include "datatype/tsan.h"
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 
 enum { EAGER_LIMIT = FS_MTL_INLINE_MAX };
+
+const fs_p2p_observer *fs_message_observer;
 
 static void part_done(fs_completion *part) {
     fs_transfer_finish_part(FS_CONTAINER(part, fs_transfer, part));
@@ -51,6 +54,7 @@ bool fs_transfer_try_send(const fs_envelope *to, int rank, const fs_buffer *buff
     if (to->peer == MPI_PROC_NULL || bytes == 0 || bytes > EAGER_LIMIT || !buffer->type->dense)
         return false;
     if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(to, buffer, false);
+    FS_OBSERVE_MESSAGE(sending, to, buffer);
     fs_wire_envelope header = wire_envelope(to, rank, FS_WIRE_EAGER);
     return fs_mtl_try_send(to->peer, FS_CHANNEL_MESSAGE, &header, sizeof header,
                            fs_buffer_start(buffer), bytes);
@@ -58,6 +62,7 @@ bool fs_transfer_try_send(const fs_envelope *to, int rank, const fs_buffer *buff
 
 void fs_transfer_send(fs_transfer *send, bool synchronous) {
     if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(fs_transfer_envelope(send), &send->buffer, false);
+    FS_OBSERVE_MESSAGE(sending, fs_transfer_envelope(send), &send->buffer);
     begin(send);
     int peer = fs_transfer_envelope(send)->peer;
     if (FS_UNLIKELY(peer == MPI_PROC_NULL)) {
@@ -74,11 +79,13 @@ void fs_transfer_send(fs_transfer *send, bool synchronous) {
 
 // A receive has met its message. `data` is that of an eager one.
 static inline void deliver(fs_transfer *receive, const fs_envelope *from, int rank,
-                           const fs_offer *offer, const void *data) {
+                           const fs_offer *offer, const void *data, uint64_t mark) {
+    receive->mark = mark;
     receive->rank = rank;
     receive->tag = from->tag;
     receive->bytes = offer->bytes;
     if (offer->send) {
+        FS_OBSERVE_MESSAGE(accepting, from);
         fs_rendezvous_accept(receive, from->peer, offer);
         return;
     }
@@ -89,13 +96,15 @@ static inline void deliver(fs_transfer *receive, const fs_envelope *from, int ra
 
 void fs_transfer_receive_message(fs_transfer *receive, fs_message *message) {
     begin(receive);
-    deliver(receive, &message->entries[0].key, message->rank, &message->offer, message->data);
+    deliver(receive, &message->entries[0].key, message->rank, &message->offer, message->data,
+            message->mark);
     free(message);
 }
 
 void fs_transfer_receive(fs_transfer *receive) {
     const fs_envelope *wanted = fs_transfer_envelope(receive);
     if (FS_UNLIKELY(fs_tsan_is_on)) tell_tsan(wanted, &receive->buffer, true);
+    FS_OBSERVE_MESSAGE(receiving, wanted);
     fs_message *message = fs_match_find(wanted);
     if (message) {
         fs_match_take(message);
@@ -106,14 +115,17 @@ void fs_transfer_receive(fs_transfer *receive) {
     if (FS_LIKELY(wanted->peer != MPI_PROC_NULL))
         fs_match_post(&receive->posting);
     else
-        deliver(receive, &(fs_envelope){.tag = MPI_ANY_TAG}, MPI_PROC_NULL, &(fs_offer){0}, NULL);
+        deliver(receive, &(fs_envelope){.tag = MPI_ANY_TAG}, MPI_PROC_NULL, &(fs_offer){0}, NULL,
+                0);
 }
 
-static void keep(const fs_envelope *from, int rank, const fs_offer *offer, const void *data) {
+static void keep(const fs_envelope *from, int rank, const fs_offer *offer, const void *data,
+                 uint64_t mark) {
     size_t data_bytes = offer->send ? 0 : offer->bytes;
     fs_message *message = fs_allocate(sizeof *message + data_bytes);
     message->entries[0].key = *from;
     message->rank = rank;
+    message->mark = mark;
     message->offer = *offer;
     if (data_bytes) memcpy(message->data, data, data_bytes);
     fs_match_keep(message);
@@ -151,12 +163,13 @@ static void handle(const fs_mtl_message *message) {
         retract(&from, &offer);
         return;
     }
+    uint64_t mark = FS_UNLIKELY(fs_message_observer) ? fs_message_observer->arriving(&from) : 0;
     fs_posting *posting = fs_match_claim(&from);
     if (posting)
         deliver(FS_CONTAINER(posting, fs_transfer, posting), &from, header->lead.rank, &offer,
-                message->payload);
+                message->payload, mark);
     else
-        keep(&from, header->lead.rank, &offer, message->payload);
+        keep(&from, header->lead.rank, &offer, message->payload, mark);
 }
 
 void fs_transfer_cancel_send(fs_transfer *send) {
@@ -185,6 +198,7 @@ void fs_transfer_list_awaited(void *object, fs_awaited_list *list) {
 int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
     size_t room = fs_buffer_bytes(&receive->buffer);
     fs_tsan_tell(FS_TSAN_ACQUIRE);
+    FS_OBSERVE_MESSAGE(received, receive->mark, &receive->buffer, FS_MIN(receive->bytes, room));
     fs_status_set(status, receive->rank, receive->tag, FS_MIN(receive->bytes, room));
     if (FS_UNLIKELY(receive->bytes > room))
         return fs_error(MPI_ERR_TRUNCATE,

@@ -17,8 +17,9 @@ typedef struct fs_transfer {
 
     unsigned parts; // events still awaited; 0 once it has finished
     fs_completion part;
-    int tag;      // received
-    size_t bytes; // that the sender sent, whether or not they fit
+    int tag;       // received
+    size_t bytes;  // that the sender sent, whether or not they fit
+    uint64_t mark; // received: see observer.h
     enum { FS_TRANSFER_SOUND, FS_TRANSFER_CANCELLED, FS_TRANSFER_FAULTED } fate;
     bool is_in_flight; // a receive whose sender is writing a share of it
     uint64_t offer;    // the cookie of a send whose rendezvous the receiver has not answered, or 0

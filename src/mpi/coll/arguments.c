@@ -2,6 +2,8 @@
 // MPI_IN_PLACE stands for.
 #include "mpi/coll/arguments.h"
 
+#include "check/calls/collective.h"
+#include "check/check.h"
 #include "mpi/coll/op.h"
 #include "mpi/comm/comm.h"
 #include "mpi/info/info.h"
@@ -188,7 +190,9 @@ static void free_lists(const fs_collective *call) {
 int fs_collective_block(const fs_collective_arguments *arguments, MPI_Comm comm) {
     fs_collective call = {0};
     int status = parse(arguments, comm, &call);
-    if (status == MPI_SUCCESS) status = fs_collective_run(&call);
+    if (status == MPI_SUCCESS)
+        status = FS_UNLIKELY(fs_check_is_on) ? fs_checked_collective_run(&call)
+                                             : fs_collective_run(&call);
     free_lists(&call);
     return status;
 }
@@ -199,7 +203,10 @@ static int make_request(const fs_collective_arguments *arguments, MPI_Comm comm,
     fs_collective call = {0};
     fs_request *made = NULL;
     int status = parse(arguments, comm, &call);
-    if (status == MPI_SUCCESS) status = fs_collective_request(&call, persistent, &made);
+    if (status == MPI_SUCCESS)
+        status = FS_UNLIKELY(fs_check_is_on)
+                     ? fs_checked_collective_request(&call, persistent, &made)
+                     : fs_collective_request(&call, persistent, &made);
     if (status == MPI_SUCCESS) *request = fs_request_handle(made, comm);
     free_lists(&call);
     return status;

@@ -1,5 +1,7 @@
 // The entry points of the collectives. Each is listed once, with its parameters and how they fill
 // an fs_collective_arguments; FORMS makes the blocking, nonblocking and persistent calls of that.
+#include "check/calls/collective.h"
+#include "check/check.h"
 #include "comm/coll.h"
 #include "mpi/api.h"
 #include "mpi/coll/arguments.h"
@@ -8,6 +10,8 @@
 static int barrier(MPI_Comm handle) {
     fs_comm *comm;
     FS_TRY(fs_comm_from(handle, &comm));
+    if (FS_UNLIKELY(fs_check_is_on))
+        return fs_checked_collective_run(&(fs_collective){FS_BARRIER, comm});
     return fs_coll_barrier(comm);
 }
 

@@ -1,4 +1,5 @@
 // Making communicators.
+#include "check/check.h"
 #include "comm/coll/schedule.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/comm/comm.h"
@@ -95,6 +96,7 @@ static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm) {
     if (color < 0 && color != MPI_UNDEFINED)
         return fs_error(MPI_ERR_ARG, "the color %d is negative", color);
     FS_TRY(fs_comm_split(comm, color, key, &part));
+    if (fs_check_is_on) fs_check_synchronised(comm);
     *newcomm = fs_comm_handle(part, handle);
     return MPI_SUCCESS;
 }

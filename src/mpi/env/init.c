@@ -1,4 +1,5 @@
 // The world model: MPI_Init to MPI_Finalize.
+#include "check/check.h"
 #include "comm/p2p/buffered.h"
 #include "core/log.h"
 #include "mpi/api.h"
@@ -30,6 +31,7 @@ static int init(int required, int *provided) {
         return fs_error(MPI_ERR_OTHER, "MPI_Init may be called only once");
     FS_TRY(fs_runtime_acquire());
     *provided = thread_level = required;
+    if (required == MPI_THREAD_MULTIPLE) fs_check_expect_threads();
     main_thread = pthread_self();
     fs_world_enter_phase(FS_WORLD_STARTED);
     return MPI_SUCCESS;

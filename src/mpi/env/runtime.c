@@ -2,6 +2,7 @@
 
 #include "affinity/affinity.h"
 #include "boot/boot.h"
+#include "check/check.h"
 #include "comm/coll.h"
 #include "core/agent.h"
 #include "core/context.h"
@@ -65,9 +66,11 @@ static int open_layers(void) {
     FS_TRY(fs_progress_init(fs_job.host_size > fs_job.host_cpus));
     FS_TRY(fs_sleepers_init());
     FS_TRY(fs_affinity_init());
+    FS_TRY(fs_check_prepare());
     FS_TRY(fs_mtl_init());
     FS_TRY(fs_comm_init());
     fs_osc_init();
+    FS_TRY(fs_check_begin());
     fs_report_begin();
     fs_startup_end();
     half_open = false;
@@ -75,6 +78,7 @@ static int open_layers(void) {
 }
 
 static int close_layers(void) {
+    FS_TRY(fs_check_end());
     FS_TRY(fs_report_end());
     FS_TRY(fs_osc_settle());
     FS_TRY(fs_coll_barrier(fs_comm_world()));

@@ -1,6 +1,7 @@
 #include "mpi/env/session.h"
 
 #include "boot/boot.h"
+#include "check/check.h"
 #include "comm/p2p/buffered.h"
 #include "mpi/attribute/attribute.h"
 #include "mpi/comm/comm.h"
@@ -42,6 +43,7 @@ static int init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) 
     FS_CHECK_POINTER(session);
     FS_TRY(thread_level_in(hints, &level));
     FS_TRY(fs_runtime_acquire_locally());
+    if (level == MPI_THREAD_MULTIPLE) fs_check_expect_threads();
 
     fs_info *granted = fs_info_create();
     fs_info_set(granted, "thread_level", fs_thread_level_name(level));

@@ -1,5 +1,7 @@
 #include "mpi/rma/call.h"
 
+#include "check/calls/operation.h"
+#include "check/check.h"
 #include "mpi/p2p/request.h"
 #include "mpi/rma/win.h"
 #include "mpi/type/datatype.h"
@@ -147,6 +149,23 @@ static int issue_any(fs_osc_peer *peer, const fs_rma_call *call, fs_osc_operatio
     return issue(peer, call, operation);
 }
 
+static FS_NOINLINE int issue_checked(fs_osc_peer *peer, const fs_rma_call *call,
+                                     fs_osc_operation *operation) {
+    fs_checked_operation checked = {call->name,      peer,          call->displacement, *operation,
+                                    call->comparand, call->counter, call->is_tracked};
+    FS_TRY(fs_check_before_operation(&checked));
+    int status = issue_any(peer, call, operation);
+    if (status != MPI_SUCCESS || !call->is_tracked) {
+        fs_check_after_operation(&checked, status, NULL);
+        return status;
+    }
+    fs_request *request = fs_handle_find(FS_KIND_REQUEST, *call->request);
+    fs_handle_destroy(*call->request);
+    fs_check_after_operation(&checked, status, &request);
+    *call->request = fs_request_handle(request, call->win);
+    return MPI_SUCCESS;
+}
+
 // Another thread may free a derived type while this one waits, for room or for a lock.
 static int issue_holding_types(fs_osc_peer *peer, const fs_rma_call *call,
                                fs_osc_operation *operation) {
@@ -157,7 +176,9 @@ static int issue_holding_types(fs_osc_peer *peer, const fs_rma_call *call,
         fs_osc_fetches(call->verb) ? operation->result.type : target};
     for (size_t i = 0; i < BUFFERS; i++) fs_datatype_retain(types[i]);
     int status = fs_peer_admit(peer);
-    if (status == MPI_SUCCESS) status = issue_any(peer, call, operation);
+    if (status == MPI_SUCCESS)
+        status = FS_UNLIKELY(fs_check_is_on) ? issue_checked(peer, call, operation)
+                                             : issue_any(peer, call, operation);
     for (size_t i = 0; i < BUFFERS; i++) fs_datatype_release(types[i]);
     return status;
 }
@@ -177,7 +198,8 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->displacement < 0 && win->flavor != MPI_WIN_FLAVOR_DYNAMIC)
         return fs_error(MPI_ERR_DISP, "displacement %td on target rank %d is negative",
                         call->displacement, call->rank);
-    if (call->is_tracked) FS_TRY(fs_win_check_locked(win, call->rank));
+    // The checker only warns, so that it can go on with a program that another MPI would run.
+    if (call->is_tracked && !fs_check_is_on) FS_TRY(fs_win_check_locked(win, call->rank));
     return issue_holding_types(fs_peer_at(win, call->rank), call, &operation);
 }
 

@@ -1,6 +1,7 @@
 // The extensions that save a window to a file, and load it again.
 #include "io/checkpoint.h"
 
+#include "check/check.h"
 #include "mpi/file/file.h"
 #include "mpi/rma/win.h"
 
@@ -11,7 +12,9 @@ static int checkpoint(int (*work)(fs_win *, int, const char *), MPI_Win handle, 
     const char *path = NULL;
     FS_TRY(fs_win_from(handle, &win));
     int status = fs_file_path_from(name, &path);
-    return work(win, status, path);
+    FS_TRY(work(win, status, path));
+    if (fs_check_is_on) fs_check_synchronised(win->comm);
+    return MPI_SUCCESS;
 }
 
 FS_PROFILED(MPIX_Win_save);

@@ -1,6 +1,8 @@
 // Notified access, order, and single-element atomics that give requests.
 #include "mpi/rma/call.h"
 
+#include "check/calls/epochs.h"
+#include "check/check.h"
 #include "mpi/rma/win.h"
 #include "osc/window/memcheck.h"
 
@@ -63,11 +65,17 @@ static int notices_from(MPI_Win handle, int counter, int count, fs_win **win) {
     return count < 0 ? fs_error(MPI_ERR_COUNT, "count %d is negative", count) : MPI_SUCCESS;
 }
 
+static void took_notices(fs_win *win, int counter, int count) {
+    fs_win_tell_memcheck(win);
+    if (FS_UNLIKELY(fs_check_is_on))
+        fs_check_notices_taken(win, (unsigned)counter, (uint64_t)count);
+}
+
 static int await_notices(MPI_Win handle, int counter, int count) {
     fs_win *win;
     FS_TRY(notices_from(handle, counter, count, &win));
     fs_win_await_notices(win, (unsigned)counter, (uint64_t)count);
-    fs_win_tell_memcheck(win);
+    took_notices(win, counter, count);
     return MPI_SUCCESS;
 }
 
@@ -82,7 +90,7 @@ static int test_notices(MPI_Win handle, int counter, int count, int *flag) {
     FS_TRY(notices_from(handle, counter, count, &win));
     FS_CHECK_POINTER(flag);
     *flag = fs_win_test_notices(win, (unsigned)counter, (uint64_t)count);
-    if (*flag) fs_win_tell_memcheck(win);
+    if (*flag) took_notices(win, counter, count);
     return MPI_SUCCESS;
 }
 
@@ -95,7 +103,10 @@ static int order(int rank, MPI_Win handle) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
     FS_TRY(fs_win_check_rank(win, rank));
-    return rank == MPI_PROC_NULL ? MPI_SUCCESS : fs_peer_order(fs_peer_at(win, rank));
+    if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
+    FS_TRY(fs_peer_order(fs_peer_at(win, rank)));
+    if (FS_UNLIKELY(fs_check_is_on)) fs_check_order(fs_peer_at(win, rank));
+    return MPI_SUCCESS;
 }
 
 FS_PROFILED(MPIX_Win_order);

@@ -1,9 +1,14 @@
 // The synchronisation calls of windows.
 #include "mpi/rma/win.h"
 
+#include "check/calls/epochs.h"
+#include "check/check.h"
 #include "mpi/comm/group.h"
 #include "mpi/rma/call.h"
 #include "osc/window/memcheck.h"
+
+// The engine's function, or the checker's that takes its place.
+#define EITHER(plain, checked) (FS_UNLIKELY(fs_check_is_on) ? (checked) : (plain))
 
 // Ends a call after which other ranks' stores may be seen.
 static inline int synchronised(fs_win *win, int status) {
@@ -35,29 +40,31 @@ static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
 FS_PROFILED(MPI_Win_fence);
 int PMPI_Win_fence(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_fence", FS_SYNC_FENCE, win,
-                       asserting(win, assertions, fs_win_fence));
+                       asserting(win, assertions, EITHER(fs_win_fence, fs_checked_fence)));
 }
 
 FS_PROFILED(MPI_Win_post);
 int PMPI_Win_post(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_post", FS_SYNC_POST, win,
-                       with_group(win, group, assertions, fs_win_post));
+                       with_group(win, group, assertions, EITHER(fs_win_post, fs_checked_post)));
 }
 
 FS_PROFILED(MPI_Win_start);
 int PMPI_Win_start(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_start", FS_SYNC_START, win,
-                       with_group(win, group, assertions, fs_win_start));
+                       with_group(win, group, assertions, EITHER(fs_win_start, fs_checked_start)));
 }
 
 FS_PROFILED(MPI_Win_complete);
 int PMPI_Win_complete(MPI_Win win) {
-    return FS_RMA_CALL("MPI_Win_complete", FS_SYNC_COMPLETE, win, on_window(win, fs_win_complete));
+    return FS_RMA_CALL("MPI_Win_complete", FS_SYNC_COMPLETE, win,
+                       on_window(win, EITHER(fs_win_complete, fs_checked_complete)));
 }
 
 FS_PROFILED(MPI_Win_wait);
 int PMPI_Win_wait(MPI_Win win) {
-    return FS_RMA_CALL("MPI_Win_wait", FS_SYNC_WAIT, win, on_window(win, fs_win_wait));
+    return FS_RMA_CALL("MPI_Win_wait", FS_SYNC_WAIT, win,
+                       on_window(win, EITHER(fs_win_wait, fs_checked_wait)));
 }
 
 static int test(MPI_Win handle, int *flag) {
@@ -65,7 +72,7 @@ static int test(MPI_Win handle, int *flag) {
     bool finished;
     FS_TRY(fs_win_from(handle, &win));
     FS_CHECK_POINTER(flag);
-    FS_TRY(fs_win_test(win, &finished));
+    FS_TRY(EITHER(fs_win_test, fs_checked_test)(win, &finished));
     *flag = finished;
     return synchronised(win, MPI_SUCCESS);
 }
@@ -86,7 +93,9 @@ static int lock(int lock_type, int rank, int assertions, MPI_Win handle) {
                         "lock type %d is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED",
                         lock_type);
     if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
-    return synchronised(win, fs_win_lock(win, rank, lock_type == MPI_LOCK_EXCLUSIVE, assertions));
+    bool is_exclusive = lock_type == MPI_LOCK_EXCLUSIVE;
+    return synchronised(win, EITHER(fs_win_lock(win, rank, is_exclusive, assertions),
+                                    fs_checked_lock(win, rank, is_exclusive, assertions)));
 }
 
 FS_PROFILED(MPI_Win_lock);
@@ -97,7 +106,8 @@ int PMPI_Win_lock(int lock_type, int rank, int assertions, MPI_Win win) {
 static int unlock(int rank, MPI_Win handle) {
     fs_win *win;
     FS_TRY(target_of(handle, rank, &win));
-    return rank == MPI_PROC_NULL ? MPI_SUCCESS : fs_win_unlock(win, rank);
+    if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
+    return EITHER(fs_win_unlock(win, rank), fs_checked_unlock(win, rank));
 }
 
 FS_PROFILED(MPI_Win_unlock);
@@ -108,13 +118,13 @@ int PMPI_Win_unlock(int rank, MPI_Win win) {
 FS_PROFILED(MPI_Win_lock_all);
 int PMPI_Win_lock_all(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_lock_all", FS_SYNC_LOCK, win,
-                       asserting(win, assertions, fs_win_lock_all));
+                       asserting(win, assertions, EITHER(fs_win_lock_all, fs_checked_lock_all)));
 }
 
 FS_PROFILED(MPI_Win_unlock_all);
 int PMPI_Win_unlock_all(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_unlock_all", FS_SYNC_UNLOCK, win,
-                       on_window(win, fs_win_unlock_all));
+                       on_window(win, EITHER(fs_win_unlock_all, fs_checked_unlock_all)));
 }
 
 static int check_and_flush(int rank, MPI_Win handle, fs_completion_kind kind) {
@@ -122,7 +132,8 @@ static int check_and_flush(int rank, MPI_Win handle, fs_completion_kind kind) {
     FS_TRY(target_of(handle, rank, &win));
     if (rank == MPI_PROC_NULL) return MPI_SUCCESS;
     FS_TRY(fs_win_check_locked(win, rank));
-    return fs_peer_flush(fs_peer_at(win, rank), kind);
+    fs_osc_peer *peer = fs_peer_at(win, rank);
+    return EITHER(fs_peer_flush(peer, kind), fs_checked_flush(peer, kind));
 }
 
 // Operations in side contexts are completed without the engine lock.
@@ -153,7 +164,7 @@ static int check_and_flush_all(MPI_Win handle, fs_completion_kind kind) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
     FS_TRY(fs_win_check_passive(win));
-    return fs_win_flush_all(win, kind);
+    return EITHER(fs_win_flush_all(win, kind), fs_checked_flush_all(win, kind));
 }
 
 static int flush_all(const char *name, MPI_Win handle, fs_completion_kind kind) {
@@ -174,14 +185,17 @@ int PMPI_Win_flush_local_all(MPI_Win win) {
     return flush_all("MPI_Win_flush_local_all", win, FS_COMPLETE_LOCALLY);
 }
 
-static int sync_memory(FS_UNUSED fs_win *win) {
+static int sync_memory(fs_win *win) {
     fs_sync_memory();
+    if (fs_check_is_on) fs_check_sync(win);
     return MPI_SUCCESS;
 }
 
 // Programs that use a window as plain shared memory call it outside any epoch, which is harmless.
 FS_PROFILED(MPI_Win_sync);
 int PMPI_Win_sync(MPI_Win win) {
-    if (FS_LIKELY(fs_handle_find(FS_KIND_WIN, win) && !fs_memcheck_is_on)) return sync_memory(NULL);
-    return FS_CALL(win, on_window(win, sync_memory));
+    if (FS_UNLIKELY(!fs_handle_find(FS_KIND_WIN, win) || fs_memcheck_is_on || fs_check_is_on))
+        return FS_CALL(win, on_window(win, sync_memory));
+    fs_sync_memory();
+    return MPI_SUCCESS;
 }

@@ -1,6 +1,7 @@
 // Making, querying and freeing windows.
 #include "mpi/rma/win.h"
 
+#include "check/check.h"
 #include "mpi/address.h"
 #include "mpi/api.h"
 #include "mpi/attribute/attribute.h"
@@ -60,6 +61,7 @@ static int create(MPI_Comm handle, request asked) {
     assert(asked.win && (asked.base_out || !allocates(asked.flavor)));
     if (allocates(asked.flavor)) *(void **)asked.base_out = win->base;
     fs_win_tell_memcheck(win);
+    if (fs_check_is_on) fs_check_window_created(win);
     *asked.win = win->handle = fs_handle_create(FS_KIND_WIN, win);
     return MPI_SUCCESS;
 }
@@ -115,9 +117,10 @@ static int free_window(MPI_Win *handle) {
     FS_TRY(fs_check_pointer(handle, "win"));
     FS_TRY(fs_win_from(*handle, &win));
     FS_TRY(fs_win_check_idle(win));
-    FS_TRY(fs_win_quiesce(win));
+    FS_TRY(fs_check_is_on ? fs_checked_quiesce(win) : fs_win_quiesce(win));
     fs_win_tell_memcheck(win);
     FS_TRY(fs_attributes_clear(*handle)); // a delete callback may free the window's memory
+    if (fs_check_is_on) fs_check_window_freed(win);
     fs_win_destroy(win);
     fs_handle_destroy(*handle);
     *handle = MPI_WIN_NULL;
@@ -134,7 +137,9 @@ static int attach(MPI_Win handle, void *base, MPI_Aint size) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
     FS_TRY(check_memory(base, size, MPI_ERR_RMA_ATTACH));
-    return fs_win_attach(win, base, (size_t)size);
+    FS_TRY(fs_win_attach(win, base, (size_t)size));
+    if (fs_check_is_on) fs_check_attached(base, (size_t)size);
+    return MPI_SUCCESS;
 }
 
 FS_PROFILED(MPI_Win_attach);
@@ -162,6 +167,7 @@ static int shared_query(MPI_Win handle, int rank, MPI_Aint *size, int *unit, MPI
     FS_CHECK_POINTER(baseptr);
     if (!unit) FS_TRY(fs_check_pointer(large_unit, "disp_unit"));
     FS_TRY(fs_win_shared_query(win, rank, baseptr, &bytes, &disp_unit));
+    if (fs_check_is_on) fs_check_queried(win, rank);
     *size = (MPI_Aint)bytes;
     if (unit)
         *unit = disp_unit > INT_MAX ? MPI_UNDEFINED : (int)disp_unit;

@@ -1,6 +1,7 @@
 // Splitting a communicator along the hardware.
 #include "affinity/machine.h"
 #include "boot/boot.h"
+#include "check/check.h"
 #include "comm/coll.h"
 #include "core/log.h"
 #include "core/settings.h"
@@ -147,6 +148,7 @@ static int split(MPI_Comm handle, int type, int key, MPI_Info info, MPI_Comm *ne
     FS_CHECK_POINTER(newcomm);
     FS_TRY(first_colour(comm, type, hints, &level, &colour));
     FS_TRY(fs_comm_split(comm, colour, key, &part));
+    if (fs_check_is_on) fs_check_synchronised(comm);
     if (part && (level != NO_LEVEL || type == MPI_COMM_TYPE_HW_UNGUIDED)) {
         fs_comm *whole = part;
         int status = level == NO_LEVEL ? split_unguided(whole, key, info, &part)

@@ -123,7 +123,7 @@ static bool repeats_earlier(const fs_awaited *items, const fs_awaited *item) {
     return false;
 }
 
-static void add_items(fs_text *text, const fs_awaited_list *awaited, const fs_win *win) {
+void fs_osc_add_awaited(fs_text *text, const fs_awaited_list *awaited, const fs_win *win) {
     size_t next = 0;
     for (int named = 0; next < awaited->count && named < ITEMS_NAMED; next++) {
         const fs_awaited *item = &awaited->items[next];
@@ -151,6 +151,6 @@ void fs_osc_explain_stall(const fs_awaited_list *awaited, const fs_win *win) {
         fs_text_add(&text, " ", "(%s, as rank %d of %d)", win->endpoints.component->base.name,
                     win->rank, win->size);
     }
-    add_items(&text, awaited, win);
+    fs_osc_add_awaited(&text, awaited, win);
     fs_log_with_backtrace("stall", text.chars, NULL);
 }

@@ -9,6 +9,10 @@
 
 static unsigned counting_holds;
 static uint64_t stall_ns; // 0 for no limit
+static uint64_t calls_begun;
+void (*fs_osc_on_long_wait)(void);
+
+enum { SECOND_NS = 1000000000 };
 
 // One call can be many waits: a lock through the NIC is one for each attempt.
 static _Thread_local struct call {
@@ -18,11 +22,13 @@ static _Thread_local struct call {
     uint64_t waited_ns;     // in the waits that are over
     uint64_t wait_began_ns; // 0 between waits
     uint64_t barrier_ns;    // of `waited_ns`: for messages
+    uint64_t seconds_told;  // to fs_osc_on_long_wait
     bool awaits_messages, is_explained;
 } call;
 
 void fs_osc_watch_call(const char *name, fs_sync kind, const fs_win *win) {
     call = (struct call){name, win ? kind : FS_SYNC_OTHER, win ? win->name : 0};
+    calls_begun++;
     if (fs_tsan_is_on) fs_osc_tell_tsan_call(call.kind);
     if (counting_holds > 0) fs_evidence_begin_call(call.kind);
     if (counting_holds == 0 || !win || kind == FS_SYNC_OTHER) return;
@@ -37,6 +43,10 @@ void fs_osc_watch_return(void) {
         fs_evidence_end_call(&win->record->evidence, call.kind, call.waited_ns, call.barrier_ns);
 }
 
+const char *fs_osc_watched_call(void) { return call.name ? call.name : "an MPI call"; }
+
+uint64_t fs_osc_watched_calls(void) { return calls_begun; }
+
 fs_awaited_list fs_osc_list_awaited(void) {
     fs_awaited_list list = {call.name};
     fs_osc_list_causes(call.kind, fs_win_named(call.window), &list);
@@ -46,9 +56,13 @@ fs_awaited_list fs_osc_list_awaited(void) {
 static void on_step(void) {
     if (call.wait_began_ns == 0) call.wait_began_ns = fs_now_ns();
     call.awaits_messages = fs_wait_observed_subject().list != NULL;
-    if (stall_ns == 0 || call.is_explained || !call.name ||
-        call.waited_ns + (fs_now_ns() - call.wait_began_ns) < stall_ns)
-        return;
+    if (!call.name || (!fs_osc_on_long_wait && (stall_ns == 0 || call.is_explained))) return;
+    uint64_t waited_ns = call.waited_ns + (fs_now_ns() - call.wait_began_ns);
+    if (fs_osc_on_long_wait && waited_ns / SECOND_NS > call.seconds_told) {
+        call.seconds_told = waited_ns / SECOND_NS;
+        fs_osc_on_long_wait();
+    }
+    if (stall_ns == 0 || call.is_explained || waited_ns < stall_ns) return;
     call.is_explained = true;
     fs_awaited_list awaited = fs_osc_list_awaited();
     fs_osc_explain_stall(&awaited, fs_win_named(call.window));
@@ -75,7 +89,7 @@ static void watch_if_needed(void) {
 }
 
 void fs_osc_watch_init(void) {
-    stall_ns = (uint64_t)fs_setting_number(FS_SETTING_STALL_SECONDS) * UINT64_C(1000000000);
+    stall_ns = (uint64_t)fs_setting_number(FS_SETTING_STALL_SECONDS) * SECOND_NS;
     watch_if_needed();
 }
 

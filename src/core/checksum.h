@@ -1,6 +1,6 @@
 // xxHash, compiled in so that the library needs nothing more at run time.
-#ifndef FS_IO_CHECKSUM_H
-#define FS_IO_CHECKSUM_H
+#ifndef FS_CORE_CHECKSUM_H
+#define FS_CORE_CHECKSUM_H
 
 // The static analyser is shown only the declarations: the code is not ours to change.
 #ifdef __clang_analyzer__
