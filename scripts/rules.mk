@@ -13,6 +13,7 @@ ANALYSER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=40000
 lint: lint-format lint-layers lint-scripts $(LINT_STAMPS)
 
 $(BUILD)/lint/tests/%.ok: FILE_FLAGS := -Wno-conversion
+$(BUILD)/lint/tests/checked/%.ok: FILE_FLAGS := -Wno-conversion -fopenmp
 $(BUILD)/lint/%.ok: %.c .clang-tidy $(BUILD)/config.mk
 	@mkdir -p $(@D)
 	@echo "  LINT $<"

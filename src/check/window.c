@@ -15,7 +15,8 @@ fs_checked_window *fs_checked_window_create(fs_win *win) {
 
 static void destroy_target(void *value) {
     fs_checked_target *target = value;
-    fs_clock *clocks[] = {&target->due[0], &target->due[1], &target->ordered, &target->lock_began};
+    fs_clock *clocks[] = {&target->due[0], &target->due[1], &target->ordered, &target->lock_began,
+                          &target->burst.known};
     for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
     free(target);
 }
@@ -23,7 +24,7 @@ static void destroy_target(void *value) {
 void fs_checked_window_destroy(fs_checked_window *window) {
     fs_clock *clocks[] = {&window->due[0],      &window->due[1],      &window->start.known,
                           &window->unlocked[0], &window->unlocked[1], &window->updates,
-                          &window->synced};
+                          &window->everywhere};
     for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
     if (window->posted) fs_group_release(window->posted);
     fs_map_clear(&window->targets, destroy_target);

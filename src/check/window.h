@@ -28,6 +28,13 @@ typedef struct fs_checked_target {
     LIST_HEAD(, fs_pending_fetch) fetches;
     TAILQ_HEAD(fs_loan_list, fs_loan) loans;
 
+    // ---- calls/operation.c: a run of accumulates between which nothing has been learnt
+    struct {
+        fs_clock known;
+        size_t length;
+        fs_stamp end, deposited;
+    } burst;
+
     // ---- calls/passive.c
     const fs_site *lock_site; // NULL unless this rank holds its lock
     fs_access_form lock_form;
@@ -62,7 +69,7 @@ typedef struct fs_checked_window {
     fs_group *posted;                      // the origins of its exposure epoch, or NULL
     fs_clock unlocked[2]; // what the holders of its lock knew: [1] the exclusive ones
     fs_clock updates;     // what the origins of atomic updates knew
-    fs_clock synced;      // what this rank knew at MPI_Win_sync
+    fs_clock everywhere;  // what any fetch learns: from bursts, and from its own MPI_Win_sync
     fs_map mailboxes;     // order/letters.c
 } fs_checked_window;
 
@@ -80,6 +87,10 @@ static inline fs_checked_window *fs_checked_window_of(const fs_win *win) {
 
 fs_checked_target *fs_checked_target_at(fs_checked_window *window, int rank);
 void fs_checked_target_mark_used(fs_checked_target *target);
+
+static inline void fs_checked_target_end_burst(fs_checked_target *target) {
+    target->burst.length = target->burst.end = 0;
+}
 
 // This rank's address for a displacement. Returns false if there can be none.
 bool fs_checked_window_resolve(const fs_checked_window *window, ptrdiff_t displacement,

@@ -2,6 +2,7 @@
 #include "report/summary.h"
 
 #include "boot/boot.h"
+#include "check/findings/finding.h"
 
 #include <inttypes.h>
 
@@ -100,6 +101,19 @@ static void write_window(FILE *file, const fs_summary *summary, const fs_win_rec
     fputc('}', file);
 }
 
+static void write_findings(FILE *file) {
+    size_t count;
+    const fs_finding *findings = fs_findings(&count);
+    fputs(",\n \"findings\": [", file);
+    for (size_t i = 0; i < count; i++) {
+        fprintf(file, "%s\n  {\"kind\": \"%s\", \"rank\": %d, ", i > 0 ? "," : "",
+                fs_severity_name(findings[i].severity), findings[i].rank);
+        write_text(file, "text", findings[i].text);
+        fputc('}', file);
+    }
+    fputc(']', file);
+}
+
 void fs_report_write_json(FILE *file, const fs_summary *summary) {
     const fs_ledger *ledger = &summary->ledger;
     fprintf(file,
@@ -121,5 +135,7 @@ void fs_report_write_json(FILE *file, const fs_summary *summary) {
         if (i > 0) fputc(',', file);
         write_window(file, summary, ledger->records[i]);
     }
-    fputs("]}\n", file);
+    fputc(']', file);
+    write_findings(file);
+    fputs("}\n", file);
 }

@@ -2,8 +2,10 @@
 #include "report/summary.h"
 
 #include "boot/boot.h"
+#include "check/findings/finding.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -29,6 +31,7 @@ static const char head[] =
     ".map td{min-width:var(--cell);height:var(--cell);padding:0;border:1px solid #8882;"
     "box-sizing:border-box;background:rgba(var(--ink),var(--heat,0))}\n"
     ".advice{border-left:4px solid #e8a013;background:#e8a01318;padding:.5rem .8rem}\n"
+    "pre{white-space:pre-wrap;font-size:13px}.race{border-color:#d33;background:#dd333318}\n"
     "</style>\n";
 
 static void write_text(FILE *file, const char *text) {
@@ -48,6 +51,21 @@ static void write_bar(FILE *file, uint64_t value, uint64_t largest) {
 static void write_window_name(FILE *file, const fs_ledger *ledger, size_t index) {
     const fs_win_record *window = ledger->records[index];
     write_text(file, *window->name ? window->name : window->place);
+}
+
+static void write_findings(FILE *file) {
+    size_t count;
+    const fs_finding *findings = fs_findings(&count);
+    if (count > 0) fputs("<h2>Findings of the checker</h2>\n", file);
+    for (const fs_finding *each = findings; each < findings + count; each++) {
+        const char *kind = fs_severity_name(each->severity);
+        fprintf(file, "<pre class='advice %s'><b>%s:</b> ", kind, kind);
+        char *lines = fs_duplicate(each->text), *rest = lines;
+        for (const char *line; (line = strsep(&rest, "\n")) && *line; fputc('\n', file))
+            write_text(file, line);
+        free(lines);
+        fputs("</pre>\n", file);
+    }
 }
 
 static void write_advice(FILE *file, const fs_summary *summary) {
@@ -249,6 +267,7 @@ void fs_report_write_page(FILE *file, const fs_summary *summary) {
             fs_job.size, fs_job.nodes, fs_figure_time(summary->elapsed_ns).chars,
             fs_figure_count(all.operations).chars, fs_figure_bytes(all.bytes).chars);
     if (all.operations == 0) fputs("<p>The program made no one-sided operation.</p>\n", file);
+    write_findings(file);
     write_advice(file, summary);
     if (all.operations > 0) {
         write_traffic(file, summary);

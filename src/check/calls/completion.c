@@ -39,6 +39,7 @@ fs_stamp fs_own_end(fs_checked_target *target, fs_completion_kind kind, const fs
 static void close_shared_ends(fs_checked_target *target, fs_completion_kind kind) {
     target->shared_ends[FS_COMPLETE_LOCALLY] = 0;
     target->shared_ends[kind] = 0;
+    if (kind == FS_COMPLETE_REMOTELY) fs_checked_target_end_burst(target);
 }
 
 static void join_due(fs_clock *into, const fs_clock due[2], fs_completion_kind kind) {
@@ -152,8 +153,8 @@ void fs_window_return_buffers(fs_checked_window *window) {
 
 static void mark_unused_if_idle(fs_checked_target *target) {
     if (!target->is_used || target->shared_ends[FS_COMPLETE_LOCALLY] ||
-        target->shared_ends[FS_COMPLETE_REMOTELY] || !LIST_EMPTY(&target->fetches) ||
-        !TAILQ_EMPTY(&target->loans))
+        target->shared_ends[FS_COMPLETE_REMOTELY] || target->burst.end ||
+        !LIST_EMPTY(&target->fetches) || !TAILQ_EMPTY(&target->loans))
         return;
     target->is_used = false;
     LIST_REMOVE(target, in_used);

@@ -11,6 +11,8 @@
 #include <mpi-ext.h>
 #include <stdlib.h>
 
+enum { LONGEST_EXACT_BURST = 64 };
+
 static fs_epoch_kind epoch_of(const fs_checked_operation *checked) {
     const fs_osc_peer *peer = checked->peer;
     if (peer->sync.is_started) return FS_EPOCH_STARTED;
@@ -51,6 +53,21 @@ static fs_access_form form_on_target(const fs_checked_operation *checked) {
     return form;
 }
 
+// A long run of accumulates with nothing between them would take a round trip each. So it deposits
+// once, on the whole window, and those of one element share an end.
+static void count_burst(fs_checked_operation *checked) {
+    fs_checked_target *target = checked->target;
+    if (!passes_order(checked) || checked->operation.verb != FS_OSC_ACCUMULATE || checked->counter)
+        return;
+    if (!fs_clocks_equal(&checked->known, &target->burst.known)) {
+        fs_clock_assign(&target->burst.known, &checked->known);
+        fs_checked_target_end_burst(target);
+    }
+    checked->is_in_burst = ++target->burst.length > LONGEST_EXACT_BURST;
+    if (checked->is_in_burst && !target->burst.end)
+        target->burst.end = fs_own_end(target, FS_COMPLETE_REMOTELY, &checked->known);
+}
+
 // What fetches is over at its target once its result has come.
 static void choose_ends(fs_checked_operation *checked) {
     fs_checked_target *target = checked->target;
@@ -61,7 +78,9 @@ static void choose_ends(fs_checked_operation *checked) {
     checked->end_at_origin = checked->is_tracked
                                  ? fs_own_end(target, FS_COMPLETE_LOCALLY, &checked->known)
                                  : fs_shared_end(target, FS_COMPLETE_LOCALLY, &checked->known);
-    if (is_flag || checked->counter)
+    if (is_flag && checked->is_in_burst)
+        checked->on_target.end = target->burst.end;
+    else if (is_flag || checked->counter)
         checked->on_target.end = fs_own_end(target, kind, &checked->known);
     else
         checked->on_target.end =
@@ -81,15 +100,39 @@ static void record_on_target(const fs_checked_operation *checked) {
                         operation->bytes);
 }
 
+// For what the standard forbids, and yet works here.
+static void warn(const fs_site *site, const char *trouble, const char *remark) {
+    fs_draft draft;
+    if (!fs_draft_begin(&draft, FS_WARNING, site, site)) return;
+    fprintf(draft.text, "%s at %s %s\n", site->action, fs_site_line(site).place, trouble);
+    fs_draft_add_site(&draft, site, "is called");
+    fprintf(draft.text, "  %s\n", remark);
+    fs_draft_finish(&draft);
+}
+
+static bool is_result(const fs_osc_operation *operation, const fs_buffer *operand) {
+    return fs_osc_fetches(operation->verb) &&
+           fs_span_of_buffer(operand).low == fs_span_of_buffer(&operation->result).low;
+}
+
+static void record_operand(const fs_checked_operation *checked, const fs_timed_access *timed,
+                           const fs_buffer *operand) {
+    if (is_result(&checked->operation, operand))
+        warn(timed->access.site, "has its result buffer for an operand too",
+             "the standard wants them disjoint, and another MPI may overwrite the operand early");
+    else
+        fs_record_buffer(timed, operand, fs_buffer_bytes(operand));
+}
+
 static void record_at_origin(const fs_checked_operation *checked) {
     const fs_osc_operation *operation = &checked->operation;
     fs_timed_access timed = {checked->on_target, &checked->known};
     timed.access.end = checked->end_at_origin;
     timed.access.form = (fs_access_form){FS_ACCESS_READ, .is_at_origin = true,
                                          .epoch = checked->on_target.form.epoch};
-    fs_record_buffer(&timed, &operation->origin, bytes_sent(operation));
-    if (checked->comparand)
-        fs_record_runs(&timed, (uintptr_t)checked->comparand, &(fs_run){0, operation->bytes, 1}, 1);
+    if (bytes_sent(operation) > 0) record_operand(checked, &timed, &operation->origin);
+    fs_buffer comparand = fs_buffer_of_bytes(checked->comparand, operation->bytes);
+    if (checked->comparand) record_operand(checked, &timed, &comparand);
     timed.access.form.kind = FS_ACCESS_WRITE;
     if (fs_osc_fetches(operation->verb))
         fs_record_buffer(&timed, &operation->result, operation->bytes);
@@ -103,21 +146,21 @@ static fs_clock clock_of_effect(const fs_checked_operation *checked, bool implie
     return known;
 }
 
+static void deposit_for_burst(const fs_checked_operation *checked) {
+    fs_checked_target *target = checked->target;
+    fs_stamp end = target->burst.end;
+    if (end == target->burst.deposited) return;
+    fs_clock known = clock_of_effect(checked, false);
+    fs_clock_learn(&known, end);
+    fs_deposit(target, (fs_deposit_place){FS_ON_MEMORY, FS_WHOLE_WINDOW}, &known);
+    fs_clock_clear(&known);
+    target->burst.deposited = end;
+}
+
 static void deposit(const fs_checked_operation *checked) {
     fs_clock known = clock_of_effect(checked, checked->on_target.form.is_one_element);
     fs_deposit(checked->target, (fs_deposit_place){FS_ON_MEMORY, range_of(checked)}, &known);
     fs_clock_clear(&known);
-}
-
-// The standard allows requests only in passive-target epochs, but other MPIs give them in any.
-static void warn_of_request(const fs_site *site) {
-    fs_draft draft;
-    if (!fs_draft_begin(&draft, FS_WARNING, site, site)) return;
-    fprintf(draft.text, "%s at %s is not in a passive-target epoch, as the standard requires\n",
-            site->action, fs_site_line(site).place);
-    fs_draft_add_site(&draft, site, "asks for a request");
-    fputs("  without the checker, this is the error MPI_ERR_RMA_SYNC\n", draft.text);
-    fs_draft_finish(&draft);
 }
 
 // Another thread's flush would make its ends known, so it does not wait between choosing those and
@@ -135,11 +178,16 @@ int fs_check_before_operation(fs_checked_operation *checked) {
     checked->on_target =
         (fs_access){0, fs_site_of_call(checked->call), window->win->name, form_on_target(checked)};
     if (checked->is_tracked && checked->on_target.form.epoch != FS_EPOCH_PASSIVE)
-        warn_of_request(checked->on_target.site);
+        warn(checked->on_target.site, "is not in a passive-target epoch, as the standard requires",
+             "without the checker, this is the error MPI_ERR_RMA_SYNC");
+    count_burst(checked);
     choose_ends(checked);
     record_on_target(checked);
     record_at_origin(checked);
-    if (passes_order(checked) && fs_access_writes(&checked->on_target)) deposit(checked);
+    if (checked->is_in_burst)
+        deposit_for_burst(checked);
+    else if (passes_order(checked) && fs_access_writes(&checked->on_target))
+        deposit(checked);
     return MPI_SUCCESS;
 }
 
@@ -200,7 +248,7 @@ static void follow_up(const fs_checked_operation *checked, fs_request **request)
     tracked_operation *tracked = request ? track(checked, request) : NULL;
     if (checked->on_target.form.epoch >= FS_EPOCH_EVEN_FENCE)
         checked->target->window->fenced_operation = site;
-    if (bytes_sent(operation) > 0)
+    if (bytes_sent(operation) > 0 && !is_result(operation, &operation->origin))
         fs_loan_begin(checked->target, site, &operation->origin, tracked ? &tracked->loan : NULL);
     if (fs_osc_fetches(operation->verb) && passes_order(checked))
         fs_expect_fetch(checked->target, range_of(checked));

@@ -19,6 +19,7 @@ typedef struct {
     fs_clock known;
     fs_access on_target;
     fs_stamp end_at_origin;
+    bool is_in_burst;
 } fs_checked_operation;
 
 // These surround the engine's issuing of it. `request` is NULL unless that gave one, which this may

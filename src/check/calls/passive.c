@@ -135,7 +135,7 @@ int fs_checked_flush(fs_osc_peer *peer, fs_completion_kind kind) {
 void fs_check_sync(fs_win *win) {
     begin_polling(win);
     fs_clock known = fs_thread_release(-1);
-    fs_clock_join(&fs_checked_window_of(win)->synced, &known);
+    fs_clock_join(&fs_checked_window_of(win)->everywhere, &known);
     fs_clock_clear(&known);
     begin_polling(win);
 }

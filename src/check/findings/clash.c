@@ -3,6 +3,7 @@
 #include "boot/boot.h"
 #include "check/findings/finding.h"
 #include "check/window.h"
+#include "core/thread.h"
 
 #include <inttypes.h>
 
@@ -28,7 +29,7 @@ static void add_bytes(fs_draft *draft, const fs_access *later, const fs_clash *c
         fprintf(draft->text, "  bytes %" PRIuPTR " to %" PRIuPTR,
                 first - (uintptr_t)window->win->base, last - (uintptr_t)window->win->base);
     else
-        fprintf(draft->text, "  the %zu bytes at %#" PRIxPTR, fs_span_bytes(clash->bytes), first);
+        fprintf(draft->text, "  bytes %#" PRIxPTR " to %#" PRIxPTR, first, last);
     if (window) fprintf(draft->text, " of %s,", fs_checked_window_label(window).chars);
     fprintf(draft->text, " on rank %d\n", fs_job.rank);
 }
@@ -68,14 +69,15 @@ static const char *completion_of(const fs_access *operation) {
 static void add_remedy(fs_draft *draft, const fs_access *earlier, const fs_access *later) {
     const fs_access *operation = fs_access_is_programs(earlier) ? later : earlier;
     bool is_one_rank = earlier->site->rank == later->site->rank;
+    bool has_threads = fs_thread_has_company();
     fputs("  to order them, ", draft->text);
     if (is_one_rank && operation == later)
         fputs("make their threads meet at a join, a lock or a barrier", draft->text);
     else if (is_one_rank)
-        fprintf(draft->text,
-                "complete the first by %s; if they are in different threads, then make those meet "
-                "at a join, a lock or a barrier",
-                completion_of(operation));
+        fprintf(draft->text, "complete the first by %s%s", completion_of(operation),
+                has_threads ? "; and if they are in different threads, make those meet at a join, "
+                              "a lock or a barrier"
+                            : "");
     else if (operation->form.epoch >= FS_EPOCH_EVEN_FENCE)
         fputs("put an MPI_Win_fence between them", draft->text);
     else if (operation->form.epoch == FS_EPOCH_STARTED)

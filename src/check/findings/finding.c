@@ -74,8 +74,10 @@ void fs_draft_add_site(fs_draft *draft, const fs_site *site, const char *what) {
     fs_source_line line = fs_site_line(site);
     fprintf(draft->text, "  rank %d: %s %s, at ", site->rank, site->action, what);
     add_place(draft, &line);
+    bool has_line = line.has_line; // and then a runtime's frames would add nothing
     for (size_t i = 1; i < site->depth && strcmp(line.function, "main") != 0; i++) {
         line = fs_source_line_of(site->frames[i]);
+        if (has_line && !line.has_line) continue;
         fputs("      called from ", draft->text);
         add_place(draft, &line);
     }
@@ -114,8 +116,8 @@ static void print(fs_note_reader *reader) {
     fs_finding finding = {severity, reader->source, fs_duplicate(fs_note_take_text(reader))};
     printed.all = fs_reallocate(printed.all, printed.count + 1, sizeof finding);
     printed.all[printed.count++] = finding;
-    dprintf(STDERR_FILENO, "farside[%d] %s: %s", finding.rank,
-            severity == FS_WARNING ? "warning" : "race", finding.text);
+    dprintf(STDERR_FILENO, "farside[%d] %s: %s", finding.rank, fs_severity_name(severity),
+            finding.text);
     if (printed.counts[severity]++ == 0 && severity == FS_FINDING) {
         printed.process = getpid();
         on_exit(replace_success, NULL);

@@ -12,6 +12,10 @@ enum { FS_FINDING_EXIT_STATUS = 66 };
 
 typedef enum { FS_FINDING, FS_WARNING } fs_severity;
 
+static inline const char *fs_severity_name(fs_severity severity) {
+    return severity == FS_WARNING ? "warning" : "race";
+}
+
 // A finding while it is being written. Its first line is its headline.
 typedef struct {
     FILE *text;

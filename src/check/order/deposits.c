@@ -72,9 +72,17 @@ static void collect_cells(fs_span memory, fs_clock *into) {
     }
 }
 
-void fs_collect_here(fs_span memory, fs_clock *into) {
+static void collect_memory(fs_span memory, fs_clock *into) {
     collect_cells(memory, into);
     fs_clock_join(into, &spilled);
+}
+
+void fs_collect_here(fs_span memory, fs_clock *into) {
+    collect_memory(memory, into);
+    const fs_checked_window *window;
+    LIST_FOREACH (window, &fs_checked_windows, link)
+        if (window->everywhere.count && fs_win_covers(window->win, memory.low, 1))
+            fs_clock_join(into, &window->everywhere);
 }
 
 void fs_deposits_erase(fs_span memory) {
@@ -111,7 +119,10 @@ static void take_deposit(fs_note_reader *reader) {
         return;
     }
     fs_span memory = memory_of(window, place.range);
-    if (memory.low < memory.high) deposit_here(memory, &clock);
+    if (place.range.high == FS_WHOLE_WINDOW.high)
+        fs_clock_join(&window->everywhere, &clock);
+    else if (memory.low < memory.high)
+        deposit_here(memory, &clock);
     fs_clock_join(&window->updates, &clock);
 }
 
@@ -136,8 +147,8 @@ static void collect_at(const fs_checked_window *window, fs_deposit_place place, 
         if (place.range.high == FS_WHOLE_WINDOW.high)
             fs_clock_join(into, &window->updates);
         else
-            fs_collect_here(memory_of(window, place.range), into);
-        fs_clock_join(into, &window->synced);
+            collect_memory(memory_of(window, place.range), into);
+        fs_clock_join(into, &window->everywhere);
         return;
     }
     fs_clock_join(into, &window->unlocked[true]);
