@@ -16,6 +16,7 @@
 #include "comm/coll.h"
 #include "core/agent.h"
 #include "core/log.h"
+#include "core/wait.h"
 #include "osc/monitor/watch.h"
 #include "osc/window/region.h"
 
@@ -132,11 +133,22 @@ int fs_check_begin(void) {
     FS_TRY(fs_agent_need());
     fs_osc_hold_counting();
     fs_check_is_on = true;
+    fs_notes_greet_next_rank();
     connect_if_needed();
     if (tap && tap->is_instrumented && !tap->is_in_front && fs_job.rank == 0)
         fs_log("warning", "loads and stores are not checked, since the program's calls of pthreads "
                           "cannot be seen; run it with mpiexec --check");
     return MPI_SUCCESS;
+}
+
+// The peers may be past answering, so it only gives them a moment.
+void fs_check_before_abort(void) {
+    enum { MOMENT_NS = 200000000 };
+    fs_engine_enter();
+    fs_thread_now();
+    fs_notes_push();
+    fs_wait_until_time(fs_now_ns() + MOMENT_NS);
+    fs_engine_leave();
 }
 
 // The first receipts bring the last accesses home, and the second the findings about them.

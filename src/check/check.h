@@ -16,6 +16,9 @@ int fs_check_end(void);
 // The program has been given MPI_THREAD_MULTIPLE.
 void fs_check_expect_threads(void);
 
+// For MPI_Abort, without the lock: a program that has seen wrong data should hear why.
+void fs_check_before_abort(void);
+
 // For the call that the thread is in, if that is collective and no rank leaves it before all have
 // come. It follows that call's success.
 void fs_check_synchronised(fs_comm *comm);

@@ -93,6 +93,11 @@ void fs_note_send(int rank, fs_note_kind kind, fs_note *note) {
     if (rank != fs_job.rank) push(stream_with(rank));
 }
 
+void fs_notes_push(void) {
+    for (size_t i = 0; i < streams.capacity; i++)
+        if (streams.entries[i].value) push(streams.entries[i].value);
+}
+
 // ---- Reading
 
 const void *fs_note_take(fs_note_reader *reader, size_t length) {
@@ -222,6 +227,11 @@ static void refuse(const fs_mtl_message *message) {
 }
 
 void fs_notes_refuse(void) { fs_mtl_listen(FS_CHANNEL_CHECKER, refuse); }
+
+// No question has this number.
+void fs_notes_greet_next_rank(void) {
+    fs_question_answer((fs_job.rank + 1) % fs_job.size, 0, &(fs_clock){0});
+}
 
 static void destroy_stream(void *value) {
     stream *ended = value;

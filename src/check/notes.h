@@ -80,9 +80,14 @@ void fs_notes_confirm(int except);
 // Waits while notes to the rank are queueing here, to bound them.
 void fs_notes_throttle(int rank);
 
+// Sends all that are being kept.
+void fs_notes_push(void);
+
 // A rank that does not check ends the job if it gets a note. Both come before the transports open.
 void fs_notes_open(void);
 void fs_notes_refuse(void);
+// After that. If only some ranks check, one of them is sure to greet one that does not.
+void fs_notes_greet_next_rank(void);
 void fs_notes_close(void);
 
 #endif

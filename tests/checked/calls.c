@@ -289,6 +289,13 @@ static void two_communicators(void) {
     MPI_Comm_free(&other);
 }
 
+// It ends the job, and so is not among the scenes.
+static void abort_after_race(void) {
+    if (rank == 0) PUT(1, 0);
+    if (rank == 0) GET(1, 0);
+    if (rank == 0) MPI_Abort(MPI_COMM_WORLD, 3);
+}
+
 int main(int count, char **arguments) {
     static const scene scenes[] = {
         {fence}, {local_flush, true}, {flush_of_another, true}, {request_of_another, true},
@@ -300,5 +307,6 @@ int main(int count, char **arguments) {
         {two_communicators}};
     test_start();
     CHECK_EQUAL(ranks, 3);
+    if (getenv("TEST_ABORT")) return play(&(scene){abort_after_race, true}, 1, NULL);
     return play(scenes, LENGTH(scenes), count > 1 ? arguments[1] : NULL);
 }

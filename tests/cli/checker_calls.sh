@@ -24,6 +24,10 @@ kinds = [each["kind"] for each in json.load(open(sys.argv[1]))["findings"]]
 print(kinds.count("race"), kinds.count("warning"))' "$scratch/report.json"
 lines 1 '^25 2$'
 
+# A program that gives up on wrong data still hears why.
+TEST_ABORT=1 checked 3 3 "$scratch/calls"
+lines 1 '^farside\[1\] race: MPI_Put at .* and MPI_Get at'
+
 # ---- Suppressions, as people save them
 suppressing() { # STATUS TEXT
     printf '%b' "$2" >"$scratch/quiet"

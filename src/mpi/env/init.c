@@ -100,6 +100,7 @@ int PMPI_Is_thread_main(int *flag) {
 // The whole job ends, whatever the communicator.
 FS_PROFILED(MPI_Abort);
 int PMPI_Abort(FS_UNUSED MPI_Comm comm, int errorcode) {
+    if (fs_check_is_on) fs_check_before_abort();
     fs_log("MPI_Abort", "called with error code %d", errorcode);
     fs_abort_job(errorcode);
 }
