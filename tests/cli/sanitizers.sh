@@ -20,7 +20,7 @@ check_threads() {
     run 0 2 sanitized_threads
     FARSIDE_CMA=0 run 0 2 sanitized_threads
     FARSIDE_NODES=2 FARSIDE_MTL=tcp FARSIDE_OSC=pt2pt run 0 2 sanitized_threads
-    if farside-info | grep -qE '^ *ucx +(yes|available|priority|[0-9])'; then
+    if farside-info | grep -qE 'osc +ucx +priority'; then
         FARSIDE_NODES=2 FARSIDE_MTL=ucx FARSIDE_OSC=ucx run 0 2 sanitized_threads
     fi
     for race in variable buffer; do

@@ -76,6 +76,12 @@ static inline long test_setting(const char *name, long fallback) {
     return text ? strtol(text, NULL, 0) : fallback;
 }
 
+// FARSIDE_HOSTILE forgives nothing that the standard forbids, and issues nothing early.
+static inline bool test_is_hostile(void) {
+    const char *seed = getenv("FARSIDE_HOSTILE");
+    return seed && *seed;
+}
+
 // SplitMix64: the same sequence from the same seed on every machine.
 static inline uint64_t test_random(uint64_t *state) {
     uint64_t value = *state += 0x9e3779b97f4a7c15U;

@@ -1,6 +1,6 @@
 // Accumulates are exact on every kind of type, atomic against each other, and stay in order.
 // ranks: 3
-// routes: all roce-ucx
+// routes: all hostile hostile-mixed roce-ucx
 #include "windows.h"
 
 #include <complex.h>
@@ -124,6 +124,7 @@ static void one_origin_keeps_its_order(const window *w) {
                      w->win);
     operand = 3;
     MPI_Accumulate(&operand, 1, MPI_INT64_T, right, last, 1, MPI_INT64_T, MPI_PROD, w->win);
+    if (test_is_hostile()) MPI_Win_flush_local(right, w->win);
     operand = 5;
     MPI_Fetch_and_op(&operand, &seen[0], MPI_INT64_T, right, last, MPI_SUM, w->win);
     MPI_Rget_accumulate(many, count, MPI_INT64_T, before, count, MPI_INT64_T, right, start, count,

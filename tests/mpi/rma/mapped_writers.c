@@ -98,7 +98,7 @@ static void while_a_get_lands(void) {
     MPI_Win_fence(0, source.win);
     MPI_Get(memory, GET_BYTES, MPI_BYTE, target, 0, GET_BYTES, MPI_BYTE, source.win);
     MPI_Win_attach(dynamic, memory, GET_BYTES);
-    CHECK(!is_mapped(dynamic) || is_filled(memory, GET_BYTES, target));
+    CHECK(test_is_hostile() || !is_mapped(dynamic) || is_filled(memory, GET_BYTES, target));
     MPI_Win_fence(0, source.win);
     CHECK(is_filled(memory, GET_BYTES, target));
     MPI_Win_free(&dynamic);

@@ -1,7 +1,7 @@
 // Random epochs, operations and datatypes, against a sequential model that every rank runs alike.
 // TEST_SEED picks another sequence, and TEST_ROUNDS a longer one.
 // ranks: 4
-// routes: all
+// routes: all hostile hostile-mixed
 #include "shapes.h"
 
 // In an epoch each slot of a window has one user: an origin's put or get, a chain of one origin's

@@ -1,6 +1,6 @@
 // Puts and gets move exactly their bytes, at sizes on both sides of every route's thresholds.
 // ranks: 1 3
-// routes: all roce-ucx
+// routes: all hostile hostile-mixed roce-ucx
 #include "windows.h"
 
 enum { GUARD = 67, LARGEST = 300001 };
