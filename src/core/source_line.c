@@ -16,8 +16,8 @@
     X(dwfl_report_end)                                                                             \
     X(dwfl_offline_section_address)                                                                \
     X(dwfl_build_id_find_debuginfo)                                                                \
-    X(dwfl_module_addrname) X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_getsrc_die)               \
-        X(dwarf_linesrc) X(dwarf_lineno)
+    X(dwfl_module_addrname)                                                                        \
+    X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno)
 
 typedef struct opened {
     char *path;

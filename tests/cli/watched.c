@@ -105,14 +105,20 @@ static void await_release(void) {
     while (access("release", F_OK) != 0) usleep(10000);
 }
 
-// Of three ranks, 2 holds the lock of 1, and 0 wants it.
-static void held_lock(bool wants_all) {
+// Of three ranks, 2 holds the lock of 1.
+static MPI_Win locked_window(void) {
     MPI_Win win = named_window("queue");
     if (rank == 2) {
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
         MPI_Win_flush(1, win);
     }
     MPI_Barrier(MPI_COMM_WORLD);
+    return win;
+}
+
+// Rank 0 wants that lock.
+static void held_lock(bool wants_all) {
+    MPI_Win win = locked_window();
     if (rank == 0) {
         wants_all ? MPI_Win_lock_all(0, win) : MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win);
         wants_all ? MPI_Win_unlock_all(win) : MPI_Win_unlock(1, win);
@@ -255,12 +261,7 @@ static void parts(void) {
 
 // Rank 0's get is behind its request for a lock that rank 2 holds.
 static void get_request(void) {
-    MPI_Win win = named_window("queue");
-    if (rank == 2) {
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
-        MPI_Win_flush(1, win);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Win win = locked_window();
     if (rank == 0) {
         int64_t word;
         MPI_Request request;

@@ -7,6 +7,7 @@
 enum { ITEMS_NAMED = 4, ORIGINS_NAMED = 8 };
 
 static int window_rank(const fs_win *win, int world_rank) {
+    assert(win);
     return fs_group_rank_of(win->comm->group, world_rank);
 }
 
