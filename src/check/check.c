@@ -16,7 +16,6 @@
 #include "comm/coll.h"
 #include "core/agent.h"
 #include "core/log.h"
-#include "core/wait.h"
 #include "osc/monitor/watch.h"
 #include "osc/window/region.h"
 
@@ -47,7 +46,7 @@ void fs_check_queried(fs_win *win, int rank) {
 
 // The parts of a shared window are adjacent, so a program can reach them without asking where.
 void fs_check_window_created(fs_win *win) {
-    fs_checked_window_create(win);
+    fs_thread_mark_synchronised(fs_checked_window_create(win));
     fs_watch(fs_span_of(win->base, win->bytes));
     for (int rank = 0; win->flavor == MPI_WIN_FLAVOR_SHARED && rank < win->size; rank++)
         fs_check_queried(win, rank);
@@ -66,9 +65,8 @@ int fs_checked_quiesce(fs_win *win) {
 }
 
 void fs_check_memory_freed(const void *base, size_t bytes) {
-    fs_thread_now();
-    fs_history_erase(fs_span_of(base, bytes));
-    fs_deposits_erase(fs_span_of(base, bytes));
+    if (fs_is_watched(fs_span_of(base, bytes)))
+        fs_thread_free_memory(fs_site_of_call(fs_osc_watched_call()), fs_span_of(base, bytes));
 }
 
 static void forget_window(fs_checked_window *window) {
@@ -141,13 +139,12 @@ int fs_check_begin(void) {
     return MPI_SUCCESS;
 }
 
-// The peers may be past answering, so it only gives them a moment.
+// The peers may be past answering, so its patience is limited.
 void fs_check_before_abort(void) {
-    enum { MOMENT_NS = 200000000 };
+    const uint64_t patience_ns = 10000000000;
     fs_engine_enter();
     fs_thread_now();
-    fs_notes_push();
-    fs_wait_until_time(fs_now_ns() + MOMENT_NS);
+    fs_findings_await(fs_now_ns() + patience_ns);
     fs_engine_leave();
 }
 

@@ -93,10 +93,7 @@ void fs_note_send(int rank, fs_note_kind kind, fs_note *note) {
     if (rank != fs_job.rank) push(stream_with(rank));
 }
 
-void fs_notes_push(void) {
-    for (size_t i = 0; i < streams.capacity; i++)
-        if (streams.entries[i].value) push(streams.entries[i].value);
-}
+bool fs_notes_have_passed(int rank) { return fs_map_find(&streams, (uint64_t)rank); }
 
 // ---- Reading
 

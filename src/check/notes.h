@@ -11,8 +11,10 @@ typedef enum {
     FS_NOTE_RECEIPT,
     FS_NOTE_SITE,
     FS_NOTE_FINDING,
+    FS_NOTE_PRINTED_WANTED,
     FS_NOTE_START_CLOCK,
     FS_NOTE_ACCESS,
+    FS_NOTE_BURST,
     FS_NOTE_DEPOSIT,
     FS_NOTE_COLLECT,
     FS_NOTE_LETTER,
@@ -80,8 +82,8 @@ void fs_notes_confirm(int except);
 // Waits while notes to the rank are queueing here, to bound them.
 void fs_notes_throttle(int rank);
 
-// Sends all that are being kept.
-void fs_notes_push(void);
+// Whether any note has passed between this rank and that one.
+bool fs_notes_have_passed(int rank);
 
 // A rank that does not check ends the job if it gets a note. Both come before the transports open.
 void fs_notes_open(void);

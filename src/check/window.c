@@ -24,7 +24,7 @@ static void destroy_target(void *value) {
 void fs_checked_window_destroy(fs_checked_window *window) {
     fs_clock *clocks[] = {&window->due[0],      &window->due[1],      &window->start.known,
                           &window->unlocked[0], &window->unlocked[1], &window->updates,
-                          &window->everywhere};
+                          &window->everywhere,  &window->synchronised};
     for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
     if (window->posted) fs_group_release(window->posted);
     fs_map_clear(&window->targets, destroy_target);

@@ -28,7 +28,7 @@ typedef struct fs_checked_target {
     LIST_HEAD(, fs_pending_fetch) fetches;
     TAILQ_HEAD(fs_loan_list, fs_loan) loans;
 
-    // ---- calls/operation.c: a run of accumulates between which nothing has been learnt
+    // A run of accumulates between which nothing has been learnt
     struct {
         fs_clock known;
         size_t length;
@@ -67,10 +67,11 @@ typedef struct fs_checked_window {
     char lock;                             // only its address matters
     const fs_site *no_put[FS_EPOCH_KINDS]; // the call that asserted MPI_MODE_NOPUT for the epoch
     fs_group *posted;                      // the origins of its exposure epoch, or NULL
-    fs_clock unlocked[2]; // what the holders of its lock knew: [1] the exclusive ones
-    fs_clock updates;     // what the origins of atomic updates knew
-    fs_clock everywhere;  // what any fetch learns: from bursts, and from its own MPI_Win_sync
-    fs_map mailboxes;     // order/letters.c
+    fs_clock unlocked[2];  // what the holders of its lock knew: [1] the exclusive ones
+    fs_clock updates;      // what the origins of atomic updates knew
+    fs_clock everywhere;   // what any fetch learns: from bursts, and from its own MPI_Win_sync
+    fs_clock synchronised; // what this rank knew at its last synchronisation call here
+    fs_map mailboxes;      // order/letters.c
 } fs_checked_window;
 
 typedef LIST_HEAD(, fs_checked_window) fs_checked_window_list;
@@ -87,10 +88,6 @@ static inline fs_checked_window *fs_checked_window_of(const fs_win *win) {
 
 fs_checked_target *fs_checked_target_at(fs_checked_window *window, int rank);
 void fs_checked_target_mark_used(fs_checked_target *target);
-
-static inline void fs_checked_target_end_burst(fs_checked_target *target) {
-    target->burst.length = target->burst.end = 0;
-}
 
 // This rank's address for a displacement. Returns false if there can be none.
 bool fs_checked_window_resolve(const fs_checked_window *window, ptrdiff_t displacement,

@@ -53,6 +53,13 @@ static void neighbours_memory(void) {
     MPI_Comm_free(&node);
 }
 
+static void no_store(void) {
+    MPI_Win_fence(0, win);
+    mine[7] = 1; // @no_store
+    if (mended) MPI_Win_fence(0, win);
+    MPI_Win_fence(MPI_MODE_NOSTORE, win); // @no_store
+}
+
 static void polled_flag(void) {
     if (rank == 0) {
         PUT(1, 0); // @polled_flag
@@ -226,7 +233,7 @@ static void task_data(void) {
 int main(int count, char **arguments) {
     static const scene scenes[] = {
         {early_load, true}, {column, true}, {copy, true}, {early_free, true}, {neighbours_memory},
-        {polled_flag, true}, {join, true}, {hand_overs, true}, {barrier, true}, {critical, true},
+        {no_store}, {polled_flag, true}, {join, true}, {hand_overs, true}, {barrier, true}, {critical, true},
         {sections, true}, {task, true}, {task_data, true}};
     test_start_threads(MPI_THREAD_MULTIPLE);
     CHECK_EQUAL(ranks, 2);

@@ -175,6 +175,20 @@ static void flag(void) {
     }
 }
 
+static void burst(void) {
+    enum { SUMS = 200 };
+    if (rank == 0) {
+        PUT(2, 0); // @burst
+        if (mended) MPI_Win_flush(2, win);
+        for (int i = 0; i < SUMS; i++) MPI_Accumulate(&one, 1, MPI_INT, 2, 1 + i, 1, MPI_INT, MPI_SUM, win);
+        MPI_Win_flush(2, win);
+    } else if (rank == 1) {
+        while (!atomic(2, SUMS, MPI_NO_OP, 0)) continue;
+        PUT(2, SUMS);
+        GET(2, 0); // @burst
+    }
+}
+
 static void ticket_lock(void) {
     enum { NEXT = 1, SERVING = 2 };
     for (int round = 0; round < 5; round++) {
@@ -301,7 +315,7 @@ int main(int count, char **arguments) {
         {fence}, {local_flush, true}, {flush_of_another, true}, {request_of_another, true},
         {changed_origin, true}, {sent_result, true}, {locks}, {completed_but_not_waited},
         {earlier_message, true}, {synchronous_send, true}, {broadcast, true}, {scan, true},
-        {empty_block, true}, {persistent_barrier, true}, {flag, true}, {ticket_lock, true},
+        {empty_block, true}, {persistent_barrier, true}, {flag, true}, {burst, true}, {ticket_lock, true},
         {notice, true}, {interleaved, true}, {overlapping_windows, true}, {elements, true},
         {unchecked_post}, {early_start}, {unchecked_lock}, {no_put}, {no_precede}, {ops, true},
         {two_communicators}};

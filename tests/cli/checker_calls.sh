@@ -22,7 +22,7 @@ lines 0 'window "stage"'
 expect 0 python3 -c 'import json, sys
 kinds = [each["kind"] for each in json.load(open(sys.argv[1]))["findings"]]
 print(kinds.count("race"), kinds.count("warning"))' "$scratch/report.json"
-lines 1 '^25 2$'
+lines 1 '^26 2$'
 
 # A program that gives up on wrong data still hears why.
 TEST_ABORT=1 checked 3 3 "$scratch/calls"
@@ -34,7 +34,7 @@ suppressing() { # STATUS TEXT
     FARSIDE_CHECK_SUPPRESS=$scratch/quiet checked "$1" 3 "$scratch/calls"
 }
 suppressing $FOUND "\xef\xbb\xbf  Ticket_LOCK \r\n\r\n# known\r\nrace: no_p* # two\r\n$(line_of $source scan | sed -n '1s/.*\*//p')"
-lines 1 '^farside\[0\] check: 21 findings and 2 warnings$'
+lines 1 '^farside\[0\] check: 22 findings and 2 warnings$'
 suppressing 0 'checked/calls.c\n'
 lines 0 farside
 suppressing $ERR_ARG '\xff\xfec\0a\0'

@@ -4,9 +4,23 @@
 #include "check/calls/collective.h"
 #include "check/calls/completion.h"
 #include "check/findings/clash.h"
+#include "check/memory/history.h"
 #include "check/order/letters.h"
 #include "check/order/thread.h"
 #include "core/wait.h"
+
+static void check_no_store(fs_checked_window *window, const fs_site *site, int assertions) {
+    const fs_win *win = window->win;
+    fs_thread_now();
+    const fs_site *store =
+        assertions & MPI_MODE_NOSTORE
+            ? fs_history_find_store(fs_span_of(win->base, win->bytes), &window->synchronised)
+            : NULL;
+    if (store)
+        fs_report_false_assertion(win->name, site, "MPI_MODE_NOSTORE", store,
+                                  "has updated the window since its last synchronisation");
+    fs_thread_mark_synchronised(window);
+}
 
 // ---- Fences
 
@@ -20,12 +34,14 @@ int fs_checked_fence(fs_win *win, int assertions) {
         fs_report_false_assertion(win->name, site, "MPI_MODE_NOPRECEDE", window->fenced_operation,
                                   "is an operation that it completes");
     window->fenced_operation = NULL;
+    check_no_store(window, site, assertions);
     fs_window_complete(window, FS_COMPLETE_REMOTELY);
     fs_window_end_epoch(window);
     window->fence_epoch =
         window->fence_epoch == FS_EPOCH_ODD_FENCE ? FS_EPOCH_EVEN_FENCE : FS_EPOCH_ODD_FENCE;
     window->no_put[window->fence_epoch] = assertions & MPI_MODE_NOPUT ? site : NULL;
     fs_check_barrier(win->comm, site, assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
+    fs_thread_mark_synchronised(window);
     return MPI_SUCCESS;
 }
 
@@ -41,6 +57,7 @@ int fs_checked_post(fs_win *win, fs_group *origins, int assertions) {
     FS_TRY(fs_win_post(win, origins, assertions & ~MPI_MODE_NOCHECK));
     fs_letter letter = {.site = fs_site_of_call("MPI_Win_post"),
                         .is_unchecked = assertions & MPI_MODE_NOCHECK};
+    check_no_store(window, letter.site, assertions);
     window->posted = fs_group_retain(origins);
     window->no_put[FS_EPOCH_STARTED] = assertions & MPI_MODE_NOPUT ? letter.site : NULL;
     if (letter.is_unchecked) letter.stamp = fs_thread_stamp(fs_thread_now());
@@ -113,6 +130,7 @@ int fs_checked_complete(fs_win *win) {
     fs_window_complete(window, FS_COMPLETE_LOCALLY);
     fs_window_end_epoch(window);
     send_completions(window, targets);
+    fs_thread_mark_synchronised(window);
     fs_group_release(targets);
     return status;
 }
@@ -126,6 +144,7 @@ static void take_completions(fs_checked_window *window) {
         fs_thread_acquire(&letter.clock);
         fs_clock_clear(&letter.clock);
     }
+    fs_thread_mark_synchronised(window);
     fs_group_release(origins);
 }
 

@@ -9,6 +9,7 @@
 
 enum {
     MOST_OWN_TIMELINES = 64, // each lengthens every rank's clock
+    LONGEST_RUN = 64,        // of accumulates that are not yet a burst
     MOST_FETCHES = 64,       // that one thread has pending on a target, before they are united
 };
 
@@ -35,11 +36,28 @@ fs_stamp fs_own_end(fs_checked_target *target, fs_completion_kind kind, const fs
     return target->own_ends[kind] = make_due(target, kind, end);
 }
 
+static void end_burst(fs_checked_target *target) {
+    if (target->burst.end) fs_record_burst(target, target->burst.end);
+    target->burst.length = target->burst.end = 0;
+}
+
+bool fs_joins_burst(fs_checked_target *target, const fs_clock *known) {
+    if (!fs_clocks_equal(known, &target->burst.known)) {
+        fs_clock_assign(&target->burst.known, known);
+        end_burst(target);
+    }
+    if (target->burst.length++ == LONGEST_RUN) {
+        target->burst.end = fs_own_end(target, FS_COMPLETE_REMOTELY, known);
+        if (target->burst.end) fs_record_burst(target, target->burst.end);
+    }
+    return target->burst.end != 0;
+}
+
 // No end may be shared with an operation that is issued once it is known.
 static void close_shared_ends(fs_checked_target *target, fs_completion_kind kind) {
     target->shared_ends[FS_COMPLETE_LOCALLY] = 0;
     target->shared_ends[kind] = 0;
-    if (kind == FS_COMPLETE_REMOTELY) fs_checked_target_end_burst(target);
+    if (kind == FS_COMPLETE_REMOTELY) end_burst(target);
 }
 
 static void join_due(fs_clock *into, const fs_clock due[2], fs_completion_kind kind) {

@@ -11,8 +11,6 @@
 #include <mpi-ext.h>
 #include <stdlib.h>
 
-enum { LONGEST_EXACT_BURST = 64 };
-
 static fs_epoch_kind epoch_of(const fs_checked_operation *checked) {
     const fs_osc_peer *peer = checked->peer;
     if (peer->sync.is_started) return FS_EPOCH_STARTED;
@@ -53,21 +51,6 @@ static fs_access_form form_on_target(const fs_checked_operation *checked) {
     return form;
 }
 
-// A long run of accumulates with nothing between them would take a round trip each. So it deposits
-// once, on the whole window, and those of one element share an end.
-static void count_burst(fs_checked_operation *checked) {
-    fs_checked_target *target = checked->target;
-    if (!passes_order(checked) || checked->operation.verb != FS_OSC_ACCUMULATE || checked->counter)
-        return;
-    if (!fs_clocks_equal(&checked->known, &target->burst.known)) {
-        fs_clock_assign(&target->burst.known, &checked->known);
-        fs_checked_target_end_burst(target);
-    }
-    checked->is_in_burst = ++target->burst.length > LONGEST_EXACT_BURST;
-    if (checked->is_in_burst && !target->burst.end)
-        target->burst.end = fs_own_end(target, FS_COMPLETE_REMOTELY, &checked->known);
-}
-
 // What fetches is over at its target once its result has come.
 static void choose_ends(fs_checked_operation *checked) {
     fs_checked_target *target = checked->target;
@@ -78,7 +61,10 @@ static void choose_ends(fs_checked_operation *checked) {
     checked->end_at_origin = checked->is_tracked
                                  ? fs_own_end(target, FS_COMPLETE_LOCALLY, &checked->known)
                                  : fs_shared_end(target, FS_COMPLETE_LOCALLY, &checked->known);
-    if (is_flag && checked->is_in_burst)
+    checked->is_in_burst = passes_order(checked) && !fetches && !checked->counter &&
+                           fs_joins_burst(target, &checked->known);
+    checked->on_target.form.is_in_burst = is_flag && checked->is_in_burst;
+    if (access->form.is_in_burst)
         checked->on_target.end = target->burst.end;
     else if (is_flag || checked->counter)
         checked->on_target.end = fs_own_end(target, kind, &checked->known);
@@ -146,6 +132,7 @@ static fs_clock clock_of_effect(const fs_checked_operation *checked, bool implie
     return known;
 }
 
+// A burst would take a round trip for each accumulate. So it deposits once, on the whole window.
 static void deposit_for_burst(const fs_checked_operation *checked) {
     fs_checked_target *target = checked->target;
     fs_stamp end = target->burst.end;
@@ -180,7 +167,6 @@ int fs_check_before_operation(fs_checked_operation *checked) {
     if (checked->is_tracked && checked->on_target.form.epoch != FS_EPOCH_PASSIVE)
         warn(checked->on_target.site, "is not in a passive-target epoch, as the standard requires",
              "without the checker, this is the error MPI_ERR_RMA_SYNC");
-    count_burst(checked);
     choose_ends(checked);
     record_on_target(checked);
     record_at_origin(checked);

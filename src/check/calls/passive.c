@@ -44,6 +44,7 @@ static void leave_lock(fs_checked_target *target) {
                        target->window->win->name, target->lock_form};
     fs_record_lock(&(fs_timed_access){epoch, &target->lock_began}, target);
     fs_target_end_epoch(target);
+    fs_thread_mark_synchronised(target->window);
     target->lock_site = NULL;
     LIST_REMOVE(target, in_locked);
     if (epoch.form.is_unchecked) return;
@@ -136,6 +137,7 @@ void fs_check_sync(fs_win *win) {
     begin_polling(win);
     fs_clock known = fs_thread_release(-1);
     fs_clock_join(&fs_checked_window_of(win)->everywhere, &known);
+    fs_clock_join(&fs_checked_window_of(win)->synchronised, &known);
     fs_clock_clear(&known);
     begin_polling(win);
 }

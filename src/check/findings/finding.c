@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/log.h"
 #include "core/map.h"
+#include "core/wait.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -124,12 +125,46 @@ static void print(fs_note_reader *reader) {
     }
 }
 
+// A question goes behind the accesses to a rank, and from there behind its findings to the printer.
+typedef struct {
+    int asker;
+    uint64_t number;
+} printing_question;
+
+static void ask(int rank, printing_question question) {
+    fs_note note = {0};
+    FS_NOTE_PUT(&note, question);
+    fs_note_send(rank, FS_NOTE_PRINTED_WANTED, &note);
+}
+
+static void pass_on(fs_note_reader *reader) {
+    printing_question question = FS_NOTE_TAKE(reader, printing_question);
+    if (fs_job.rank == PRINTER)
+        fs_question_answer(question.asker, question.number, &(fs_clock){0});
+    else
+        ask(PRINTER, question);
+}
+
+void fs_findings_await(uint64_t deadline_ns) {
+    for (int rank = 0; rank < fs_job.size; rank++) {
+        if (!fs_notes_have_passed(rank)) continue;
+        fs_question question;
+        fs_question_open(&question);
+        ask(rank, (printing_question){fs_job.rank, question.number});
+        FS_POLL_UNTIL(question.is_answered || fs_now_ns() >= deadline_ns);
+        fs_question_withdraw(&question);
+    }
+}
+
 const fs_finding *fs_findings(size_t *count) {
     *count = printed.count;
     return printed.all;
 }
 
-void fs_findings_open(void) { fs_notes_listen(FS_NOTE_FINDING, print); }
+void fs_findings_open(void) {
+    fs_notes_listen(FS_NOTE_FINDING, print);
+    fs_notes_listen(FS_NOTE_PRINTED_WANTED, pass_on);
+}
 
 void fs_findings_close(void) {
     size_t findings = printed.counts[FS_FINDING], warnings = printed.counts[FS_WARNING];

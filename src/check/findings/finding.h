@@ -41,6 +41,10 @@ fs_source_line fs_site_line(const fs_site *site);
 // Says, once in the job for each static `what`, that the checker has reached a bound.
 void fs_warn_of_forgetting(const char *what);
 
+// Waits until the findings about all of this rank's accesses have been printed, or until the time
+// of fs_now_ns.
+void fs_findings_await(uint64_t deadline_ns);
+
 // ---- On rank 0
 
 typedef struct {

@@ -26,7 +26,10 @@ typedef struct {
     bool is_at_origin;   // in an operation's origin or result buffer
     bool is_one_element; // an atomic that can serve as a flag
     bool is_unchecked;   // a lock with MPI_MODE_NOCHECK
-    uint8_t epoch;       // an fs_epoch_kind
+    // A burst's end is known before all of its accesses have been recorded, so one of those may
+    // come to the history after an access that follows it.
+    bool is_in_burst, follows_burst;
+    uint8_t epoch; // an fs_epoch_kind
 } fs_access_form;
 
 // Fence epochs alternate, so that a target can tell the next one's accesses from this one's.

@@ -125,6 +125,7 @@ static void note_clash(fs_history_entry *entry, const record *earlier, fs_confli
 
 static void compare(fs_history_entry *entry, record *earlier) {
     const fs_access *access = &entry->access;
+    if (access->form.is_in_burst && earlier->access.form.follows_burst) return;
     bool is_ordered = fs_clock_knows(entry->known, earlier->access.end);
     fs_conflict conflict = is_ordered ? FS_MAY_MEET : fs_access_conflict(access, &earlier->access);
     if (conflict != FS_MAY_MEET) note_clash(entry, earlier, conflict);
@@ -194,6 +195,29 @@ void fs_history_add(fs_history_entry *entry, fs_span bytes) {
         fs_byte_set part = part_in_block(bytes, number);
         fs_byte_set_add(&entry->gathered, &part);
     }
+}
+
+// ---- Searching
+
+static const fs_site *find_store_in(const block *in, fs_span bytes, const fs_clock *known) {
+    fs_byte_set wanted = part_in_block(bytes, in->number);
+    for (const record *each = in->records; each < in->records + in->count; each++) {
+        if (each->access.form.kind != FS_ACCESS_STORE || fs_clock_knows(known, each->access.end))
+            continue;
+        fs_byte_set shared = fs_byte_sets_meeting(&each->bytes, &wanted);
+        if (!fs_byte_set_is_empty(&shared)) return each->access.site;
+    }
+    return NULL;
+}
+
+const fs_site *fs_history_find_store(fs_span bytes, const fs_clock *known) {
+    const fs_site *site = NULL;
+    for (uintptr_t number = bytes.low / FS_BLOCK_BYTES;
+         !site && number * FS_BLOCK_BYTES < bytes.high; number++) {
+        const block *in = fs_map_find(&history.blocks, number);
+        if (in) site = find_store_in(in, bytes, known);
+    }
+    return site;
 }
 
 // ---- Forgetting

@@ -2,7 +2,7 @@
 //
 // It relies on one invariant: an access is here before anyone but its maker can know its end. So of
 // two accesses, only the one that came first can be the earlier, and only ends need be kept.
-// Engine lock.
+// Bursts are the one exception; see access.h. Engine lock.
 #ifndef FS_CHECK_MEMORY_HISTORY_H
 #define FS_CHECK_MEMORY_HISTORY_H
 
@@ -30,6 +30,9 @@ typedef struct {
 
 void fs_history_add(fs_history_entry *entry, fs_span bytes);
 void fs_history_finish(fs_history_entry *entry);
+
+// The site of a store by the program to these bytes that `known` does not have, or NULL.
+const fs_site *fs_history_find_store(fs_span bytes, const fs_clock *known);
 
 // For memory that has been freed.
 void fs_history_erase(fs_span bytes);

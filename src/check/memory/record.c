@@ -11,6 +11,8 @@ enum { RUNS_IN_NOTE = 256 };
 static fs_page_filter *watched;
 static fs_alias *aliases;
 static size_t alias_count;
+static fs_stamp *open_bursts; // the ends of those on this rank
+static size_t open_burst_count;
 // A start clock is sent only when it has changed. These are the last, by peer.
 static fs_map clocks_sent, clocks_received;
 
@@ -66,6 +68,8 @@ static fs_span block_of(uintptr_t base, const fs_run *run, size_t index) {
 static void begin_entry(fs_history_entry *entry, const fs_timed_access *timed) {
     entry->access = timed->access;
     entry->known = timed->known;
+    for (size_t i = 0; i < open_burst_count; i++)
+        entry->access.form.follows_burst |= fs_clock_knows(timed->known, open_bursts[i]);
     entry->clash_count = entry->block = 0;
     entry->gathered = (fs_byte_set){0};
 }
@@ -175,6 +179,23 @@ void fs_record_lock(const fs_timed_access *timed, const fs_checked_target *targe
     send_runs(timed, target, 0, NULL, 0);
 }
 
+void fs_record_burst(const fs_checked_target *target, fs_stamp end) {
+    fs_note note = {0};
+    FS_NOTE_PUT(&note, end);
+    fs_note_queue(target->job_rank, FS_NOTE_BURST, &note);
+}
+
+static void open_or_close_burst(fs_note_reader *reader) {
+    fs_stamp end = FS_NOTE_TAKE(reader, fs_stamp);
+    for (size_t i = 0; i < open_burst_count; i++) {
+        if (open_bursts[i] != end) continue;
+        open_bursts[i] = open_bursts[--open_burst_count];
+        return;
+    }
+    open_bursts = fs_reallocate(open_bursts, open_burst_count + 1, sizeof end);
+    open_bursts[open_burst_count++] = end;
+}
+
 // ---- Accesses by this process's addresses
 
 static void send_to_owner(const fs_history_entry *entry, const fs_alias *alias, uintptr_t base,
@@ -230,10 +251,12 @@ void fs_records_open(fs_page_filter *filter) {
     fs_history_open(FS_HISTORY_MIB * FS_MIB);
     fs_notes_listen(FS_NOTE_START_CLOCK, take_start_clock);
     fs_notes_listen(FS_NOTE_ACCESS, take_access);
+    fs_notes_listen(FS_NOTE_BURST, open_or_close_burst);
 }
 
 void fs_records_close(void) {
     fs_history_close();
+    open_burst_count = 0;
     fs_map_clear(&clocks_sent, fs_clock_destroy);
     fs_map_clear(&clocks_received, fs_clock_destroy);
 }

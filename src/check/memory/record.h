@@ -16,6 +16,8 @@ typedef struct {
 void fs_record_on_target(const fs_timed_access *timed, const fs_checked_target *target,
                          ptrdiff_t displacement, const fs_buffer *buffer, size_t bytes);
 void fs_record_lock(const fs_timed_access *timed, const fs_checked_target *target);
+// It comes before the first access with a burst's end, and again after the last.
+void fs_record_burst(const fs_checked_target *target, fs_stamp end);
 
 // These take this process's addresses.
 void fs_record_buffer(const fs_timed_access *timed, const fs_buffer *buffer, size_t bytes);

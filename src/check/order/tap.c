@@ -3,7 +3,6 @@
 #include "check/order/tap.h"
 
 #include "check/findings/finding.h"
-#include "check/memory/history.h"
 #include "check/order/thread.h"
 
 #include <dlfcn.h>
@@ -108,18 +107,12 @@ static void make_room(fs_touch_log **log) {
     if (!is_librarys(NULL)) run_inside(empty_log, log);
 }
 
-// It is a store, after which the next owner of the memory need not be ordered after anything.
-static void record_free(fs_thread *thread, const void *argument) {
+static void record_free(FS_UNUSED fs_thread *thread, const void *argument) {
     const fs_touch *block = argument;
     fs_engine_enter();
-    if (is_connected) {
-        fs_thread_now();
-        fs_access access = {0, fs_site_of_instruction("free", block->return_address),
-                            .form.kind = FS_ACCESS_STORE};
-        fs_record_runs(&(fs_timed_access){access, &thread->clock}, block->first,
-                       &(fs_run){0, block->length, 1}, 1);
-        fs_history_erase(fs_span_of((const void *)block->first, block->length));
-    }
+    if (is_connected)
+        fs_thread_free_memory(fs_site_of_instruction("free", block->return_address),
+                              fs_span_of((const void *)block->first, block->length));
     fs_engine_leave();
 }
 

@@ -2,6 +2,7 @@
 
 #include "boot/boot.h"
 #include "check/findings/finding.h"
+#include "check/memory/history.h"
 #include "check/order/deposits.h"
 
 #include <pthread.h>
@@ -122,4 +123,18 @@ void fs_thread_use_buffer(const char *call, const fs_buffer *buffer, size_t byte
     fs_access access = {fs_thread_stamp(thread), fs_site_of_call(call),
                         .form.kind = stores ? FS_ACCESS_STORE : FS_ACCESS_LOAD};
     fs_record_buffer(&(fs_timed_access){access, &thread->clock}, buffer, bytes);
+}
+
+void fs_thread_mark_synchronised(fs_checked_window *window) {
+    fs_thread *thread = fs_thread_now();
+    fs_clock_join(&window->synchronised, &thread->clock);
+    thread->own_end = 0;
+}
+
+void fs_thread_free_memory(const fs_site *site, fs_span memory) {
+    fs_timed_access store = {{0, site, .form.kind = FS_ACCESS_STORE}, &fs_thread_now()->clock};
+    if (memory.low == memory.high) return;
+    fs_record_runs(&store, memory.low, &(fs_run){0, fs_span_bytes(memory), 1}, 1);
+    fs_history_erase(memory);
+    fs_deposits_erase(memory);
 }

@@ -40,6 +40,12 @@ fs_stamp fs_new_end(const fs_clock *known);
 // A stamp for the present moment, which the thread knows.
 fs_stamp fs_thread_stamp(fs_thread *thread);
 
+// Notes that the thread has made a synchronisation call on the window.
+void fs_thread_mark_synchronised(fs_checked_window *window);
+
+// It is a store, after which the next owner of the memory need not be ordered after anything.
+void fs_thread_free_memory(const fs_site *site, fs_span memory);
+
 // Records that an MPI call loads or stores one of the program's buffers, as a send or a receive.
 void fs_thread_use_buffer(const char *call, const fs_buffer *buffer, size_t bytes, bool stores);
 
