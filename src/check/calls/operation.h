@@ -5,7 +5,7 @@
 #include "check/window.h"
 
 typedef struct {
-    // The caller sets these, which are valid but for the target's range.
+    // The caller sets these, and has found them valid.
     const char *call;
     fs_osc_peer *peer; // admitted
     ptrdiff_t displacement;

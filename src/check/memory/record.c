@@ -121,7 +121,7 @@ static void send_runs(const fs_timed_access *timed, const fs_checked_target *tar
     fs_notes_need_receipt(target->job_rank);
 }
 
-// The origin is about to get an error for what lies outside the window.
+// The origin has checked the range, but a region may have been detached since.
 static void add_covered(fs_history_entry *entry, fs_win *win, uintptr_t base, const fs_run *runs,
                         size_t count) {
     for (const fs_run *run = runs; run < runs + count; run++) {

@@ -91,7 +91,7 @@ void fs_deposits_erase(fs_span memory) {
 
 // ---- Notes
 
-// Empty if the origin is about to get an error for it.
+// Empty if it is not in the window.
 static fs_span memory_of(const fs_checked_window *window, fs_window_range range) {
     uintptr_t base;
     if (!fs_checked_window_resolve(window, range.displacement, &base)) return (fs_span){0};

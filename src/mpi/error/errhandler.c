@@ -81,6 +81,12 @@ static MPI_Errhandler handler_of(const void *owner) {
                                             : MPI_ERRORS_ARE_FATAL;
 }
 
+static bool is_fatal(MPI_Errhandler handle) {
+    return handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_ABORT;
+}
+
+bool fs_errors_end_job(const void *owner) { return is_fatal(handler_of(owner)); }
+
 void fs_errhandler_inherit(const void *parent, const void *child) {
     fs_errhandler_install(fs_attributes_of(child), fs_attributes_of(parent)->errhandler);
 }
@@ -120,7 +126,7 @@ static void call_user(const user_handler *handler, const void *object, int code)
 
 // A handler may throw, so the call leaves the engine for good, and not by fs_callback_begin.
 static void leave_and_raise(const char *call, MPI_Errhandler handle, const void *object, int code) {
-    if (handle == MPI_ERRORS_ARE_FATAL || handle == MPI_ERRORS_ABORT) end_job(call, object, code);
+    if (is_fatal(handle)) end_job(call, object, code);
     const user_handler *found = find(handle);
     user_handler handler = found ? *found : (user_handler){0};
     fs_engine_leave();

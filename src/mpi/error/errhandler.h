@@ -11,6 +11,9 @@ int fs_errhandler_check(MPI_Errhandler handle, fs_kind kind);
 // Takes a valid handler, or NULL for the default.
 void fs_errhandler_install(fs_handle_attributes *attributes, MPI_Errhandler handle);
 
+// Whether an error that is raised on a valid handle would.
+bool fs_errors_end_job(const void *owner);
+
 // The cause of this thread's latest failed call if that returned `code`, or else NULL.
 const char *fs_call_failure_cause(int code);
 

@@ -2,6 +2,7 @@
 
 #include "check/calls/operation.h"
 #include "check/check.h"
+#include "mpi/error/errhandler.h"
 #include "mpi/p2p/request.h"
 #include "mpi/rma/win.h"
 #include "mpi/type/datatype.h"
@@ -151,6 +152,10 @@ static int issue_any(fs_osc_peer *peer, const fs_rma_call *call, fs_osc_operatio
 
 static FS_NOINLINE int issue_checked(fs_osc_peer *peer, const fs_rma_call *call,
                                      fs_osc_operation *operation) {
+    if (operation->bytes > 0)
+        FS_TRY(fs_osc_check_range(peer, call->displacement, operation, &(fs_span){0}));
+    if (call->verb == FS_OSC_COMPARE_SWAP)
+        FS_TRY(fs_address_check(MPI_ERR_BUFFER, "compare_addr", call->comparand));
     fs_checked_operation checked = {call->name,      peer,          call->displacement, *operation,
                                     call->comparand, call->counter, call->is_tracked};
     FS_TRY(fs_check_before_operation(&checked));
@@ -198,8 +203,9 @@ static int check_and_issue(const fs_rma_call *call) {
     if (call->displacement < 0 && win->flavor != MPI_WIN_FLAVOR_DYNAMIC)
         return fs_error(MPI_ERR_DISP, "displacement %td on target rank %d is negative",
                         call->displacement, call->rank);
-    // The checker only warns, so that it can go on with a program that another MPI would run.
-    if (call->is_tracked && !fs_check_is_on) FS_TRY(fs_win_check_locked(win, call->rank));
+    // Rather than end a job that another MPI would run, the checker warns and goes on.
+    if (call->is_tracked && !(fs_check_is_on && fs_errors_end_job(call->win)))
+        FS_TRY(fs_win_check_locked(win, call->rank));
     return issue_holding_types(fs_peer_at(win, call->rank), call, &operation);
 }
 
