@@ -21,6 +21,7 @@
 
 typedef struct opened {
     char *path;
+    Dwfl *session;       // never ended, and kept in reach for leak checkers
     Dwfl_Module *module; // NULL if the file cannot be read
     struct opened *next;
 } opened;
@@ -49,9 +50,9 @@ static Dwfl_Module *module_of(const char *path) {
     for (opened *object = dw.objects; object; object = object->next)
         if (strcmp(object->path, path) == 0) return object->module;
     opened *object = FS_NEW(opened);
-    *object = (opened){fs_duplicate(path), NULL, dw.objects};
+    *object = (opened){fs_duplicate(path), .next = dw.objects};
     dw.objects = object;
-    Dwfl *session = dw.call.dwfl_begin(&dw.callbacks);
+    Dwfl *session = object->session = dw.call.dwfl_begin(&dw.callbacks);
     if (!session) return NULL;
     object->module = dw.call.dwfl_report_elf(session, path, path, -1, 0, true);
     dw.call.dwfl_report_end(session, NULL, NULL);

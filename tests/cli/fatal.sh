@@ -27,6 +27,11 @@ lines 1 'made at /.*/stripped\+0x[0-9a-f]+$'
 expect 0 addr2line -e "$BUILD/tests/cli/mistaken" "$(sed -n 's/.*called at .*stripped+//p' <<<"$output")"
 lines 1 "$(line_of $source put)"
 
+# The same holds where libdw cannot be loaded.
+touch "$scratch/libdw.so.1"
+LD_LIBRARY_PATH=$scratch ends $ERR_RMA_RANGE mistaken unnamed
+lines 2 '(made|called) at /.*/mistaken\+0x[0-9a-f]+$'
+
 output=$(FARSIDE_VERBOSE=1 timeout 20 mpiexec -n 2 mistaken lose-memory 2>&1) && fail "the job succeeded"
 grep -q '\] cma: ' <<<"$output" && skip "the last case needs cross-memory attach"
 lines 1 '^farside\[0\] fatal: '

@@ -19,6 +19,8 @@ static int share_block(fs_comm *node, size_t bytes, size_t alignment, bool zeroe
     if (node->rank == 0) {
         fs_heap_block taken;
         status = fs_heap_allocate(bytes, alignment, &taken);
+        if (status != MPI_SUCCESS && fs_user_blocks_drop_freed())
+            status = fs_heap_allocate(bytes, alignment, &taken);
         if (status == MPI_SUCCESS) made = fs_heap_ref_of(*block = taken.base);
         if (status == MPI_SUCCESS && zeroed) memset(*block, 0, bytes);
     }
@@ -49,6 +51,8 @@ static int allocate_apart(fs_win *win, size_t alignment, fs_placement where, fs_
     uint64_t total = FS_MIN(win->bytes, IMPOSSIBLE_BYTES);
     FS_TRY(fs_coll_allreduce_basic(win->node_comm, &total, 1, FS_TYPE(MPI_UINT64_T), FS_OP_SUM));
     int status = fs_heap_check_room(FS_MAX(total, win->bytes));
+    if (status != MPI_SUCCESS && fs_user_blocks_drop_freed())
+        status = fs_heap_check_room(FS_MAX(total, win->bytes));
     // Nobody may start to touch memory while another rank is still looking at how much is free.
     if (total >= FS_MIB) status = fs_first_failure(status, fs_coll_barrier(win->node_comm));
     if (status != MPI_SUCCESS || win->bytes == 0) return status;

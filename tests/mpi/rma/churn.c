@@ -31,6 +31,13 @@ static void one_rank_may_take_most_of_the_file(void) {
     }
 }
 
+// Under AddressSanitizer the library keeps freed blocks out of use, until it is short of memory.
+static void end_quarantine(void) {
+#ifdef __SANITIZE_ADDRESS__
+    CHECK_ERROR(MPI_Alloc_mem(LIMIT, MPI_INFO_NULL, &(void *){NULL}), MPI_ERR_NO_MEM);
+#endif
+}
+
 // A few blocks outlive the others, in every pool.
 static void small_blocks_are_returned(size_t bytes) {
     size_t count = 48L * MIB / bytes, period = MIB / bytes;
@@ -43,11 +50,13 @@ static void small_blocks_are_returned(size_t bytes) {
     CHECK(node_file_kib() > before_kib + 40L * 1024);
     for (size_t i = 0; i < count; i++)
         if (i % period) MPI_Free_mem(blocks[i]);
+    end_quarantine();
     CHECK(node_file_kib() < before_kib + KEPT_KIB + 48 * (long)bytes / 1024);
     for (size_t i = 0; i < count; i += period) {
         CHECK(blocks[i][0] == (char)i && blocks[i][bytes - 1] == (char)i);
         MPI_Free_mem(blocks[i]);
     }
+    end_quarantine();
     CHECK(node_file_kib() < before_kib + KEPT_KIB);
     CHECK(IS_SANITIZED || mapping_count() < mappings + 64);
     free(blocks);
