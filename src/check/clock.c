@@ -84,6 +84,10 @@ void fs_clock_clear(fs_clock *clock) {
     *clock = (fs_clock){0};
 }
 
+void fs_clocks_clear(fs_clock *const *clocks) {
+    while (*clocks) fs_clock_clear(*clocks++);
+}
+
 fs_clock *fs_clock_in(fs_map *clocks, uint64_t key) {
     fs_clock *clock = fs_map_find(clocks, key);
     if (!clock) fs_map_set(clocks, key, clock = FS_NEW(fs_clock));

@@ -25,6 +25,9 @@ void fs_clock_assign(fs_clock *clock, const fs_clock *other);
 bool fs_clocks_equal(const fs_clock *one, const fs_clock *other);
 // Frees its memory, and leaves it empty.
 void fs_clock_clear(fs_clock *clock);
+// The same for each of a list that ends with NULL.
+void fs_clocks_clear(fs_clock *const *clocks);
+#define FS_CLOCKS_CLEAR(...) fs_clocks_clear((fs_clock *[]){__VA_ARGS__, NULL})
 
 // In a map of clocks: the one under `key`, which starts empty; and how to dispose of each.
 fs_clock *fs_clock_in(fs_map *clocks, uint64_t key);

@@ -15,17 +15,15 @@ fs_checked_window *fs_checked_window_create(fs_win *win) {
 
 static void destroy_target(void *value) {
     fs_checked_target *target = value;
-    fs_clock *clocks[] = {&target->due[0], &target->due[1], &target->ordered, &target->lock_began,
-                          &target->burst.known};
-    for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
+    FS_CLOCKS_CLEAR(&target->due[0], &target->due[1], &target->ordered, &target->lock_began,
+                    &target->burst.known);
     free(target);
 }
 
 void fs_checked_window_destroy(fs_checked_window *window) {
-    fs_clock *clocks[] = {&window->due[0],      &window->due[1],      &window->start.known,
-                          &window->unlocked[0], &window->unlocked[1], &window->updates,
-                          &window->everywhere,  &window->synchronised};
-    for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
+    FS_CLOCKS_CLEAR(&window->due[0], &window->due[1], &window->start.known, &window->unlocked[0],
+                    &window->unlocked[1], &window->updates, &window->everywhere,
+                    &window->synchronised);
     if (window->posted) fs_group_release(window->posted);
     fs_map_clear(&window->targets, destroy_target);
     fs_map_remove(&by_name, window->win->name);

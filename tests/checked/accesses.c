@@ -171,7 +171,7 @@ static void critical(void) {
             FETCH(); // @critical
         } else if (mended) {
 #pragma omp critical(value)
-            sink = got;
+            sink = got + 1;
         } else {
             sink = got; // @critical
         }

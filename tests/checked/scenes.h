@@ -11,7 +11,7 @@ enum { WORDS = 4096 };
 static bool mended;
 static MPI_Win win; // a scene's own, of WORDS ints
 static int *mine;
-static int one = 1, got;
+__attribute__((unused)) static int one = 1, got;
 
 #define PUT(target, word) MPI_Put(&one, 1, MPI_INT, target, word, 1, MPI_INT, win)
 #define GET(target, word) MPI_Get(&got, 1, MPI_INT, target, word, 1, MPI_INT, win)

@@ -140,8 +140,7 @@ void fs_check_messages_open(void) {
 
 static void destroy_peer(void *value) {
     peer_state *peer = value;
-    fs_clock *clocks[] = {&peer->sent, &peer->match_sent, &peer->matched, &peer->evicted};
-    for (size_t i = 0; i < FS_LENGTH(clocks); i++) fs_clock_clear(clocks[i]);
+    FS_CLOCKS_CLEAR(&peer->sent, &peer->match_sent, &peer->matched, &peer->evicted);
     free(peer);
 }
 

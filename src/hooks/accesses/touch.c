@@ -64,6 +64,7 @@ FS_HOOK void __tsan_func_exit(void) {}
 
 // ---- The C library's copies, which the linker's --wrap brings here
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these make functions
 #define COPY_HOOK(name, function)                                                                  \
     FS_HOOK void *name(void *to, const void *from, size_t length) {                                \
         fs_touch_range(from, length, FS_TOUCH_LOAD, FS_CALLER);                                    \
@@ -75,6 +76,7 @@ FS_HOOK void __tsan_func_exit(void) {}
         fs_touch_range(to, length, FS_TOUCH_STORE, FS_CALLER);                                     \
         return memset(to, value, length);                                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 COPY_HOOK(__wrap_memcpy, memcpy)
 COPY_HOOK(__wrap_memmove, memmove)

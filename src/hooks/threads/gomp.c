@@ -99,6 +99,7 @@ BARRIER(GOMP_sections_end)
 
 static char unnamed_critical, copied_data;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these take lists that have their own
 #define ENTERING(function, parameters, arguments, key)                                             \
     FS_HOOK void function parameters {                                                             \
         FS_NEXT(function) arguments;                                                               \
@@ -109,6 +110,7 @@ static char unnamed_critical, copied_data;
         fs_tap_release(key);                                                                       \
         FS_NEXT(function) arguments;                                                               \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define LOCK(kind)                                                                                 \
     ENTERING(omp_set_##kind, (void *lock), (lock), lock)                                           \
     LEAVING(omp_unset_##kind, (void *lock), (lock), lock)                                          \
@@ -205,7 +207,7 @@ static void copy_task(void *to, void *from) {
         memcpy(original->data, original->slots, sizeof *original->slots);
     if (original->copy)
         original->copy(data, original->data);
-    else if (original->bytes)
+    else if (original->data)
         memcpy(data, original->data, original->bytes);
     fs_tap_release(&original->team->spawned);
 }

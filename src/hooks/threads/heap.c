@@ -6,7 +6,8 @@
 
 static void announce(void *block, const void *return_address) {
     const fs_tap_listener *listener = fs_tap_connected();
-    size_t bytes = listener && block ? malloc_usable_size(block) : 0;
+    if (!listener || !block) return;
+    size_t bytes = malloc_usable_size(block);
     if (fs_filter_has_any(&farside_tap_1.filter, (uintptr_t)block, bytes))
         listener->freeing(block, bytes, (uintptr_t)return_address);
 }

@@ -1,5 +1,6 @@
 // MPI_Win_post and MPI_Win_complete do not wait for a peer, whatever else is queued for it. The
-// peer stays outside MPI until the call has returned. routes: all
+// peer stays outside MPI until the call has returned.
+// routes: all
 #include "cases.h"
 #include "flags.h"
 

@@ -1,5 +1,6 @@
 // A call that completes operations completes those of every thread, also of threads that have
-// ended. routes: all
+// ended.
+// routes: all
 #include "cases.h"
 #include "crew.h"
 #include "windows.h"
