@@ -64,6 +64,8 @@ typedef struct fs_checked_window {
     const fs_site *fenced_operation; // one that the next fence will complete, if any
 
     // ---- As a target
+    // This rank has used MPI_Win_sync or fetched a word here, and may so be watching its own words.
+    bool has_flags;
     char lock;                             // only its address matters
     const fs_site *no_put[FS_EPOCH_KINDS]; // the call that asserted MPI_MODE_NOPUT for the epoch
     fs_group *posted;                      // the origins of its exposure epoch, or NULL

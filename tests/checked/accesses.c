@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static volatile int sink;
@@ -71,6 +72,32 @@ static void polled_flag(void) {
         while (!mine[1]);
         sink = mine[0]; // @polled_flag
         mine[1] = 0;
+    }
+}
+
+// A queue lock, whose holder looks for its successor by a plain load.
+static void queue_lock(void) {
+    enum { TAIL = 1, NEXT, BLOCKED, NOBODY = 0 };
+    int me = rank + 1, nobody = NOBODY, before;
+    for (int round = 0; round < 20; round++) {
+        mine[NEXT] = NOBODY;
+        mine[BLOCKED] = true;
+        MPI_Fetch_and_op(&me, &before, MPI_INT, 0, TAIL, MPI_REPLACE, win);
+        MPI_Win_flush(0, win);
+        if (before != NOBODY) MPI_Accumulate(&me, 1, MPI_INT, before - 1, NEXT, 1, MPI_INT, MPI_REPLACE, win);
+        if (before != NOBODY) MPI_Win_flush(before - 1, win);
+        while (before != NOBODY && mine[BLOCKED]) MPI_Win_sync(win);
+        PUT(1, 0); // @queue_lock @queue_lock
+        if (mended) MPI_Win_flush(1, win);
+        usleep(200);
+        if (mine[NEXT] == NOBODY) {
+            MPI_Compare_and_swap(&nobody, &me, &before, MPI_INT, 0, TAIL, win);
+            MPI_Win_flush(0, win);
+            if (before == me) continue;
+            while (mine[NEXT] == NOBODY) MPI_Win_sync(win);
+        }
+        MPI_Accumulate(&nobody, 1, MPI_INT, mine[NEXT] - 1, BLOCKED, 1, MPI_INT, MPI_REPLACE, win);
+        MPI_Win_flush(mine[NEXT] - 1, win);
     }
 }
 
@@ -144,6 +171,31 @@ static void hand_overs(void) {
     while (!atomic_exchange(&has_got, false)) usleep(100);
     sink = got; // @release
     pthread_join(thread, NULL);
+}
+
+static void *fetch_to_stack(void *unused) {
+    int value;
+    MPI_Get(&value, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, win);
+    MPI_Win_flush(1 - rank, win);
+    TELL();
+    return unused;
+}
+
+// Threads that nothing orders get the same stack, and children free what the parent has used.
+static void no_mistake(void) {
+    int *buffer = calloc(1, sizeof *buffer);
+    for (int round = 0; round < 10; round++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, fetch_to_stack, NULL);
+        pthread_detach(thread);
+        await_flag();
+        MPI_Get(buffer, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, win);
+        pid_t child = fork();
+        if (child == 0) free(buffer), _exit(0);
+        CHECK_EQUAL(waitpid(child, NULL, 0), child);
+        MPI_Win_flush(1 - rank, win);
+    }
+    free(buffer);
 }
 
 // ---- OpenMP. A loop of two rounds gives one to each thread.
@@ -233,7 +285,8 @@ static void task_data(void) {
 int main(int count, char **arguments) {
     static const scene scenes[] = {
         {early_load, true}, {column, true}, {copy, true}, {early_free, true}, {neighbours_memory},
-        {no_store}, {polled_flag, true}, {join, true}, {hand_overs, true}, {barrier, true}, {critical, true},
+        {no_store}, {polled_flag, true}, {queue_lock, true}, {no_mistake, true},
+        {join, true}, {hand_overs, true}, {barrier, true}, {critical, true},
         {sections, true}, {task, true}, {task_data, true}};
     test_start_threads(MPI_THREAD_MULTIPLE);
     CHECK_EQUAL(ranks, 2);

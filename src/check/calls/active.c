@@ -34,6 +34,7 @@ int fs_checked_fence(fs_win *win, int assertions) {
         fs_report_false_assertion(win->name, site, "MPI_MODE_NOPRECEDE", window->fenced_operation,
                                   "is an operation that it completes");
     window->fenced_operation = NULL;
+    window->has_flags = false;
     check_no_store(window, site, assertions);
     fs_window_complete(window, FS_COMPLETE_REMOTELY);
     fs_window_end_epoch(window);

@@ -6,6 +6,7 @@
 #include "check/order/thread.h"
 #include "comm/coll.h"
 #include "core/checksum.h"
+#include "core/wait.h"
 #include "osc/monitor/watch.h"
 
 #include <mpi-ext.h>
@@ -112,14 +113,16 @@ static void use_output(const fs_collective *call) {
     if (call->kind == FS_BCAST && is_sending_root(call)) use_block(&call->input, 0, false);
 }
 
-// A rank's own block may be in place, and is then not written.
+static bool is_in_place(const fs_collective *call, int block) {
+    return call->kind != FS_ALLTOALL &&
+           block_of(&call->input, block).base == call->output.first.base;
+}
+
 static void use_input(const fs_collective *call) {
     if (count_sources(call) == 0 && !is_sending_root(call)) use_block(&call->input, 0, true);
-    for (int block = 0; block < count_sources(call); block++) {
-        int source = source_of(call, block);
-        if (source != MPI_PROC_NULL && source != call->comm->rank)
+    for (int block = 0; block < count_sources(call); block++)
+        if (source_of(call, block) != MPI_PROC_NULL && !is_in_place(call, block))
             use_block(&call->input, block, true);
-    }
 }
 
 // ---- Meeting
@@ -187,15 +190,34 @@ void fs_check_barrier(fs_comm *comm, const fs_site *site, int assertions) {
     end_part(&own);
 }
 
+// A rank that needs nobody, such as the root of a broadcast, could run ever further ahead of the
+// others, who wait for the hub. So now and then it lets them catch up, but learns nothing from
+// that.
+static bool must_pace(const part *own) {
+    enum { MOST_AHEAD = 1024 };
+    static unsigned unpaced;
+    unpaced = own->range_count > 0 ? 0 : unpaced + 1;
+    return unpaced % MOST_AHEAD == MOST_AHEAD - 1;
+}
+
+static void let_others_catch_up(const part *own) {
+    enum { PATIENCE_NS = 1000000000 };
+    uint64_t deadline_ns = fs_now_ns() + PATIENCE_NS;
+    FS_POLL_UNTIL(own->question.is_answered || fs_now_ns() >= deadline_ns);
+}
+
 int fs_checked_collective_run(const fs_collective *call) {
     part own = part_in_call(call, BLOCKING);
+    bool paces = must_pace(&own);
+    if (paces) need_members(&own, 0, own.arrival.members);
     use_output(call);
     arrive(&own);
     int status = fs_collective_run(call);
     if (status == MPI_SUCCESS) {
-        leave(&own);
+        paces ? let_others_catch_up(&own) : leave(&own);
         use_input(call);
-        if (call->kind == FS_BARRIER || call->kind == FS_ALLREDUCE) settle_if_whole(&own);
+        if (!paces && (call->kind == FS_BARRIER || call->kind == FS_ALLREDUCE))
+            settle_if_whole(&own);
     }
     end_part(&own);
     return status;

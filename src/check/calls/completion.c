@@ -2,15 +2,16 @@
 
 #include "boot/boot.h"
 #include "check/calls/loan.h"
+#include "check/findings/finding.h"
 #include "check/order/deposits.h"
 #include "check/order/thread.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_OWN_TIMELINES = 64, // each lengthens every rank's clock
-    LONGEST_RUN = 64,        // of accumulates that are not yet a burst
-    MOST_FETCHES = 64,       // that one thread has pending on a target, before they are united
+    MOST_OWN_TIMELINES = 256, // each lengthens every rank's clock
+    LONGEST_RUN = 64,         // of accumulates that are not yet a burst
+    MOST_FETCHES = 64,        // that one thread has pending on a target, before they are united
 };
 
 // ---- Ends
@@ -31,7 +32,10 @@ fs_stamp fs_shared_end(fs_checked_target *target, fs_completion_kind kind, const
 
 fs_stamp fs_own_end(fs_checked_target *target, fs_completion_kind kind, const fs_clock *known) {
     fs_stamp end = fs_stamp_take(fs_job.rank, known, MOST_OWN_TIMELINES);
-    if (!end) end = fs_stamp_follow(target->own_ends[kind]);
+    if (!end) {
+        fs_warn_of_forgetting("which of hundreds of incomplete requests and atomics is which");
+        end = fs_stamp_follow(target->own_ends[kind]);
+    }
     if (!end) end = fs_new_end(known);
     return target->own_ends[kind] = make_due(target, kind, end);
 }

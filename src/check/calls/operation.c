@@ -158,12 +158,14 @@ int fs_check_before_operation(fs_checked_operation *checked) {
     fs_check_take_post(target);
     FS_TRY(fs_check_join_lock_all(target));
     fs_notes_throttle(target->job_rank);
+    fs_access_form form = form_on_target(checked);
+    window->has_flags |= form.is_one_element && form.epoch == FS_EPOCH_PASSIVE &&
+                         fs_osc_fetches(checked->operation.verb);
     fs_thread *thread = fs_thread_now();
     thread->polled_window = 0;
     fs_clock_assign(&checked->known, &thread->clock);
     fs_clock_join(&checked->known, &target->ordered);
-    checked->on_target =
-        (fs_access){0, fs_site_of_call(checked->call), window->win->name, form_on_target(checked)};
+    checked->on_target = (fs_access){0, fs_site_of_call(checked->call), window->win->name, form};
     if (checked->is_tracked && checked->on_target.form.epoch != FS_EPOCH_PASSIVE)
         warn(checked->on_target.site, "is not in a passive-target epoch, as the standard requires",
              "without the checker, this is the error MPI_ERR_RMA_SYNC");

@@ -122,6 +122,7 @@ static void begin_polling(const fs_win *win) {
     fs_thread *thread = fs_thread_of_caller();
     if (thread->polled_window && thread->polled_window != win->name) fs_thread_now();
     thread->polled_window = win->name;
+    fs_checked_window_of(win)->has_flags = true;
 }
 
 // Programs flush their own rank, with nothing to complete, to make progress while they watch a

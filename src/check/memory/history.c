@@ -202,7 +202,9 @@ void fs_history_add(fs_history_entry *entry, fs_span bytes) {
 static const fs_site *find_store_in(const block *in, fs_span bytes, const fs_clock *known) {
     fs_byte_set wanted = part_in_block(bytes, in->number);
     for (const record *each = in->records; each < in->records + in->count; each++) {
-        if (each->access.form.kind != FS_ACCESS_STORE || fs_clock_knows(known, each->access.end))
+        bool is_local = fs_access_is_programs(&each->access) || each->access.form.is_at_origin;
+        if (!is_local || !fs_access_writes(&each->access) ||
+            fs_clock_knows(known, each->access.end))
             continue;
         fs_byte_set shared = fs_byte_sets_meeting(&each->bytes, &wanted);
         if (!fs_byte_set_is_empty(&shared)) return each->access.site;

@@ -31,7 +31,7 @@ typedef struct {
 void fs_history_add(fs_history_entry *entry, fs_span bytes);
 void fs_history_finish(fs_history_entry *entry);
 
-// The site of a store by the program to these bytes that `known` does not have, or NULL.
+// The site of a store, a receive or a get into these bytes that `known` does not have, or NULL.
 const fs_site *fs_history_find_store(fs_span bytes, const fs_clock *known);
 
 // For memory that has been freed.

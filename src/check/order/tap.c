@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 
 enum { KEY_BITS = 16, KEYS = 1 << KEY_BITS };
@@ -17,6 +18,7 @@ typedef struct {
     fs_clock clock;
 } key_slot;
 
+static fs_tap *connected_tap;
 static key_slot *slots;
 static atomic_uint slots_used;
 static bool is_connected;            // engine lock
@@ -122,9 +124,16 @@ static void freeing(const void *start, size_t bytes, uintptr_t return_address) {
         run_inside(record_free, &(fs_touch){return_address, (uintptr_t)start, .length = bytes});
 }
 
+// A child has none of the threads that may have held the locks, and must send nothing.
+static void disconnect_child(void) { fs_tap_disconnect(connected_tap); }
+
 void fs_tap_connect(fs_tap *tap) {
     static const fs_tap_listener listener = {release, acquire, make_room, freeing};
-    if (!slots) slots = fs_allocate_zeroed(KEYS, sizeof *slots);
+    connected_tap = tap;
+    if (!slots) {
+        slots = fs_allocate_zeroed(KEYS, sizeof *slots);
+        pthread_atfork(NULL, NULL, disconnect_child);
+    }
     fs_threads_tell_apart();
     is_connected = true;
     atomic_store_explicit(&tap->listener, &listener, memory_order_release);

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_POLLED_BYTES = 8 };
+enum { MOST_POLLED_BYTES = 8, MOST_POLLED_WORDS = 32 };
 
 // Once threads are told apart, each begins with what this knew, and it no longer changes.
 static fs_thread everyone;
@@ -30,10 +30,24 @@ fs_thread *fs_thread_of_caller(void) {
     return own;
 }
 
+// The next thread to get this stack need not be ordered after this one.
+static void erase_own_stack(void) {
+    pthread_attr_t attributes;
+    void *stack;
+    size_t bytes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+    pthread_attr_getstack(&attributes, &stack, &bytes);
+    pthread_attr_destroy(&attributes);
+    fs_engine_enter();
+    fs_history_erase(fs_span_of(stack, bytes));
+    fs_engine_leave();
+}
+
 // The hooks have had its last touches recorded, unless they came from destructors.
 static void forget(void *value) {
     fs_thread *thread = value;
     own = NULL;
+    if (thread->has_called_mpi) erase_own_stack();
     if (thread->hooks_log) *thread->hooks_log = NULL;
     fs_clock_clear(&thread->clock);
     free(thread->log);
@@ -62,11 +76,20 @@ fs_stamp fs_thread_stamp(fs_thread *thread) {
 
 // ---- Its loads and stores
 
-// A volatile or atomic load may be one, and so may a load of one word beside MPI_Win_sync.
-static bool is_poll(const fs_thread *thread, const fs_touch *touch) {
+static bool may_hold_flag(uintptr_t address) {
+    const fs_alias *alias = fs_alias_in((fs_span){address, address + 1});
+    if (alias && alias->owner->window->has_flags) return true;
+    const fs_checked_window *window;
+    LIST_FOREACH (window, &fs_checked_windows, link)
+        if (window->has_flags && fs_win_covers(window->win, address, 1)) return true;
+    return false;
+}
+
+// A volatile or atomic load may be one, and so may a load of a few words in a window with flags.
+static bool is_poll(const fs_touch *touch) {
     return touch->kind == FS_TOUCH_POLL ||
-           (touch->kind == FS_TOUCH_LOAD && thread->polled_window && touch->count == 1 &&
-            touch->length <= MOST_POLLED_BYTES);
+           (touch->kind == FS_TOUCH_LOAD && touch->count <= MOST_POLLED_WORDS &&
+            touch->length <= MOST_POLLED_BYTES && may_hold_flag(touch->first));
 }
 
 static void collect_polled(fs_thread *thread, const fs_touch *touch) {
@@ -82,8 +105,7 @@ static void collect_polled(fs_thread *thread, const fs_touch *touch) {
 }
 
 static void record_touch(fs_thread *thread, const fs_touch *touch) {
-    bool stores = touch->kind == FS_TOUCH_STORE, polls = is_poll(thread, touch);
-    if (polls) collect_polled(thread, touch);
+    bool stores = touch->kind == FS_TOUCH_STORE, polls = is_poll(touch);
     fs_access access = {
         fs_thread_stamp(thread),
         fs_site_of_instruction(stores ? "a store" : "a load", touch->return_address),
@@ -103,6 +125,9 @@ fs_thread *fs_thread_now(void) {
     const fs_checked_window *polled = fs_checked_window_named(thread->polled_window);
     if (polled) fs_clock_join(&thread->clock, &polled->updates);
     fs_touch_log *log = thread->log;
+    // A series that began before a poll may have gone on after it.
+    for (size_t i = 0; log && i < log->count; i++)
+        if (is_poll(&log->touches[i])) collect_polled(thread, &log->touches[i]);
     for (size_t i = 0; log && i < log->count; i++) record_touch(thread, &log->touches[i]);
     if (log) log->count = 0;
     return thread;

@@ -31,7 +31,7 @@ static void begin(fs_transfer *transfer) {
     transfer->part.done = part_done;
     transfer->posting.order = 0;
     transfer->fate = FS_TRANSFER_SOUND;
-    transfer->is_in_flight = false;
+    transfer->is_reported = transfer->is_in_flight = false;
     transfer->offer = 0;
 }
 
@@ -195,10 +195,18 @@ void fs_transfer_list_awaited(void *object, fs_awaited_list *list) {
         fs_awaited_add_message(list, fs_transfer_awaits(transfer), fs_transfer_envelope(transfer));
 }
 
-int fs_transfer_report(const fs_transfer *receive, MPI_Status *status) {
+// The program may use the buffer after MPI_Request_get_status, and ask again later.
+static FS_NOINLINE void tell_observer(fs_transfer *receive) {
+    size_t stored = FS_MIN(receive->bytes, fs_buffer_bytes(&receive->buffer));
+    fs_message_observer->received(receive->mark, &receive->buffer,
+                                  receive->is_reported ? 0 : stored);
+    receive->is_reported = true;
+}
+
+int fs_transfer_report(fs_transfer *receive, MPI_Status *status) {
     size_t room = fs_buffer_bytes(&receive->buffer);
     fs_tsan_tell(FS_TSAN_ACQUIRE);
-    FS_OBSERVE_MESSAGE(received, receive->mark, &receive->buffer, FS_MIN(receive->bytes, room));
+    if (FS_UNLIKELY(fs_message_observer)) tell_observer(receive);
     fs_status_set(status, receive->rank, receive->tag, FS_MIN(receive->bytes, room));
     if (FS_UNLIKELY(receive->bytes > room))
         return fs_error(MPI_ERR_TRUNCATE,

@@ -21,6 +21,7 @@ typedef struct fs_transfer {
     size_t bytes;  // that the sender sent, whether or not they fit
     uint64_t mark; // received: see observer.h
     enum { FS_TRANSFER_SOUND, FS_TRANSFER_CANCELLED, FS_TRANSFER_FAULTED } fate;
+    bool is_reported;  // to the observer
     bool is_in_flight; // a receive whose sender is writing a share of it
     uint64_t offer;    // the cookie of a send whose rendezvous the receiver has not answered, or 0
     void *exposure;    // of such a send's buffer, or NULL
@@ -59,6 +60,6 @@ fs_awaited_kind fs_transfer_awaits(const fs_transfer *transfer);
 void fs_transfer_list_awaited(void *transfer, fs_awaited_list *list);
 
 // The outcome of a finished receive. `status` may be NULL.
-int fs_transfer_report(const fs_transfer *receive, MPI_Status *status);
+int fs_transfer_report(fs_transfer *receive, MPI_Status *status);
 
 #endif
