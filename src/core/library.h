@@ -12,4 +12,8 @@
 // Fills `table`, a structure of `count` function pointers. The library stays loaded.
 int fs_library_load(const char *soname, const char *const names[], size_t count, void *table);
 
+// Adds each of these entries, "NAME=VALUE", to the environment unless the user has set that name.
+// The entries must last as long as the process.
+void fs_library_set_defaults(char *const entries[], size_t count);
+
 #endif

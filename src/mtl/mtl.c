@@ -4,13 +4,14 @@
 #include "core/agent.h"
 #include "core/wait.h"
 
-extern const fs_mtl_component fs_mtl_shm, fs_mtl_tcp, fs_mtl_verbs, fs_mtl_ucx;
+extern const fs_mtl_component fs_mtl_shm, fs_mtl_tcp, fs_mtl_verbs, fs_mtl_ucx, fs_mtl_ofi;
 
 const fs_framework fs_mtl_framework = {
     "mtl",
     FS_SETTING_MTL,
     {&fs_mtl_shm.base, FS_COMPONENT_IF(FS_HAVE_VERBS, &fs_mtl_verbs.base, "verbs", "libibverbs"),
-     FS_COMPONENT_IF(FS_HAVE_UCX, &fs_mtl_ucx.base, "ucx", "UCX"), &fs_mtl_tcp.base}};
+     FS_COMPONENT_IF(FS_HAVE_UCX, &fs_mtl_ucx.base, "ucx", "UCX"),
+     FS_COMPONENT_IF(FS_HAVE_OFI, &fs_mtl_ofi.base, "ofi", "libfabric"), &fs_mtl_tcp.base}};
 
 // Carries messages to other nodes. In a job with one node it is shm, unless another is forced.
 static const fs_mtl_component *between_nodes;

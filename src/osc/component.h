@@ -103,8 +103,9 @@ typedef struct fs_osc_component {
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional
 
-    // Optional, after `open`: a window has `has_atomics` only if this holds on all of its ranks.
-    bool (*device_has_atomics)(void);
+    // Optional, after `open`: changes a window's capabilities to those of the device that was
+    // found. The window keeps `has_atomics` only if all of its ranks do.
+    void (*fit_to_device)(fs_osc_capabilities *capabilities);
 
     // Optional: before an operation on a link that has no state, and when a complete link that has
     // some is dropped.

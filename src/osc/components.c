@@ -2,7 +2,7 @@
 #include "osc/components.h"
 
 extern const fs_osc_node_component fs_osc_sm;
-extern const fs_osc_component fs_osc_rdma, fs_osc_ucx;
+extern const fs_osc_component fs_osc_rdma, fs_osc_ucx, fs_osc_ofi;
 extern const fs_osc_message_component fs_osc_pt2pt;
 
 const fs_framework fs_osc_framework = {
@@ -12,6 +12,7 @@ const fs_framework fs_osc_framework = {
         &fs_osc_sm.component.base,
         FS_COMPONENT_IF(FS_HAVE_VERBS, &fs_osc_rdma.base, "rdma", "libibverbs"),
         FS_COMPONENT_IF(FS_HAVE_UCX, &fs_osc_ucx.base, "ucx", "UCX"),
+        FS_COMPONENT_IF(FS_HAVE_OFI, &fs_osc_ofi.base, "ofi", "libfabric"),
         &fs_osc_pt2pt.component.base,
     }};
 

@@ -81,8 +81,9 @@ static int arrange_service(fs_win *win, bool all_attach) {
 static int open_component(const candidacy *bid, const fs_osc_component *component) {
     fs_win *win = bid->win;
     int status = component->open ? component->open(&bid->subject) : MPI_SUCCESS;
-    if (!component->device_has_atomics) return status;
-    int has_atomics = status == MPI_SUCCESS && component->device_has_atomics();
+    if (!component->fit_to_device) return status;
+    if (status == MPI_SUCCESS) component->fit_to_device(&win->endpoints.capabilities);
+    int has_atomics = status == MPI_SUCCESS && win->endpoints.capabilities.has_atomics;
     FS_TRY(fs_coll_allreduce_basic(win->comm, &has_atomics, 1, FS_TYPE(MPI_INT), FS_OP_MIN));
     win->endpoints.capabilities.has_atomics = has_atomics;
     return status;

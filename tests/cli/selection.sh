@@ -51,4 +51,4 @@ lines 1 'FARSIDE_RDMA_DEVICE=double0'
 FARSIDE_RDMA_GID=0 expect 0 with_double farside-info
 lines 1 'osc +rdma +cannot run here: .*has no address'
 FARSIDE_MTL=carrier-pigeon expect 1 farside-info
-lines 1 'the choices are shm, verbs, ucx, tcp'
+lines 1 'the choices are shm, verbs, ucx, ofi, tcp'

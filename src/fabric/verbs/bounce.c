@@ -1,41 +1,22 @@
 // The library's own registered buffers: the bounce pool, and words for small reads to land in.
 #include "fabric/verbs/connection.h"
 
-// 2 MiB in all, since the limit on locked memory is often 8.
-enum { SLABS = 32, SLAB_BYTES = FS_VERBS_BOUNCE_MAX };
+#include "fabric/slabs.h"
 
-// Room is cut from the current slab; a slab is free again once all of its room is back.
+_Static_assert((int)FS_VERBS_BOUNCE_MAX <= FS_SLAB_BYTES, "room is cut from one slab");
+
 static struct {
     struct ibv_mr *buffer;
-    unsigned pieces_out[SLABS];
-    size_t current, used;
+    fs_slabs slabs;
 } pool;
 
 struct fs_verbs_words fs_verbs_words;
 
-bool fs_verbs_bounce_available(size_t bytes) {
-    if (pool.pieces_out[pool.current] == 0) pool.used = 0;
-    if (pool.used + bytes <= SLAB_BYTES) return true;
-    for (size_t slab = 0; slab < SLABS; slab++) {
-        if (pool.pieces_out[slab] > 0) continue;
-        pool.current = slab;
-        pool.used = 0;
-        return true;
-    }
-    return false;
-}
+bool fs_verbs_bounce_available(size_t bytes) { return fs_slabs_make_room(&pool.slabs, bytes); }
 
-// fs_verbs_bounce_available has just said yes.
-char *fs_verbs_bounce_take(size_t bytes) {
-    char *room = (char *)pool.buffer->addr + pool.current * SLAB_BYTES + pool.used;
-    pool.used += fs_align_up(bytes, FS_CACHE_LINE);
-    pool.pieces_out[pool.current]++;
-    return room;
-}
+char *fs_verbs_bounce_take(size_t bytes) { return fs_slabs_take(&pool.slabs, bytes); }
 
-void fs_verbs_bounce_return(const char *room) {
-    pool.pieces_out[(size_t)(room - (char *)pool.buffer->addr) / SLAB_BYTES]--;
-}
+void fs_verbs_bounce_return(const char *room) { fs_slabs_return(&pool.slabs, room); }
 
 const struct ibv_mr *fs_verbs_bounce_registration(void) { return pool.buffer; }
 
@@ -56,9 +37,11 @@ static int open_words(void) {
 // The pool is read only after a completion, which follows all of the data in any case.
 int fs_verbs_bounce_open(void) {
     FS_TRY(open_words());
-    return fs_verbs_buffer_create(FS_NIC, (size_t)SLABS * SLAB_BYTES,
+    FS_TRY(fs_verbs_buffer_create(FS_NIC, FS_SLAB_POOL_BYTES,
                                   IBV_ACCESS_REMOTE_READ | IBV_ACCESS_RELAXED_ORDERING,
-                                  &pool.buffer);
+                                  &pool.buffer));
+    pool.slabs.base = pool.buffer->addr;
+    return MPI_SUCCESS;
 }
 
 void fs_verbs_bounce_close(void) {

@@ -196,6 +196,10 @@ static int open_rdma(FS_UNUSED const fs_osc_subject *subject) {
     return MPI_SUCCESS;
 }
 
+static void fit_to_device(fs_osc_capabilities *capabilities) {
+    capabilities->has_atomics = fs_verbs_has_atomics();
+}
+
 static void close_rdma(void) {
     if (is_open) fs_verbs_close();
     is_open = false;
@@ -213,7 +217,7 @@ const fs_osc_component fs_osc_rdma = {
     .pack_key = pack_key,
     .import = import,
     .forget = forget,
-    .device_has_atomics = fs_verbs_has_atomics,
+    .fit_to_device = fit_to_device,
     .issue_atomic = issue_atomic,
     .issue = issue,
     .issue_small_put = issue_small_put,

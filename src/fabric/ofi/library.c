@@ -1,0 +1,51 @@
+#include "fabric/ofi/library.h"
+
+#include "boot/boot.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+
+struct fs_ofi_library fs_fi;
+
+int fs_ofi_check(ssize_t result, const char *what) {
+    if (result >= 0) return MPI_SUCCESS;
+    return fs_error(MPI_ERR_OTHER, "libfabric cannot %s: %s", what,
+                    fs_fi.fi_strerror((int)-result));
+}
+
+int fs_ofi_keeping_signal_handlers(int (*step)(void)) {
+    enum { STANDARD_SIGNALS = 32 };
+    struct sigaction before[STANDARD_SIGNALS], after;
+    for (int number = 1; number < STANDARD_SIGNALS; number++)
+        sigaction(number, NULL, &before[number]);
+    int status = step();
+    for (int number = 1; number < STANDARD_SIGNALS; number++)
+        if (sigaction(number, NULL, &after) == 0 && after.sa_handler != before[number].sa_handler)
+            sigaction(number, &before[number], NULL);
+    return status;
+}
+
+static void set_defaults(void) {
+    static char job_id[sizeof "FI_OPX_UUID=" + 32];
+    if (!*job_id) snprintf(job_id, sizeof job_id, "FI_OPX_UUID=%032" PRIx64, fs_job.id);
+    char *const defaults[] = {
+        // Its cache of registrations would patch malloc and mmap, or take the userfaultfd that our
+        // own cache needs.
+        "FI_MR_CACHE_MONITOR=disabled",
+        "FI_MR_CACHE_MAX_COUNT=0",
+        // Over TCP, rxm would fill 64 MiB with buffers for messages that no receive awaits.
+        "FI_OFI_RXM_MSG_RX_SIZE=128",
+        // We have our own shared memory, and with the provider's there is no wait object.
+        "FI_EFA_ENABLE_SHM_TRANSFER=0",
+        // Omni-Path keeps jobs apart by this.
+        job_id,
+    };
+    fs_library_set_defaults(defaults, FS_LENGTH(defaults));
+}
+
+int fs_ofi_load(void) {
+    static const char *const names[] = {FS_OFI_FUNCTIONS(FS_LIBRARY_NAME)};
+    set_defaults();
+    return fs_library_load("libfabric.so.1", names, FS_LENGTH(names), &fs_fi);
+}
