@@ -37,6 +37,14 @@ $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F) $(HIDING) $^ -o $@
 
+# It loads the real libfabric by its path, since it has the same name.
+STRICT_OFI := $(if $(call sources,tests/ofi-strict),$(BUILD)/tests/ofi-strict/libfabric.so.1)
+$(BUILD)/obj/tests/ofi-strict/library.o $(BUILD)/lint/tests/ofi-strict/library.ok: PREPROCESSOR += \
+    -DREAL_LIBFABRIC='"$(shell pkg-config --variable=libdir libfabric)/libfabric.so.1"'
+$(STRICT_OFI): $(call objects,tests/ofi-strict)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(@F),-Bsymbolic $^ -ldl -o $@
+
 # The library again, with one file replaced: by the table of window components from tests/component,
 # for the route "plain"; and by watches that never fire, for tests/roce/run.
 PLAIN_LIBRARY := $(BUILD)/tests/component/$(notdir $(LIBRARY)).1
@@ -49,7 +57,7 @@ $(PLAIN_LIBRARY) $(STALE_LIBRARY):
 	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
 
 test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(FAULTY_DOCTOR) $(VERBS_DOUBLE) \
-               $(PLAIN_LIBRARY) $(STALE_LIBRARY)
+               $(STRICT_OFI) $(PLAIN_LIBRARY) $(STALE_LIBRARY)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')

@@ -34,6 +34,7 @@ static bool is_forced(const job_facts *job, component_use use) {
 static const char *transport_of(const job_facts *job) {
     return messages_use(job, "tcp")   ? "TCP"
            : messages_use(job, "ucx") ? "UCX"
+           : messages_use(job, "ofi") ? "libfabric"
                                       : job->components[FOR_MESSAGES];
 }
 
@@ -246,7 +247,7 @@ void diagnose_rdma(const job_facts *job, finding_list *list) {
     diagnosis study = {job, list, job->node_count > 1 && !chose_tcp ? FINDING : NOTE};
     study.slowest_ports = fs_allocate_zeroed((size_t)job->node_count, sizeof(const port_facts *));
     find_ports_in_use(&study);
-    diagnose_portless_nodes(&study);
+    if (!runs_on_native_provider(job)) diagnose_portless_nodes(&study);
     for (component_use use = 0; use < COMPONENT_USES; use++) {
         diagnose_refusals(&study, use);
         diagnose_forcing(&study, use);

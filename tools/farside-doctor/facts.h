@@ -46,11 +46,19 @@ typedef struct {
 
 typedef enum { FOR_MESSAGES, FOR_WINDOWS, COMPONENT_USES } component_use;
 
+// All of it is empty if the job has no reason to load libfabric.
+typedef struct {
+    char network[WORD_BYTES];  // such as "Slingshot", if the node seems to have a device of it
+    bool is_native;            // the provider is that network's, and has not failed to start
+    char outcome[CAUSE_BYTES]; // the provider and the reason for it; or why none has started
+} libfabric_facts;
+
 typedef struct {
     char host[NAME_BYTES];
     char boot_id[40]; // the same in all containers on one machine
     bool is_oversubscribed;
     char forced[COMPONENT_USES][WORD_BYTES];
+    libfabric_facts libfabric;
     int port_count;
     port_facts ports[MOST_PORTS];
 } node_facts;

@@ -37,6 +37,7 @@ static _Noreturn void conclude(void) {
     finding_list findings = {0};
     diagnose_links(&job, &findings);
     diagnose_rdma(&job, &findings);
+    diagnose_libfabric(&job, &findings);
     diagnose_placement(&job, &findings);
     report_and_exit(&job, &findings);
 }

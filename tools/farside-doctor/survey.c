@@ -7,6 +7,10 @@
 #include "mtl/mtl.h"
 #include "ports.h"
 
+#if FS_HAVE_OFI
+#include "fabric/ofi/provider.h"
+#endif
+
 #include <ctype.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -15,12 +19,14 @@
 enum { MOST_CPU_RANGES = 4 };
 
 static rank_facts *refused_rank;
+static char libfabric_refusal[CAUSE_BYTES];
 
 static void record_refusal(const fs_component *component) {
     bool is_for_windows = strcmp(component->name, "rdma") == 0;
     if (is_for_windows || strcmp(component->name, "verbs") == 0)
         COPY_TEXT(refused_rank->refusal[is_for_windows ? FOR_WINDOWS : FOR_MESSAGES],
                   fs_error_cause());
+    if (strcmp(component->name, "ofi") == 0) COPY_TEXT(libfabric_refusal, fs_error_cause());
 }
 
 void survey_record_refusals(rank_facts *rank) {
@@ -73,6 +79,25 @@ static void read_forced(fs_setting_id setting, char out[WORD_BYTES]) {
         out[i] = (char)tolower((unsigned char)name[i]);
 }
 
+static void survey_libfabric(FS_UNUSED node_facts *node) {
+#if FS_HAVE_OFI
+    libfabric_facts *facts = &node->libfabric;
+    const char *network = fs_ofi_expected_network();
+    if (!network && strcmp(fs_mtl_component_name(), "ofi") != 0 &&
+        strcmp(node->forced[FOR_WINDOWS], "ofi") != 0)
+        return;
+    fs_text provider = {0};
+    if (*libfabric_refusal)
+        COPY_TEXT(facts->outcome, libfabric_refusal);
+    else if (fs_ofi_describe(&provider) == MPI_SUCCESS)
+        COPY_TEXT(facts->outcome, provider.chars);
+    else
+        COPY_TEXT(facts->outcome, fs_error_cause());
+    COPY_TEXT(facts->network, network ? network : "");
+    facts->is_native = fs_ofi_provider.network && !*libfabric_refusal;
+#endif
+}
+
 void survey_node(node_facts *node) {
     gethostname(node->host, sizeof node->host - 1);
     read_boot_id(node);
@@ -81,6 +106,7 @@ void survey_node(node_facts *node) {
     read_forced(FS_SETTING_OSC, node->forced[FOR_WINDOWS]);
     fs_engine_enter();
     ports_list_rdma(node);
+    survey_libfabric(node);
     if (strcmp(fs_mtl_component_name(), "tcp") == 0) ports_list_interfaces(node);
     fs_engine_leave();
 }

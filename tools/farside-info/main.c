@@ -5,6 +5,9 @@
 #if FS_HAVE_VERBS
 #include "fabric/verbs/verbs.h"
 #endif
+#if FS_HAVE_OFI
+#include "fabric/ofi/provider.h"
+#endif
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +37,19 @@ static void print_devices(void) {
 #endif
 }
 
+static void print_provider(void) {
+    puts("\nlibfabric");
+#if FS_HAVE_OFI
+    fs_text provider = {0};
+    if (fs_ofi_describe(&provider) == MPI_SUCCESS)
+        printf("  the component ofi would use %s\n", provider.chars);
+    else
+        printf("  %s\n", fs_error_cause());
+#else
+    puts("  unknown: built without libfabric");
+#endif
+}
+
 static void print_settings(void) {
     puts("\nSettings");
     for (fs_setting_id id = 0; id < FS_SETTINGS; id++) {
@@ -57,7 +73,8 @@ static int check_settings(void) {
 int main(int argc, char **argv) {
     if (argc > 1) {
         bool asked = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
-        fputs("Usage: farside-info\nLists the components, RDMA devices and settings.\n",
+        fputs("Usage: farside-info\nLists the components, RDMA devices, libfabric's provider and "
+              "settings.\n",
               asked ? stdout : stderr);
         return asked ? EXIT_SUCCESS : 2;
     }
@@ -69,6 +86,7 @@ int main(int argc, char **argv) {
            MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
     print_components();
     print_devices();
+    print_provider();
     print_settings();
     return EXIT_SUCCESS;
 }

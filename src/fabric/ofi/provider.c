@@ -220,7 +220,16 @@ int fs_ofi_describe(fs_text *text) {
 }
 
 int fs_ofi_priority(bool for_job) {
-    if (for_job && !fs_ofi_expected_network()) return ELSEWHERE;
-    if (fs_ofi_find_provider() != MPI_SUCCESS) return FS_CANNOT_RUN;
-    return fs_ofi_provider.network ? ON_NATIVE_NETWORK : ELSEWHERE;
+    if (!for_job || fs_ofi_expected_network()) {
+        if (fs_ofi_find_provider() != MPI_SUCCESS) return FS_CANNOT_RUN;
+        if (fs_ofi_provider.network) return ON_NATIVE_NETWORK;
+    }
+    static bool has_explained;
+    if (for_job && !has_explained)
+        fs_verbose("ofi", "it ranks last, because %s",
+                   fs_ofi_expected_network()
+                       ? "none of cxi, efa and opx has found a device"
+                       : "this machine has no device of Slingshot, EFA or Omni-Path");
+    has_explained |= for_job;
+    return ELSEWHERE;
 }
