@@ -11,11 +11,13 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 // Handing the sources over and back costs two system calls, and a waking for each request that
 // comes in between. So after a short absence from MPI the agent expects another: it stands by, and
-// takes over only when a whole tick passes with no wait ending.
+// takes over only when a tick or two pass with no wait ending. The waits keep putting its timer
+// off, which costs them far less than being preempted by an agent that looks for itself.
 enum { SHORT_ABSENCE_NS = 50000, TICK_NS = 500000 };
 
 // Being woken costs the computing thread more than a short spin does. So when a summons comes soon
@@ -29,11 +31,11 @@ static struct {
     bool started, stopping;
     unsigned needs, relieving_threads;
     bool is_standing_by, was_soon_relieved;
-    uint64_t resumed_ns;
-    atomic_uint resumptions; // read without the lock, as a hint
+    uint64_t resumed_ns, timer_set_ns;
     int gate;  // an epoll set that holds the sources' descriptor, enabled only while on duty
     int alarm; // wakes the agent through a closed gate
     int bell;  // so does this, for a summons
+    int timer; // and this, to end its standing by
     bool (*serve_summons)(void);
     bool (*is_watch_busy)(void); // NULL unless it keeps watch
 } agent;
@@ -117,37 +119,37 @@ static void answer_and_linger(void) {
     while (lingers && !is_summoned() && fs_now_ns() - answered_ns < LINGER_NS) fs_relax_core();
 }
 
-// Sleeps until `limit` passes or it is summoned; and if it `listens`, until the gate or the alarm
-// wakes it.
-static void sleep_for(const struct timespec *limit, bool listens) {
+static void keep_standing_by(uint64_t now_ns) {
+    if (agent.is_standing_by && now_ns - agent.timer_set_ns < TICK_NS) return;
+    agent.is_standing_by = true;
+    agent.timer_set_ns = now_ns;
+    timerfd_settime(agent.timer, 0, &(struct itimerspec){.it_value.tv_nsec = 2L * TICK_NS}, NULL);
+}
+
+// A timer that has been put off meanwhile has nothing to read.
+static void end_standing_by(void) {
+    fs_engine_enter();
+    if (read(agent.timer, &(uint64_t){0}, sizeof(uint64_t)) > 0 && agent.is_standing_by) {
+        agent.is_standing_by = false;
+        if (on_duty()) go_on_duty();
+    }
+    fs_engine_leave();
+}
+
+// Sleeps until `limit` passes, or one of its descriptors wakes it.
+static void sleep_for(const struct timespec *limit) {
     fs_agent_state seen = FS_AGENT_AWAKE;
     atomic_compare_exchange_strong_explicit(state(), &seen, FS_AGENT_RESTING, memory_order_relaxed,
                                             memory_order_relaxed);
     if (seen == FS_AGENT_SUMMONED) return;
-    struct pollfd descriptors[] = {
-        {agent.bell, POLLIN, 0}, {agent.alarm, POLLIN, 0}, {agent.gate, POLLIN, 0}};
-    ppoll(descriptors, listens ? FS_LENGTH(descriptors) : 1, limit, NULL);
+    struct pollfd descriptors[] = {{agent.bell, POLLIN, 0},
+                                   {agent.alarm, POLLIN, 0},
+                                   {agent.timer, POLLIN, 0},
+                                   {agent.gate, POLLIN, 0}};
+    ppoll(descriptors, FS_LENGTH(descriptors), limit, NULL);
     if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
     if (descriptors[0].revents) fs_node_silence(agent.bell);
-}
-
-// A summons does not put off the tick's end, or a stream of them would keep the agent off duty.
-static void sleep_for_a_tick(void) {
-    for (uint64_t now_ns = fs_now_ns(), end_ns = now_ns + TICK_NS; now_ns < end_ns;
-         now_ns = fs_now_ns()) {
-        sleep_for(&(struct timespec){.tv_nsec = (long)(end_ns - now_ns)}, false);
-        if (is_summoned()) answer_and_linger();
-    }
-}
-
-static void stand_by(void) {
-    for (unsigned seen = 0, now;
-         (now = atomic_load_explicit(&agent.resumptions, memory_order_relaxed)) != seen; seen = now)
-        sleep_for_a_tick();
-    fs_engine_enter();
-    agent.is_standing_by = false;
-    if (on_duty()) go_on_duty();
-    fs_engine_leave();
+    if (descriptors[2].revents) end_standing_by();
 }
 
 static void *run(FS_UNUSED void *argument) {
@@ -156,19 +158,15 @@ static void *run(FS_UNUSED void *argument) {
     for (;;) {
         if (is_summoned()) answer_and_linger();
         fs_engine_enter();
-        bool stopping = agent.stopping, is_standing_by = agent.is_standing_by;
+        bool stopping = agent.stopping;
         fs_rest rest = stopping ? FS_REST_NONE : serve(&last_work_ns);
         const struct timespec *watch = stopping ? NULL : look_around();
         fs_engine_leave();
         if (stopping) return NULL;
-        if (is_standing_by) {
-            stand_by();
-            continue;
-        }
         if (fs_engine_wanted()) sched_yield();
         struct timespec storage;
         const struct timespec *limit = fs_rest_limit(rest, fs_now_ns() - last_work_ns, &storage);
-        sleep_for(limit ? limit : watch, true);
+        sleep_for(limit ? limit : watch);
     }
 }
 
@@ -176,6 +174,7 @@ static void close_descriptors(void) {
     close(agent.gate);
     close(agent.alarm);
     close(agent.bell);
+    close(agent.timer);
 }
 
 int fs_agent_start(void) {
@@ -183,7 +182,8 @@ int fs_agent_start(void) {
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
     agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     agent.bell = fs_node_open_agent_bell();
-    if (agent.gate < 0 || agent.alarm < 0 || agent.bell < 0 ||
+    agent.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (agent.gate < 0 || agent.timer < 0 || agent.alarm < 0 || agent.bell < 0 ||
         (errno = fs_thread_start(&agent.thread, "farside/agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
@@ -235,9 +235,7 @@ void fs_agent_resume(void) {
     if (--agent.relieving_threads > 0 || agent.needs == 0) return;
     agent.resumed_ns = fs_now_ns();
     if (agent.was_soon_relieved) {
-        atomic_fetch_add_explicit(&agent.resumptions, 1, memory_order_relaxed);
-        if (!agent.is_standing_by) eventfd_write(agent.alarm, 1);
-        agent.is_standing_by = true;
+        keep_standing_by(agent.resumed_ns);
     } else {
         agent.is_standing_by = false;
         go_on_duty();
