@@ -54,11 +54,12 @@ void fs_abort_job(int exit_status) {
 void fs_lose_peer(int peer, const char *cause) {
     enum { LAUNCHER_GRACE_S = 1 };
     if (peers_may_leave) return;
-    if (lost_peer_handler) {
+    if (lost_peer_handler && peer != FS_UNKNOWN_PEER) {
         lost_peer_handler(peer, cause);
         return;
     }
     sleep(LAUNCHER_GRACE_S);
+    if (peer == FS_UNKNOWN_PEER) fs_fatal("%s", cause);
     fs_fatal("lost rank %d: %s", peer, cause);
 }
 

@@ -33,6 +33,7 @@ int fs_error_last_class(void);
 _Noreturn void fs_fatal(const char *format, ...) FS_PRINTF(1);
 _Noreturn void fs_abort_job(int exit_status);
 // Reports that a peer cannot be reached. That ends the job, unless the job is ending anyway.
+enum { FS_UNKNOWN_PEER = -1 };
 void fs_lose_peer(int peer, const char *cause);
 void fs_expect_peers_to_leave(bool expected);
 // The boot layer registers how to take the other ranks down.

@@ -50,6 +50,9 @@ typedef struct {
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
     uint64_t barrier;    // what is issued now must take effect after this
+    // The epoch ends with a message to the peer, and nobody relies on its puts before that is
+    // heard. So a put that no message can overtake may count as complete once it has left.
+    bool ends_with_message;
     // Threads that have a key for an operation, and may wait before all of it has its numbers. The
     // engine counts those in `issue`; a quicker way that waits counts itself.
     unsigned issuers;
@@ -62,8 +65,14 @@ typedef struct {
 // One 8-byte aligned word. `result`, unless NULL, gets the old value by the time of completion. A
 // read must not write the word back, as an addition of 0 would.
 typedef struct {
-    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP, FS_OSC_WORD_READ } kind;
-    uint64_t address, operand, comparand;
+    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP, FS_OSC_WORD_READ, FS_OSC_WORD_OTHER } kind;
+    uint64_t address, operand;
+    union {
+        uint64_t comparand;
+        struct {
+            uint8_t type, op; // for which `has_atomic_for` has said yes
+        } other;
+    };
     void *result;
 } fs_osc_atomic;
 
@@ -88,6 +97,8 @@ typedef struct fs_osc_component {
     // With `has_atomics`. Atomic against the same from any rank, but not against a CPU, and in no
     // order.
     void (*issue_atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
+    // Optional: whether it also has one for this op, on the 8-byte predefined type with this index.
+    bool (*has_atomic_for)(uint8_t type, fs_op op);
     // Sees to it that a sequence number will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t sequence);
     bool (*is_complete)(fs_osc_link *link, uint64_t sequence);

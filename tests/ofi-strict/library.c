@@ -54,6 +54,7 @@ static struct fi_info *offer(const struct fi_info *hints, const char *fabric, co
     info->ep_attr->max_msg_size = profile->largest_message;
     info->ep_attr->max_order_raw_size = info->ep_attr->max_order_waw_size = 0;
     info->tx_attr->msg_order = info->rx_attr->msg_order = 0;
+    info->tx_attr->op_flags = hints->tx_attr->op_flags;
     info->tx_attr->inject_size = profile->inject_bytes;
     info->tx_attr->iov_limit = info->tx_attr->rma_iov_limit = 1;
     info->tx_attr->size = info->rx_attr->size = profile->queue_size;

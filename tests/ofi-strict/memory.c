@@ -88,6 +88,7 @@ static int make_region(struct fid *domain, const void *base, size_t bytes, uint6
                            &made, context);
     while (result == -FI_ENOKEY && has_mode(FI_MR_PROV_KEY));
     strict_leave();
+    strict_require(result != -FI_ENOKEY, "a key is not in use already, which opx does not check");
     if (result != 0) return result;
     strict_region *region = malloc(sizeof *region);
     strict_require(region, "there is memory");

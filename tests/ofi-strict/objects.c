@@ -19,6 +19,8 @@ static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct
                          void *context) {
     static struct fi_ops ours;
     strict_require(info->ep_attr->type == FI_EP_RDM, "an endpoint is connectionless");
+    strict_require(!(info->tx_attr->op_flags & FI_DELIVERY_COMPLETE),
+                   "sends need no delivery, which efa would take from the endpoint's defaults");
     int result = real.domain->endpoint(domain, strict_real_info(), endpoint, context);
     if (result != 0) return result;
     STRICT_TAKE_OVER((*endpoint)->fid.ops, real.endpoint, ours);

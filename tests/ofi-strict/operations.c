@@ -122,9 +122,12 @@ static ssize_t compare_atomic(struct fid_ep *endpoint, const struct fi_msg_atomi
                               size_t comparands, struct fi_ioc *result, void **result_descriptor,
                               size_t results, uint64_t flags) {
     const struct fi_rma_ioc *word = message->rma_iov;
-    strict_require(!strict_is_set("STRICT_ATOMICS", "0"), "atomics are of kinds that are reported");
-    strict_require(message->datatype == FI_UINT64 && word->count == 1 &&
-                       comparands == (message->op == FI_CSWAP),
+    strict_require(!strict_is_set("STRICT_ATOMICS", "0") &&
+                       strict_has_atomic(message->datatype, message->op),
+                   "atomics are of kinds that are reported");
+    strict_require((message->datatype == FI_UINT64 || message->datatype == FI_INT64 ||
+                    message->datatype == FI_DOUBLE) &&
+                       word->count == 1 && comparands == (message->op == FI_CSWAP),
                    "the shim knows atomics on one word");
     strict_require(flags & FI_DELIVERY_COMPLETE,
                    "an atomic leaves the NIC's cache only on delivery");
@@ -134,6 +137,7 @@ static ssize_t compare_atomic(struct fid_ep *endpoint, const struct fi_msg_atomi
                                .remote = {word->addr, sizeof(uint64_t), word->key},
                                .buffer = result->addr,
                                .bytes = sizeof(uint64_t),
+                               .type = message->datatype,
                                .op = message->op,
                                .operand = operand_of(message->msg_iov, message->desc),
                                .comparand = operand_of(comparand, comparand_descriptor)};
@@ -149,9 +153,13 @@ static ssize_t fetch_atomic(struct fid_ep *endpoint, const struct fi_msg_atomic 
 
 static int has_comparison(struct fid_ep *endpoint, enum fi_datatype type, enum fi_op op,
                           size_t *count) {
-    return strict_is_set("STRICT_ATOMICS", "0")
-               ? -FI_EOPNOTSUPP
-               : real.atomics->compwritevalid(endpoint, type, op, count);
+    return strict_has_atomic(type, op) ? real.atomics->compwritevalid(endpoint, type, op, count)
+                                       : -FI_EOPNOTSUPP;
+}
+
+static int has_fetch(struct fid_ep *endpoint, enum fi_datatype type, enum fi_op op, size_t *count) {
+    return strict_has_atomic(type, op) ? real.atomics->readwritevalid(endpoint, type, op, count)
+                                       : -FI_EOPNOTSUPP;
 }
 
 static ssize_t cancel(struct fid *endpoint, void *context) {
@@ -164,13 +172,12 @@ void strict_take_over_operations(struct fid_ep *endpoint) {
     static struct fi_ops_msg messages = {sizeof messages, .sendmsg = send_message,
                                          .recvmsg = receive_message};
     static struct fi_ops_rma rma = {sizeof rma, .writemsg = write_memory, .readmsg = read_memory};
-    static struct fi_ops_atomic atomics = {sizeof atomics, .readwritemsg = fetch_atomic,
-                                           .compwritemsg = compare_atomic,
-                                           .compwritevalid = has_comparison};
+    static struct fi_ops_atomic atomics = {
+        sizeof atomics, .readwritemsg = fetch_atomic, .compwritemsg = compare_atomic,
+        .readwritevalid = has_fetch, .compwritevalid = has_comparison};
     real = (__typeof__(real)){endpoint, NULL, endpoint->msg, endpoint->rma, endpoint->atomic};
     STRICT_TAKE_OVER(endpoint->ops, real.control, control);
     control.cancel = cancel;
-    atomics.readwritevalid = real.atomics->readwritevalid;
     endpoint->msg = &messages;
     endpoint->rma = &rma;
     endpoint->atomic = &atomics;
@@ -185,8 +192,8 @@ static ssize_t post_atomic(strict_operation *operation, const struct fi_rma_iov 
                                        operation->peer, remote->addr, remote->key, FI_UINT64,
                                        FI_CSWAP, operation);
     return real.atomics->readwrite(real.endpoint, &operation->operand, 1, NULL, operation->data,
-                                   NULL, operation->peer, remote->addr, remote->key, FI_UINT64,
-                                   operation->op, operation);
+                                   NULL, operation->peer, remote->addr, remote->key,
+                                   operation->type, operation->op, operation);
 }
 
 ssize_t strict_post(strict_operation *operation) {

@@ -1,5 +1,6 @@
 // The three networks. Their modes, keys and inject sizes are those of the providers' manual pages
-// and source. Queues and messages are far smaller than the real ones, so that tests reach them.
+// and source. Queues and messages are far smaller than the real ones, so that tests reach them,
+// and some atomics are missing for the same reason.
 #include "strict.h"
 
 #include <signal.h>
@@ -18,6 +19,7 @@ static const strict_profile profiles[] = {
      .inject_bytes = 192,
      .largest_message = 1024 * KIB,
      .queue_size = 64,
+     .missing_ops = 1 << FI_PROD,
      .has_wait_object = true},
     {"efa",
      {"efa-direct", "efa"},
@@ -35,7 +37,8 @@ static const strict_profile profiles[] = {
      .key_bytes = 2,
      .inject_bytes = 16,
      .largest_message = 100 * KIB,
-     .queue_size = 16},
+     .queue_size = 16,
+     .missing_ops = 1 << FI_BOR | 1 << FI_MIN},
 };
 
 bool strict_is_set(const char *variable, const char *value) {
@@ -57,6 +60,11 @@ const strict_profile *strict_chosen(void) {
     return chosen;
 }
 
+bool strict_has_atomic(enum fi_datatype type, enum fi_op op) {
+    if (op == FI_CSWAP) return !strict_is_set("STRICT_ATOMICS", "0");
+    return !(strict_chosen()->missing_ops >> op & 1) && (type != FI_DOUBLE || op != FI_MAX);
+}
+
 static atomic_flag is_entered = ATOMIC_FLAG_INIT;
 
 void strict_enter(void) {
@@ -69,11 +77,16 @@ static void steal_signal(int number) { _exit(number); }
 
 int strict_admit_domain(const struct fi_info *info) {
     const char *provider = strict_chosen()->provider, *devices = getenv("SLINGSHOT_DEVICES");
-    strict_require(strict_is_set("FI_MR_CACHE_MONITOR", "disabled"), "memory hooks are turned off");
+    bool has_monitor = !strict_is_set("FI_MR_CACHE_MONITOR", "disabled");
+    strict_require(!has_monitor || (strict_is_set("FI_MR_CACHE_MONITOR", "userfaultfd") &&
+                                    strict_is_set("FI_MR_CACHE_MAX_COUNT", "0") &&
+                                    strict_is_set("FI_OPX_TID_DISABLE", "1")),
+                   "memory is neither hooked nor watched");
     strict_require(strcmp(info->fabric_attr->name, "efa-direct") != 0,
                    "a target on efa-direct knows each origin beforehand");
     if (strcmp(provider, "opx") == 0) {
         strict_require(getenv("FI_OPX_UUID"), "an opx job has an id");
+        if (!has_monitor) return -FI_ENOMEM;
         signal(SIGTERM, steal_signal);
         signal(SIGSEGV, steal_signal);
     }

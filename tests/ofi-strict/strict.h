@@ -28,6 +28,7 @@ typedef struct {
     uint64_t mode;
     int mr_mode;
     size_t key_bytes, inject_bytes, largest_message, queue_size;
+    unsigned missing_ops; // a bit for each `enum fi_op`
     bool has_wait_object;
 } strict_profile;
 
@@ -35,6 +36,7 @@ typedef struct {
 
 const strict_profile *strict_chosen(void);
 bool strict_is_set(const char *variable, const char *value);
+bool strict_has_atomic(enum fi_datatype type, enum fi_op op);
 // What a real provider does, or demands, as its domain opens. Returns 0 or a negative code.
 int strict_admit_domain(const struct fi_info *info);
 // Ends the process unless the condition holds.
@@ -82,6 +84,7 @@ typedef struct strict_operation {
     void *buffer; // the caller's
     size_t bytes;
     void *data; // what the real provider uses: `buffer`, or `copy`
+    enum fi_datatype type;
     enum fi_op op;
     uint64_t operand, comparand;
     _Alignas(8) char copy[];

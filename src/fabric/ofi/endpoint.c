@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/map.h"
 
-#include <rdma/fi_atomic.h>
 #include <rdma/fi_cm.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 
 fs_ofi_state fs_ofi;
 
-static fs_map peers; // by rank
+static fs_map peers_by_rank;
 
 // Given no authorisation key, the cxi provider makes one of the network id and the service that the
 // launcher has put in the environment.
@@ -69,27 +68,18 @@ static int find_own_address(const struct fi_info *info) {
     return MPI_SUCCESS;
 }
 
-static bool has_atomics(const struct fi_info *info) {
-    size_t count;
-    return info->caps & FI_ATOMIC &&
-           fi_fetch_atomicvalid(fs_ofi.endpoint, FI_UINT64, FI_SUM, &count) == 0 &&
-           fi_fetch_atomicvalid(fs_ofi.endpoint, FI_UINT64, FI_ATOMIC_READ, &count) == 0 &&
-           fi_compare_atomicvalid(fs_ofi.endpoint, FI_UINT64, FI_CSWAP, &count) == 0;
-}
-
 int fs_ofi_endpoint_create(void) {
     struct fi_info *info = fs_ofi_provider.info;
     FS_TRY(open_domain(info));
     FS_TRY(open_completions());
     FS_TRY(open_endpoint(info));
-    fs_ofi.has_atomics = has_atomics(info);
     return find_own_address(info);
 }
 
 void fs_ofi_endpoint_close(void) { CLOSE(fs_ofi.endpoint); }
 
 void fs_ofi_domain_close(void) {
-    fs_map_clear(&peers, free);
+    fs_map_clear(&peers_by_rank, free);
     CLOSE(fs_ofi.addresses);
     CLOSE(fs_ofi.completions);
     CLOSE(fs_ofi.domain);
@@ -97,7 +87,7 @@ void fs_ofi_domain_close(void) {
     fs_ofi = (fs_ofi_state){0};
 }
 
-fs_ofi_peer *fs_ofi_find_peer(int rank) { return fs_map_find(&peers, (uint64_t)rank); }
+fs_ofi_peer *fs_ofi_find_peer(int rank) { return fs_map_find(&peers_by_rank, (uint64_t)rank); }
 
 int fs_ofi_add_peer(int rank, const fs_ofi_address *address, fs_ofi_peer **out) {
     if ((*out = fs_ofi_find_peer(rank))) return MPI_SUCCESS;
@@ -112,7 +102,9 @@ int fs_ofi_add_peer(int rank, const fs_ofi_address *address, fs_ofi_peer **out) 
     fs_ofi_peer *peer = *out = FS_NEW(fs_ofi_peer);
     peer->rank = rank;
     peer->address = inserted;
+    peer->spare_byte = address->spare_byte;
     STAILQ_INIT(&peer->backlog);
-    fs_map_set(&peers, (uint64_t)rank, peer);
+    SLIST_INSERT_HEAD(&fs_ofi.peers, peer, in_known);
+    fs_map_set(&peers_by_rank, (uint64_t)rank, peer);
     return MPI_SUCCESS;
 }

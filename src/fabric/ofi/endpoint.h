@@ -6,13 +6,15 @@
 #include "fabric/ofi/provider.h"
 
 #include <rdma/fi_endpoint.h>
+#include <rdma/fi_rma.h>
 #include <sys/queue.h>
 
 // The completion queue has a place for each of these.
 enum { FS_OFI_MOST_POSTED = 512, FS_OFI_RECEIVES = 24 };
 
 typedef struct {
-    char provider[28]; // a name of one provider means nothing to another
+    struct fi_rma_iov spare_byte; // for probes to read
+    char provider[28];            // a name of one provider means nothing to another
     uint32_t bytes;
     char name[224];
 } fs_ofi_address;
@@ -24,9 +26,9 @@ typedef struct {
     struct fid_av *addresses;
     struct fid_cq *completions;
     struct fid_ep *endpoint;
-    int wait_object;  // a descriptor, or -1 if the provider has none
-    bool has_atomics; // it can add to, compare and swap, and read 64-bit integers
+    int wait_object; // a descriptor, or -1 if the provider has none
     fs_ofi_address address;
+    SLIST_HEAD(, fs_ofi_peer) peers;
 } fs_ofi_state;
 
 extern FS_INTERNAL fs_ofi_state fs_ofi;
@@ -39,11 +41,14 @@ static inline size_t fs_ofi_address_bytes(const fs_ofi_address *address) {
 typedef struct fs_ofi_peer {
     int rank;
     fi_addr_t address;
+    struct fi_rma_iov spare_byte;
     bool takes_messages; // one has been sent to it through this endpoint
     // The requests that the provider has not taken yet, in order.
     STAILQ_HEAD(, fs_ofi_request) backlog;
     LIST_ENTRY(fs_ofi_peer) in_backlogged;
-    uint64_t refused_since_ns; // or 0
+    SLIST_ENTRY(fs_ofi_peer) in_known;
+    bool is_probed;         // a probe is on its way to it
+    int64_t silent_seconds; // since the last sign of its life, counting only those spent in waits
 } fs_ofi_peer;
 
 // NULL until fs_ofi_add_peer has made it.

@@ -13,8 +13,9 @@
 
 extern FS_INTERNAL struct fs_ofi_library { FS_OFI_FUNCTIONS(FS_LIBRARY_POINTER) } fs_fi;
 
-// Fills in fs_fi.
-int fs_ofi_load(void);
+// Fills in fs_fi. The library reads its settings only once, and the opx provider needs others than
+// the rest.
+int fs_ofi_load(bool for_opx);
 
 // MPI_SUCCESS unless `result` is one of libfabric's negative codes; then an error that says what
 // failed.

@@ -1,6 +1,7 @@
 #include "fabric/ofi/memory.h"
 
 #include "core/error.h"
+#include "core/map.h"
 
 #include <sys/mman.h>
 
@@ -10,6 +11,7 @@ struct fs_ofi_bounce_pool fs_ofi_pool;
 
 static fs_registration *own_buffers[OWN_BUFFERS];
 static size_t own_buffer_count;
+static fs_map regions_by_key; // unless the provider makes the keys
 
 static bool has_mode(int mode) { return fs_ofi_provider.info->domain_attr->mr_mode & mode; }
 
@@ -19,13 +21,18 @@ static uint64_t flags_for(fs_access access) {
     return access >= FS_ACCESS_WINDOW ? flags | FI_REMOTE_WRITE : flags;
 }
 
-// A provider that makes its own keys ignores this one.
-static uint64_t next_key(void) {
+// Short keys come round again, and the opx provider would take one that is still in use.
+static int find_free_key(uint64_t *out) {
     static uint64_t serial;
     size_t key_bytes = fs_ofi_provider.info->domain_attr->mr_key_size;
-    serial++;
-    return key_bytes > 0 && key_bytes < sizeof serial ? serial % (UINT64_C(1) << 8 * key_bytes)
-                                                      : serial;
+    bool is_short = !has_mode(FI_MR_PROV_KEY) && key_bytes > 0 && key_bytes < sizeof serial;
+    uint64_t largest = is_short ? (UINT64_C(1) << 8 * key_bytes) - 1 : UINT64_MAX;
+    if (regions_by_key.count >= largest)
+        return fs_error(MPI_ERR_OTHER, "all %zu of libfabric's memory keys are in use",
+                        regions_by_key.count);
+    do *out = serial++ % largest + 1;
+    while (fs_map_find(&regions_by_key, *out));
+    return MPI_SUCCESS;
 }
 
 static int bind_to_endpoint(struct fid_mr *region) {
@@ -33,24 +40,28 @@ static int bind_to_endpoint(struct fid_mr *region) {
     return fs_ofi_check(fi_mr_enable(region), "enable memory");
 }
 
-// Short keys come round again, and may then still be in use.
 static int make_region(fs_span span, fs_access access, void **handle) {
-    enum { KEYS_TO_TRY = 4096 };
+    uint64_t key = 0;
     struct fid_mr *region = NULL;
-    int result = -FI_ENOKEY;
-    for (int tries = 0; result == -FI_ENOKEY && tries < KEYS_TO_TRY; tries++)
-        result = fi_mr_reg(fs_ofi.domain, (void *)span.low, fs_span_bytes(span), flags_for(access),
-                           0, next_key(), 0, &region, NULL);
-    FS_TRY(fs_ofi_check(result, "register memory (see ulimit -l)"));
+    FS_TRY(find_free_key(&key));
+    FS_TRY(fs_ofi_check(fi_mr_reg(fs_ofi.domain, (void *)span.low, fs_span_bytes(span),
+                                  flags_for(access), 0, key, 0, &region, NULL),
+                        "register memory (see ulimit -l)"));
     int status = has_mode(FI_MR_ENDPOINT) ? bind_to_endpoint(region) : MPI_SUCCESS;
-    if (status == MPI_SUCCESS)
-        *handle = region;
-    else
+    if (status != MPI_SUCCESS) {
         fi_close(&region->fid);
-    return status;
+        return status;
+    }
+    if (!has_mode(FI_MR_PROV_KEY)) fs_map_set(&regions_by_key, key, region);
+    *handle = region;
+    return MPI_SUCCESS;
 }
 
-static void close_region(void *handle) { fi_close(&((struct fid_mr *)handle)->fid); }
+static void close_region(void *handle) {
+    struct fid_mr *region = handle;
+    if (!has_mode(FI_MR_PROV_KEY)) fs_map_remove(&regions_by_key, fi_mr_key(region));
+    fi_close(&region->fid);
+}
 
 static fs_registry registry = {make_region, close_region, .may_cache = true};
 
@@ -82,8 +93,11 @@ int fs_ofi_buffer_create(size_t bytes, fs_registration **out) {
 }
 
 int fs_ofi_memory_open(void) {
-    FS_TRY(fs_ofi_buffer_create(FS_SLAB_POOL_BYTES, &fs_ofi_pool.registration));
+    FS_TRY(fs_ofi_buffer_create(FS_SLAB_POOL_BYTES + 1, &fs_ofi_pool.registration));
     fs_ofi_pool.slabs.base = (char *)fs_ofi_pool.registration->span.low;
+    fs_ofi_key key = fs_ofi_key_of(fs_ofi_pool.registration);
+    fs_ofi.address.spare_byte =
+        (struct fi_rma_iov){(uintptr_t)fs_ofi_spare_byte() - key.base, 1, key.key};
     return MPI_SUCCESS;
 }
 
@@ -95,5 +109,6 @@ void fs_ofi_memory_free(void) {
         munmap((void *)buffer->span.low, fs_span_bytes(buffer->span));
         fs_registry_drop(buffer, 0);
     }
+    fs_map_clear(&regions_by_key, NULL);
     fs_ofi_pool = (struct fs_ofi_bounce_pool){0};
 }

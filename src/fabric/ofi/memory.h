@@ -26,6 +26,9 @@ extern FS_INTERNAL struct fs_ofi_bounce_pool {
     fs_registration *registration;
 } fs_ofi_pool;
 
+// It is registered with the pool, and its value means nothing.
+static inline char *fs_ofi_spare_byte(void) { return fs_ofi_pool.slabs.base + FS_SLAB_POOL_BYTES; }
+
 // Maps and registers memory of the library's own, which stays until fs_ofi_memory_free.
 int fs_ofi_buffer_create(size_t bytes, fs_registration **out);
 

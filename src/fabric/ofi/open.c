@@ -1,14 +1,17 @@
 // The life of the endpoint and of what goes with it.
 #include "core/error.h"
 #include "core/log.h"
+#include "fabric/ofi/liveness.h"
 #include "fabric/ofi/memory.h"
 #include "fabric/ofi/receive.h"
 #include "fabric/ofi/request.h"
+#include "fabric/ofi/rouse.h"
 
 static unsigned users;
 
 static int create_resources(void) {
     FS_TRY(fs_ofi_endpoint_create());
+    fs_ofi_survey_atomics();
     return fs_ofi_memory_open();
 }
 
@@ -31,8 +34,15 @@ static void announce(void) {
     fs_text provider = {0};
     fs_ofi_describe(&provider);
     fs_verbose("ofi", "using %s", provider.chars);
-    fs_verbose("ofi", "it has %s, and %s", fs_ofi.has_atomics ? "atomics" : "no atomics",
+    fs_verbose("ofi", "it has %s, %s, and %s",
+               fs_ofi_has_basic_atomics() ? "atomics" : "no atomics",
+               fs_ofi_provider.orders_writes ? "ordered writes" : "no ordered writes",
                fs_ofi.wait_object >= 0 ? "a wait object" : "no wait object");
+}
+
+static void inspect(void) {
+    fs_ofi_look_for_silent_peers();
+    fs_registration_cache_tidy();
 }
 
 int fs_ofi_open(void) {
@@ -43,7 +53,8 @@ int fs_ofi_open(void) {
             destroy_resources();
             return status;
         }
-        fs_ofi_polling_begin();
+        fs_ofi_polling_begin(inspect);
+        if (fs_ofi.wait_object < 0) fs_ofi_rousing_begin();
         announce();
     }
     users++;
@@ -52,6 +63,7 @@ int fs_ofi_open(void) {
 
 void fs_ofi_close(void) {
     if (--users > 0) return;
+    if (fs_ofi.wait_object < 0) fs_ofi_rousing_end();
     fs_ofi_polling_end();
     destroy_resources();
 }

@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <net/if.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum {
     // Above verbs, which Omni-Path offers too, but only through its kernel driver.
@@ -24,10 +25,12 @@ typedef struct {
     const char *name, *provider, *devices;
 } native_network;
 
+enum { SLINGSHOT, EFA, OMNI_PATH };
+
 static const native_network native_networks[] = {
-    {"Slingshot", "cxi", "/sys/class/cxi/cxi*"},
-    {"EFA", "efa", "/sys/bus/pci/drivers/efa/*:*"},
-    {"Omni-Path", "opx", "/sys/class/infiniband/hfi1_*"},
+    [SLINGSHOT] = {"Slingshot", "cxi", "/sys/class/cxi/cxi*"},
+    [EFA] = {"EFA", "efa", "/sys/bus/pci/drivers/efa/*:*"},
+    [OMNI_PATH] = {"Omni-Path", "opx", "/sys/class/infiniband/hfi1_*"},
 };
 
 fs_ofi_provider_facts fs_ofi_provider;
@@ -49,7 +52,8 @@ static bool lists(const char *list, const char *item) {
 
 // ---- Native networks
 
-static bool has_device(const native_network *network) {
+static bool is_expected(const native_network *network) {
+    if (lists(getenv("FI_PROVIDER"), network->provider)) return true;
     glob_t found;
     bool any = glob(network->devices, 0, NULL, &found) == 0;
     globfree(&found);
@@ -60,9 +64,7 @@ const char *fs_ofi_expected_network(void) {
     static bool has_looked;
     static const char *expected;
     for (size_t i = 0; !has_looked && !expected && i < FS_LENGTH(native_networks); i++)
-        if (lists(getenv("FI_PROVIDER"), native_networks[i].provider) ||
-            has_device(&native_networks[i]))
-            expected = native_networks[i].name;
+        if (is_expected(&native_networks[i])) expected = native_networks[i].name;
     has_looked = true;
     return expected;
 }
@@ -112,7 +114,7 @@ static bool is_excluded_by_setting(const struct fi_info *offer) {
         fs_setting_text(is_socket ? FS_SETTING_TCP_INTERFACE : FS_SETTING_RDMA_DEVICE);
     if (is_socket && fs_job.hosts <= 1) wanted = "lo"; // one host has no business on its networks
     size_t length = strlen(wanted);
-    return length > 0 && (strncmp(domain, wanted, length) != 0 ||
+    return length > 0 && (strncasecmp(domain, wanted, length) != 0 ||
                           (domain[length] && (is_socket || domain[length] != '-')));
 }
 
@@ -152,7 +154,9 @@ static const struct fi_info *best_of(const struct fi_info *offers) {
 }
 
 // Asking for atomics at first would bring a slower provider that has them, in place of a faster.
-static struct fi_info *copy_with_atomics_if_offered(const struct fi_info *chosen) {
+// Over sockets they are messages that cannot share a packet, and cost the order of writes.
+static struct fi_info *copy_with_atomics_if_useful(const struct fi_info *chosen) {
+    if (is_interface(domain_of(chosen))) return fs_fi.fi_dupinfo(chosen);
     struct fi_info *offers = NULL;
     const struct fi_info *offer = list_offers(chosen, &offers) == 0 ? offers : NULL;
     while (offer && !(have_same_domain(offer, chosen) && is_usable(offer) &&
@@ -171,7 +175,7 @@ static bool orders_writes(const struct fi_info *info) {
 }
 
 static int choose(void) {
-    FS_TRY(fs_ofi_load());
+    FS_TRY(fs_ofi_load(is_expected(&native_networks[OMNI_PATH])));
     const char *asked_for = getenv("FI_PROVIDER");
     struct fi_info *offers;
     int result = list_offers(NULL, &offers);
@@ -180,7 +184,7 @@ static int choose(void) {
                         asked_for ? " for FI_PROVIDER=" : "", asked_for ? asked_for : "",
                         fs_fi.fi_strerror(-result));
     const struct fi_info *best = best_of(offers);
-    struct fi_info *info = best ? copy_with_atomics_if_offered(best) : NULL;
+    struct fi_info *info = best ? copy_with_atomics_if_useful(best) : NULL;
     int status = info
                      ? MPI_SUCCESS
                      : fs_error(MPI_ERR_OTHER,
@@ -189,6 +193,8 @@ static int choose(void) {
                                 provider_of(offers));
     fs_fi.fi_freeinfo(offers);
     if (!info) return status;
+    // Each request says what it needs. The efa provider would add this default to sends too.
+    info->tx_attr->op_flags &= ~FI_DELIVERY_COMPLETE;
     fs_ofi_provider = (fs_ofi_provider_facts){
         info, network_of(info), is_interface(domain_of(info)),
         info->domain_attr->mr_mode & (FI_MR_LOCAL | FI_MR_ALLOCATED), orders_writes(info)};

@@ -43,6 +43,7 @@ void fs_ofi_stop_listening(void) { deliver = NULL; }
 // A cancellation may fail in silence, so the wait for it is limited.
 void fs_ofi_receives_cancel(void) {
     enum { PATIENCE_NS = 1000000000 };
+    fs_ofi_discard_refused_receives();
     for (size_t i = 0; outstanding > 0 && i < FS_LENGTH(receives); i++)
         fi_cancel(&fs_ofi.endpoint->fid, &receives[i].context);
     uint64_t deadline_ns = fs_now_ns() + PATIENCE_NS;

@@ -5,7 +5,8 @@
 
 #include "core/base.h"
 
-// It gets messages of up to FS_SLAB_BYTES, in any order. The data is 8-byte aligned.
+// It gets messages of up to FS_SLAB_BYTES, in any order, and should drop those of one byte or none.
+// The data is 8-byte aligned.
 typedef void fs_ofi_receiver(const char *data, size_t bytes);
 
 // Once for each life of the endpoint.

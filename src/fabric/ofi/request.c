@@ -5,18 +5,27 @@
 #include "core/agent.h"
 #include "core/error.h"
 #include "core/progress.h"
-#include "core/settings.h"
 
 #include <stdlib.h>
 
 enum { COMPLETIONS_PER_POLL = 16 };
 
-static LIST_HEAD(, fs_ofi_request) posted; // all but the receives
+uint64_t fs_ofi_deliveries;
+
+// All but the receives. Those for which no completion will come end at the next poll.
+static LIST_HEAD(, fs_ofi_request) posted, unreported;
 static size_t posted_count;
 static LIST_HEAD(, fs_ofi_peer) backlogged;
 static STAILQ_HEAD(, fs_ofi_request) refused_receives = STAILQ_HEAD_INITIALIZER(refused_receives);
 
 bool fs_ofi_is_busy(void) { return posted_count > 0 || !LIST_EMPTY(&backlogged); }
+
+fs_ofi_peer *fs_ofi_awaited_peer(void) {
+    const fs_ofi_request *each;
+    LIST_FOREACH (each, &posted, in_posted)
+        if (each->awaits_delivery) return each->peer;
+    return NULL;
+}
 
 // ---- Failures
 
@@ -25,14 +34,11 @@ static void report(const fs_ofi_request *request, const char *cause) {
                                         [FS_OFI_RECEIVE] = "a receive",
                                         [FS_OFI_WRITE] = "a write",
                                         [FS_OFI_READ] = "a read",
-                                        [FS_OFI_FETCH_ADD] = "a fetch-and-add",
-                                        [FS_OFI_COMPARE_SWAP] = "a compare-and-swap",
-                                        [FS_OFI_ATOMIC_READ] = "an atomic read"};
+                                        [FS_OFI_ATOMIC] = "an atomic"};
     fs_text text = {0};
     fs_text_add(&text, "", "%s failed in libfabric's provider %s: %s",
                 request ? verbs[request->verb] : "an operation", fs_ofi.address.provider, cause);
-    if (!request || !request->peer) fs_fatal("%s", text.chars);
-    fs_lose_peer(request->peer->rank, text.chars);
+    fs_lose_peer(request && request->peer ? request->peer->rank : FS_UNKNOWN_PEER, text.chars);
 }
 
 // ---- Posting
@@ -50,14 +56,13 @@ static fs_ofi_request *take_from_backlog(fs_ofi_peer *peer) {
     fs_ofi_request *request = STAILQ_FIRST(&peer->backlog);
     STAILQ_REMOVE_HEAD(&peer->backlog, in_backlog);
     if (STAILQ_EMPTY(&peer->backlog)) LIST_REMOVE(peer, in_backlogged);
-    peer->refused_since_ns = 0;
     return request;
 }
 
 static ssize_t try_posting(fs_ofi_request *request) {
     ssize_t result = posted_count < FS_OFI_MOST_POSTED ? fs_ofi_post(request) : -FI_EAGAIN;
     if (result != 0) return result;
-    LIST_INSERT_HEAD(&posted, request, in_posted);
+    LIST_INSERT_HEAD(fs_ofi_is_unreported(request) ? &unreported : &posted, request, in_posted);
     posted_count++;
     if (request->posted) request->posted(request);
     return 0;
@@ -79,28 +84,37 @@ void fs_ofi_submit(fs_ofi_request *request) {
         add_to_backlog(request);
 }
 
-// Some providers try a dead peer for ever, and only refuse meanwhile. One that has none of our
-// requests cannot be refusing for want of room, and a living peer's agent answers within a second.
-static bool has_timed_out(fs_ofi_peer *peer) {
-    uint64_t limit_ns = (uint64_t)fs_setting_number(FS_SETTING_LINK_TIMEOUT) * 1000000000;
-    uint64_t now_ns = fs_now_ns();
-    if (!peer->refused_since_ns || posted_count > 0) peer->refused_since_ns = now_ns;
-    return limit_ns > 0 && now_ns - peer->refused_since_ns >= limit_ns;
-}
-
 static bool retry_backlog(fs_ofi_peer *peer) {
     bool worked = false;
     for (fs_ofi_request *request; (request = STAILQ_FIRST(&peer->backlog)); worked = true) {
         ssize_t result = try_posting(request);
-        if (result == -FI_EAGAIN && !has_timed_out(peer)) break;
+        if (result == -FI_EAGAIN) break;
         take_from_backlog(peer);
+        peer->silent_seconds = 0;
         if (result == 0) continue;
-        report(request, result == -FI_EAGAIN
-                            ? "the peer cannot be reached (see FARSIDE_LINK_TIMEOUT)"
-                            : fs_fi.fi_strerror((int)-result));
+        report(request, fs_fi.fi_strerror((int)-result));
         request->done(request);
     }
     return worked;
+}
+
+bool fs_ofi_is_refused(const fs_ofi_peer *peer) {
+    return posted_count == 0 && !STAILQ_EMPTY(&peer->backlog);
+}
+
+static void discard_backlog(fs_ofi_peer *peer) {
+    while (!STAILQ_EMPTY(&peer->backlog)) {
+        fs_ofi_request *request = take_from_backlog(peer);
+        request->done(request);
+    }
+}
+
+void fs_ofi_give_up(fs_ofi_peer *peer, const char *cause) {
+    const fs_ofi_request *oldest = STAILQ_FIRST(&peer->backlog), *each;
+    LIST_FOREACH (each, &posted, in_posted)
+        if (each->peer == peer) oldest = each;
+    report(oldest, cause);
+    discard_backlog(peer);
 }
 
 static bool retry_refused(void) {
@@ -129,6 +143,8 @@ static void complete(fs_ofi_request *request, size_t received_bytes) {
     } else {
         LIST_REMOVE(request, in_posted);
         posted_count--;
+        fs_ofi_deliveries += request->awaits_delivery;
+        if (request->awaits_delivery) request->peer->silent_seconds = 0;
     }
     request->done(request);
 }
@@ -146,7 +162,13 @@ static void take_failure(void) {
     if (failure.prov_errno != 0 && own_words) fs_text_add(&cause, " ", "(%s)", own_words);
     if (!request || request->verb != FS_OFI_RECEIVE || failure.err != FI_ECANCELED)
         report(request, cause.chars);
-    complete(request, 0);
+    if (request) complete(request, 0);
+}
+
+static bool end_unreported(void) {
+    bool any = !LIST_EMPTY(&unreported);
+    while (!LIST_EMPTY(&unreported)) complete(LIST_FIRST(&unreported), 0);
+    return any;
 }
 
 // Reading the queue is also what gives the provider its progress.
@@ -158,11 +180,13 @@ bool fs_ofi_poll(void) {
     else if (count < 0 && count != -FI_EAGAIN && count != -FI_EINTR)
         report(NULL, fs_fi.fi_strerror((int)-count));
     for (ssize_t i = 0; i < count; i++) complete(request_of(entries[i].op_context), entries[i].len);
-    return retry_refused() || count > 0 || count == -FI_EAVAIL;
+    bool worked = retry_refused();
+    return end_unreported() || worked || count > 0 || count == -FI_EAVAIL;
 }
 
 // No provider announces that it would now take what it has refused.
 static fs_rest arm(void) {
+    if (end_unreported()) return FS_REST_NONE;
     if (fs_ofi.wait_object < 0) return FS_REST_NAP;
     int result = fi_trywait(fs_ofi.fabric, &(struct fid *){&fs_ofi.completions->fid}, 1);
     if (result == -FI_EAGAIN) return FS_REST_NONE;
@@ -170,9 +194,10 @@ static fs_rest arm(void) {
     return is_announced ? FS_REST_SLEEP : FS_REST_NAP;
 }
 
-static fs_source source = {.poll = fs_ofi_poll, .arm = arm, .inspect = fs_registration_cache_tidy};
+static fs_source source = {.poll = fs_ofi_poll, .arm = arm};
 
-void fs_ofi_polling_begin(void) {
+void fs_ofi_polling_begin(void (*inspect)(void)) {
+    source.inspect = inspect;
     source.costly = fs_ofi_provider.uses_sockets;
     if (fs_ofi.wait_object >= 0) fs_progress_watch(fs_ofi.wait_object);
     fs_progress_add(&source);
@@ -184,11 +209,16 @@ void fs_ofi_polling_end(void) {
     if (fs_ofi.wait_object >= 0) fs_progress_unwatch(fs_ofi.wait_object);
 }
 
-void fs_ofi_requests_discard(void) {
-    STAILQ_INIT(&refused_receives);
-    while (!LIST_EMPTY(&posted)) complete(LIST_FIRST(&posted), 0);
-    while (!LIST_EMPTY(&backlogged)) {
-        fs_ofi_request *request = take_from_backlog(LIST_FIRST(&backlogged));
-        request->done(request);
+void fs_ofi_discard_refused_receives(void) {
+    for (fs_ofi_request *receive; (receive = STAILQ_FIRST(&refused_receives));) {
+        STAILQ_REMOVE_HEAD(&refused_receives, in_backlog);
+        complete(receive, 0);
     }
+}
+
+void fs_ofi_requests_discard(void) {
+    fs_ofi_discard_refused_receives();
+    end_unreported();
+    while (!LIST_EMPTY(&posted)) complete(LIST_FIRST(&posted), 0);
+    while (!LIST_EMPTY(&backlogged)) discard_backlog(LIST_FIRST(&backlogged));
 }

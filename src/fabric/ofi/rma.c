@@ -10,7 +10,9 @@ enum {
     // Less than this is cheaper to copy than to register, and frees the origin's buffer at once.
     LEAST_IN_PLACE_BYTES = 4 * 1024,
     GATHERED_BYTES = 8 * 1024,
-    LARGEST_REQUEST = 1 << 30, // providers count some lengths in 32 bits, whatever they report
+    // Providers count some lengths in 32 bits, whatever they report. And the end of each request is
+    // a sign of the peer's life, even on a slow link.
+    LARGEST_REQUEST = 16 * 1024 * 1024,
 };
 
 typedef struct fs_ofi_rma {
@@ -89,6 +91,7 @@ static rma *start(fs_ofi_queue *queue, fs_ofi_verb verb, char *local, size_t cap
                    .peer = queue->peer,
                    .local = local,
                    .registration = registration,
+                   .awaits_delivery = true,
                    .done = finish},
                   queue,
                   ++queue->issued,
@@ -196,6 +199,7 @@ size_t fs_ofi_transfer_move(const fs_ofi_transfer *transfer, uintptr_t address, 
                    : start_in_pool(queue, transfer->verb,
                                    FS_MIN(FS_MAX(bytes, GATHERED_BYTES), FS_SLAB_BYTES));
         if (!open) return 0;
+        open->request.awaits_delivery = !transfer->skips_delivery;
         block.len = FS_MIN(bytes, open->capacity);
     }
     join(open, transfer, position, block);
@@ -205,14 +209,15 @@ size_t fs_ofi_transfer_move(const fs_ofi_transfer *transfer, uintptr_t address, 
 
 // ---- Atomics. Each one fetches, so that it has taken effect when it is done.
 
-bool fs_ofi_try_atomic(fs_ofi_queue *queue, fs_ofi_verb verb, uintptr_t address, fs_ofi_key key,
-                       fs_ofi_atomic_words operands, void *result) {
+bool fs_ofi_try_atomic(fs_ofi_queue *queue, fs_ofi_atomic_kind kind, uintptr_t address,
+                       fs_ofi_key key, fs_ofi_atomic_words operands, void *result) {
     fs_ofi_queue_push(queue);
-    rma *atomic = start_in_pool(queue, verb, sizeof operands);
+    rma *atomic = start_in_pool(queue, FS_OFI_ATOMIC, sizeof operands);
     if (!atomic) return false;
     fs_ofi_request *request = &atomic->request;
     memcpy(request->local, &operands, sizeof operands);
     request->bytes = sizeof operands;
+    request->atomic = kind;
     request->blocks[request->block_count++] =
         (struct fi_rma_iov){address - key.base, sizeof(uint64_t), key.key};
     fs_buffer into = fs_buffer_of_bytes(result, sizeof(uint64_t));

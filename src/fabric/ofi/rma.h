@@ -32,6 +32,7 @@ typedef struct {
     fs_ofi_verb verb; // FS_OFI_WRITE or FS_OFI_READ
     const fs_buffer *local;
     fs_ofi_key key;
+    bool skips_delivery; // a write is done as soon as it has left
     // These are set by fs_ofi_transfer_begin, or else stay zero and the data is copied.
     bool is_alone;
     bool is_in_place; // the provider uses `local` itself
@@ -47,7 +48,7 @@ size_t fs_ofi_transfer_move(const fs_ofi_transfer *transfer, uintptr_t address, 
 void fs_ofi_transfer_end(const fs_ofi_transfer *transfer);
 
 // Returns false if there is no room yet. `result`, unless NULL, gets the word's old value.
-bool fs_ofi_try_atomic(fs_ofi_queue *queue, fs_ofi_verb verb, uintptr_t address, fs_ofi_key key,
-                       fs_ofi_atomic_words operands, void *result);
+bool fs_ofi_try_atomic(fs_ofi_queue *queue, fs_ofi_atomic_kind kind, uintptr_t address,
+                       fs_ofi_key key, fs_ofi_atomic_words operands, void *result);
 
 #endif

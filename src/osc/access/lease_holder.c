@@ -31,7 +31,8 @@ bool fs_peer_may_use_lease(const fs_osc_peer *peer, const fs_osc_operation *oper
     return peer->win->endpoints.capabilities.has_atomics &&
            fs_osc_verb_is_atomic(operation->verb) && operation->bytes == sizeof(uint64_t) &&
            fs_span_bytes(touched) == sizeof(uint64_t) && touched.low % sizeof(uint64_t) == 0 &&
-           fs_integer_sizes[operation->target.type->basic->index] == sizeof(uint64_t) &&
+           (fs_integer_sizes[operation->target.type->basic->index] == sizeof(uint64_t) ||
+            fs_nic_has_atomic_for(peer, operation)) &&
            !peer->memory.descriptor.word_mode &&
            (!peer->is_local || fs_is_leased(&fs_node.mailboxes[peer->node_index], touched));
 }
@@ -69,10 +70,17 @@ static bool neighbour_prefers_nic(fs_peer_atomics *atomics, fs_span word, bool h
              atomic_load_explicit(&owner->leases.disputed, memory_order_relaxed));
 }
 
+// Any but an addition waits for those before it on its word, as messages need not. That is no loss
+// to a program that waits for the result.
+static bool gains_by_nic(const fs_osc_peer *peer, const fs_osc_operation *operation) {
+    return fs_nic_is_basic_atomic(operation) ||
+           (fs_osc_fetches(operation->verb) && fs_nic_has_atomic_for(peer, operation));
+}
+
 static bool prefers_nic(fs_peer_atomics *atomics, const fs_osc_operation *operation, fs_span word) {
     bool holds = lease_on(atomics, word);
     if (atomics->peer->is_local) return neighbour_prefers_nic(atomics, word, holds);
-    if (fs_nic_has_atomic_for(operation)) {
+    if (gains_by_nic(atomics->peer, operation)) {
         atomics->credit += holds;
         return holds || ++atomics->misses >= price(atomics);
     }

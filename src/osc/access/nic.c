@@ -11,9 +11,15 @@ fs_peer_atomics *fs_peer_atomics_of(fs_osc_peer *peer) {
     return peer->access.atomics;
 }
 
-bool fs_nic_has_atomic_for(const fs_osc_operation *operation) {
+bool fs_nic_is_basic_atomic(const fs_osc_operation *operation) {
     return operation->verb == FS_OSC_COMPARE_SWAP || operation->op == FS_OP_NO_OP ||
            fs_word_op_is_addition(operation->target.type->basic->index, operation->op);
+}
+
+bool fs_nic_has_atomic_for(const fs_osc_peer *peer, const fs_osc_operation *operation) {
+    const fs_osc_component *component = peer->win->endpoints.component;
+    return component->has_atomic_for &&
+           component->has_atomic_for(operation->target.type->basic->index, operation->op);
 }
 
 // ---- Order. A NIC may reorder atomics, so each waits for those before it on the same word, unless
@@ -22,8 +28,10 @@ bool fs_nic_has_atomic_for(const fs_osc_operation *operation) {
 enum { FETCHES = 1, ADDS = 2, REPLACES = 4, EFFECTS = 7, EFFECT_BITS = 3 };
 
 static unsigned effects_of(const fs_osc_atomic *atomic) {
-    static const uint8_t changes[] = {
-        [FS_OSC_WORD_ADD] = ADDS, [FS_OSC_WORD_COMPARE_SWAP] = REPLACES, [FS_OSC_WORD_READ] = 0};
+    static const uint8_t changes[] = {[FS_OSC_WORD_ADD] = ADDS,
+                                      [FS_OSC_WORD_COMPARE_SWAP] = REPLACES,
+                                      [FS_OSC_WORD_READ] = 0,
+                                      [FS_OSC_WORD_OTHER] = REPLACES};
     return changes[atomic->kind] | (atomic->result ? FETCHES : 0U);
 }
 
@@ -103,25 +111,34 @@ static int swap_until_unchanged(fs_osc_peer *peer, uintptr_t key, const fs_osc_o
     for (int tries = 0; tries < TRIES && !*is_done; tries++) {
         uint64_t guess = *old, value = fs_word_combine(type, operation->op, guess, wanted.operand);
         FS_TRY(issue_and_wait(
-            peer, key, (fs_osc_atomic){FS_OSC_WORD_COMPARE_SWAP, wanted.address, value, guess},
+            peer, key, (fs_osc_atomic){FS_OSC_WORD_COMPARE_SWAP, wanted.address, value, {guess}},
             old));
         *is_done = *old == guess;
     }
     return MPI_SUCCESS;
 }
 
+static fs_osc_atomic atomic_for(const fs_osc_operation *operation, size_t position,
+                                uintptr_t address) {
+    uint64_t operands[2] = {0};
+    fs_word_take_operands(operation, position, operands);
+    if (!fs_nic_is_basic_atomic(operation))
+        return (fs_osc_atomic){FS_OSC_WORD_OTHER, address, operands[0],
+                               .other = {operation->target.type->basic->index, operation->op}};
+    return (fs_osc_atomic){operation->verb == FS_OSC_COMPARE_SWAP ? FS_OSC_WORD_COMPARE_SWAP
+                           : operation->op == FS_OP_NO_OP         ? FS_OSC_WORD_READ
+                                                                  : FS_OSC_WORD_ADD,
+                           address, operands[0], .comparand = operands[1]};
+}
+
 // A single atomic is not waited for, if its result can land in place.
 static int issue_element(fs_osc_peer *peer, uintptr_t key, const fs_osc_operation *operation,
                          size_t position, uintptr_t address, bool *is_issued) {
     bool fetches = fs_osc_fetches(operation->verb);
-    uint64_t operands[2] = {0}, old = 0;
-    fs_word_take_operands(operation, position, operands);
-    fs_osc_atomic atomic = {operation->verb == FS_OSC_COMPARE_SWAP ? FS_OSC_WORD_COMPARE_SWAP
-                            : operation->op == FS_OP_NO_OP         ? FS_OSC_WORD_READ
-                                                                   : FS_OSC_WORD_ADD,
-                            address, operands[0], operands[1]};
+    uint64_t old = 0;
+    fs_osc_atomic atomic = atomic_for(operation, position, address);
     *is_issued = true;
-    if (!fs_nic_has_atomic_for(operation)) {
+    if (atomic.kind == FS_OSC_WORD_OTHER && !fs_nic_has_atomic_for(peer, operation)) {
         FS_TRY(swap_until_unchanged(peer, key, operation, atomic, &old, is_issued));
     } else if (fetches && !fs_buffer_is_contiguous(&operation->result)) {
         FS_TRY(issue_and_wait(peer, key, atomic, &old));

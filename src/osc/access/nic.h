@@ -9,8 +9,11 @@
 // Makes it on first use.
 fs_peer_atomics *fs_peer_atomics_of(fs_osc_peer *peer);
 
-// Whether each element is one work request. Any other op is a loop of compare-and-swaps.
-bool fs_nic_has_atomic_for(const fs_osc_operation *operation);
+// Whether each element is an addition, a compare-and-swap or a read, which every NIC has.
+bool fs_nic_is_basic_atomic(const fs_osc_operation *operation);
+// Whether the component has an atomic for this op and type. An op that passes neither test is a
+// loop of compare-and-swaps.
+bool fs_nic_has_atomic_for(const fs_osc_peer *peer, const fs_osc_operation *operation);
 
 // Waits for whatever an atomic must not overtake on the other routes, and for the peer's barrier.
 int fs_nic_await_other_routes(fs_osc_peer *peer);

@@ -1,5 +1,5 @@
 // Writes, reads and atomics through libfabric. A link's state is a queue of requests, and a
-// sequence number is the number of one of them. Every write asks for a completion on delivery, so a
+// sequence number is the number of one of them. A write asks for a completion on delivery, so a
 // flush sends nothing of its own.
 #include "osc/component.h"
 
@@ -41,6 +41,15 @@ static bool keeps_order(fs_osc_link *link, bool before_message) {
 
 // ---- Puts and gets
 
+static fs_ofi_transfer transfer_for(const fs_osc_link *link, fs_ofi_verb verb,
+                                    const fs_buffer *local, uintptr_t imported) {
+    fs_ofi_queue *queue = link->state;
+    return (fs_ofi_transfer){queue, verb, local, key_of(imported),
+                             .skips_delivery = link->ends_with_message && verb == FS_OFI_WRITE &&
+                                               fs_ofi_provider.orders_writes &&
+                                               queue->peer->takes_messages};
+}
+
 // Returns 0 if there is no room yet.
 static size_t move_some(fs_osc_link *link, const fs_ofi_transfer *transfer, uintptr_t address,
                         size_t position, size_t bytes) {
@@ -58,9 +67,9 @@ static void move_block(fs_osc_link *link, const fs_ofi_transfer *transfer, uintp
 }
 
 static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *operation) {
-    bool is_put = operation->verb == FS_OSC_PUT;
-    fs_ofi_transfer transfer = {link->state, is_put ? FS_OFI_WRITE : FS_OFI_READ,
-                                is_put ? &operation->origin : &operation->result, key_of(imported)};
+    fs_ofi_transfer transfer = operation->verb == FS_OSC_PUT
+                                   ? transfer_for(link, FS_OFI_WRITE, &operation->origin, imported)
+                                   : transfer_for(link, FS_OFI_READ, &operation->result, imported);
     fs_ofi_transfer_begin(&transfer, operation->bytes, true);
     for (fs_block_walk walk = {&operation->target, operation->bytes}; fs_block_walk_next(&walk);)
         move_block(link, &transfer, walk.address, walk.position, walk.length);
@@ -71,7 +80,7 @@ static int issue(fs_osc_link *link, uintptr_t imported, const fs_osc_operation *
 static void issue_small_put(const void *data, size_t bytes, uintptr_t address, fs_osc_link *link,
                             uintptr_t imported) {
     fs_buffer origin = fs_buffer_of_bytes(data, bytes);
-    fs_ofi_transfer transfer = {link->state, FS_OFI_WRITE, &origin, key_of(imported)};
+    fs_ofi_transfer transfer = transfer_for(link, FS_OFI_WRITE, &origin, imported);
     link->issuers++;
     move_block(link, &transfer, address, 0, bytes);
     link->issuers--;
@@ -80,13 +89,25 @@ static void issue_small_put(const void *data, size_t bytes, uintptr_t address, f
 
 // ---- Atomics
 
+static bool has_atomic_for(uint8_t type, fs_op op) {
+    return fs_ofi_find_atomic(type, op, &(fs_ofi_atomic_kind){0});
+}
+
+static fs_ofi_atomic_kind kind_of(const fs_osc_atomic *word) {
+    fs_ofi_atomic_kind kind = {FI_UINT64};
+    switch (word->kind) {
+    case FS_OSC_WORD_ADD: kind.op = FI_SUM; break;
+    case FS_OSC_WORD_COMPARE_SWAP: kind.op = FI_CSWAP; break;
+    case FS_OSC_WORD_READ: kind.op = FI_ATOMIC_READ; break;
+    case FS_OSC_WORD_OTHER: fs_ofi_find_atomic(word->other.type, word->other.op, &kind); break;
+    }
+    return kind;
+}
+
 static bool try_atomic(fs_osc_link *link, fs_ofi_key key, const fs_osc_atomic *word) {
-    static const fs_ofi_verb verbs[] = {[FS_OSC_WORD_ADD] = FS_OFI_FETCH_ADD,
-                                        [FS_OSC_WORD_COMPARE_SWAP] = FS_OFI_COMPARE_SWAP,
-                                        [FS_OSC_WORD_READ] = FS_OFI_ATOMIC_READ};
     fs_ofi_queue *queue = link->state;
     fs_ofi_atomic_words operands = {.operand = word->operand, .comparand = word->comparand};
-    if (!fs_ofi_try_atomic(queue, verbs[word->kind], word->address, key, operands, word->result))
+    if (!fs_ofi_try_atomic(queue, kind_of(word), word->address, key, operands, word->result))
         return false;
     link->last = queue->issued;
     if (word->result) link->last_local = link->last;
@@ -142,7 +163,7 @@ static int open_ofi(FS_UNUSED const fs_osc_subject *subject) {
 }
 
 static void fit_to_device(fs_osc_capabilities *capabilities) {
-    capabilities->has_atomics = fs_ofi.has_atomics;
+    capabilities->has_atomics = fs_ofi_has_basic_atomics();
     if (fs_ofi_provider.uses_sockets) capabilities->least_block_bytes = REQUEST_BYTES_ON_SOCKET;
 }
 
@@ -164,6 +185,7 @@ const fs_osc_component fs_osc_ofi = {
     .forget = forget,
     .fit_to_device = fit_to_device,
     .issue_atomic = issue_atomic,
+    .has_atomic_for = has_atomic_for,
     .issue = issue,
     .issue_small_put = issue_small_put,
     .flush = flush,

@@ -2,6 +2,7 @@
 #include "osc/sync/sync.h"
 
 #include "core/wait.h"
+#include "osc/endpoint/endpoint.h"
 #include "osc/sync/epoch.h"
 #include "osc/sync/gate.h"
 #include "osc/sync/lock_protocol.h"
@@ -35,6 +36,9 @@ static int enter_epoch(fs_osc_peer *peer) {
         fs_peer_await_post(peer);
     else
         epochs->fence = FS_FENCE_ACTIVE;
+    // With a third rank, news of a fence could reach the target by way of that rank.
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message =
+        !peer->is_local && (peer->sync.is_started || peer->win->size == 2);
     return MPI_SUCCESS;
 }
 

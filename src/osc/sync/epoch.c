@@ -1,5 +1,7 @@
 #include "osc/sync/epoch.h"
 
+#include "osc/endpoint/endpoint.h"
+
 int fs_refuse_epoch(const char *begun_by) {
     return fs_error(MPI_ERR_RMA_SYNC, "an epoch begun by %s is still open", begun_by);
 }
@@ -17,6 +19,9 @@ int fs_win_begin_access(fs_win *win, bool by_lock) {
 
 void fs_win_close_peers(fs_win *win) {
     fs_osc_peer *peer;
-    LIST_FOREACH (peer, &win->sync.open, sync.in_open) fs_peer_close(peer);
+    LIST_FOREACH (peer, &win->sync.open, sync.in_open) {
+        fs_peer_close(peer);
+        fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message = false;
+    }
     LIST_INIT(&win->sync.open);
 }

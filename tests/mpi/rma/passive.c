@@ -41,6 +41,9 @@ static void other_threads_come_to_rest(void) {
         usleep(50000);
 }
 
+// Some providers of libfabric have nothing that a thread could sleep on. Their routes say so.
+static bool agent_must_nap(void) { return test_setting("TEST_NO_WAIT_OBJECT", 0); }
+
 int main(void) {
     test_start();
     for (flavor kind = 0; kind < FLAVORS; kind++) {
@@ -48,7 +51,7 @@ int main(void) {
         rank == 0 ? access_a_sleeper(&w) : sleep_until_set(w.base + FLAG);
         MPI_Barrier(MPI_COMM_WORLD);
         if (rank == 1) CHECK(*(int64_t *)(w.base + COUNTER) == 26 && w.base[DATA + LARGE - 1] == 7);
-        if (kind == DYNAMIC) other_threads_come_to_rest();
+        if (kind == DYNAMIC && !agent_must_nap()) other_threads_come_to_rest();
         window_close(&w);
     }
     return test_finish();
