@@ -65,6 +65,14 @@ RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$(
 test: test-programs
 	@$(RUN_TESTS) tests/run $(TESTS)
 
+# "make test-libfabric" runs the set "libfabric", and then its real providers on libfabric 2.
+.PHONY: test-libfabric
+test-libfabric: test-programs
+	@$(RUN_TESTS) ROUTES=libfabric tests/run $(TESTS)
+	@scripts/install-deps libfabric2
+	@if newer=$$(scripts/install-deps --where libfabric2); then \
+	    $(RUN_TESTS) ROUTES=ofi-tcp,ofi-shm LD_LIBRARY_PATH=$$newer/lib tests/run $(TESTS); fi
+
 test-roce test-cluster: test-%: test-programs
 	@$(RUN_TESTS) tests/$*/run $(TESTS)
 
@@ -72,17 +80,19 @@ test-roce test-cluster: test-%: test-programs
 SOAK_SECONDS ?= 1200
 .PHONY: test-soak test-long test-matrix
 test-soak: test-programs
-	@set -f; awk '$$2 ~ /^all,local/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
+	@set -f; awk '$$2 ~ /^all,(local|libfabric)/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
 	    TEST_SECONDS=$(SOAK_SECONDS) TIME_FACTOR=$$(($(SOAK_SECONDS) / 60 + 10)) \
 	    xargs -P 0 -I {} nice -n 15 env ROUTES={} tests/run mpi/soak
 
 # "make test-long" adds what CI only samples. The soak test runs beside the rest.
 test-long: test-soak test-matrix
 	@$(MAKE) --no-print-directory test-roce
+	@$(MAKE) --no-print-directory test-roce ROUTES=roce-ofi TESTS=mpi/
 test-matrix: test-programs
 	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
 	@$(RUN_TESTS) FOLDERS=mutation tests/run
-	@$(MAKE) --no-print-directory test SANITIZE=address,undefined TIME_FACTOR=8
+	@$(MAKE) --no-print-directory test-libfabric
+	@$(MAKE) --no-print-directory test SANITIZE=address,undefined ROUTES=local,libfabric TIME_FACTOR=8
 	@$(MAKE) --no-print-directory test SANITIZE=thread ROUTES=sanitized TIME_FACTOR=16
 	@$(MAKE) --no-print-directory test-fuzz FUZZ_SEED=2 FUZZ_RUNS=100000
 	@$(MAKE) --no-print-directory test-aarch64 AARCH64_CFLAGS=-O2 TOO_SLOW_TO_EMULATE= TIME_FACTOR=8

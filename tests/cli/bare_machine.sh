@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin:/sbin
 
 programs=("$BUILD"/{bin/mpiexec,bin/farside-info,tests/cli/window_probe})
 output=$(ldd "${programs[@]}" "$BUILD/lib/libmpi_abi.so.1" | grep '^\s' | grep -v libmpi_abi)
-lines 0 'lib(uc[pst]|ibverbs|pmix|hwloc|metis|uring)'
+lines 0 'lib(uc[pst]|ibverbs|fabric|pmix|hwloc|metis|uring)'
 
 # The machine is a root folder that holds only these programs and what they are linked with.
 root=$scratch/root
@@ -22,7 +22,7 @@ bare() { LD_LIBRARY_PATH=/farside chroot "$root" "/bin/$1" "${@:2}"; }
 probe() { bare mpiexec -n 2 /bin/window_probe 100000; }
 
 expect 0 bare farside-info
-for component in 'mtl +verbs' 'mtl +ucx' 'osc +rdma' 'osc +ucx' 'boot +pmix'; do
+for component in 'mtl +verbs' 'mtl +ucx' 'osc +rdma' 'osc +ucx' 'mtl +ofi' 'osc +ofi' 'boot +pmix'; do
     lines 1 "$component +cannot run here"
 done
 expect 0 probe

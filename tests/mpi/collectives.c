@@ -1,5 +1,5 @@
 // ranks: 1 2 5 11
-// routes: default mixed
+// routes: default mixed ofi-tcp ofi-opx
 // Random collectives, in random forms, sizes, layouts and roots, against their definitions.
 #include "check.h"
 

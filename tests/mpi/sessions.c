@@ -1,5 +1,5 @@
 // ranks: 1 3
-// routes: default tcp double-mixed
+// routes: default tcp double-mixed ofi-tcp ofi-cxi
 // MPI sessions work before, during and after the world model.
 #include "check.h"
 

@@ -1,5 +1,5 @@
 // Shared memory follows what is live, under a limit on file size such as batch queues set.
-// routes: default double-mixed
+// routes: default double-mixed ofi-opx
 // ranks: 4
 #include "../usage.h"
 #include "windows.h"

@@ -1,6 +1,6 @@
 // A fence completes what came before it, and keeps what follows from overtaking that.
 // ranks: 2 3
-// routes: default mixed tcp double
+// routes: default mixed tcp double libfabric roce-ofi
 #include "windows.h"
 
 enum { ROUNDS = 200, LONG_PUT = 8192 };

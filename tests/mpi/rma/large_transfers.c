@@ -1,7 +1,7 @@
 // Transfers large enough that a waiting target copies a part, or that the network reads the buffer
 // after the call. Rank 0 works while the others wait, or sleep and so leave its data on the way.
 // ranks: 2 3
-// routes: default no-cma mapped tcp
+// routes: default no-cma mapped tcp ofi-tcp ofi-efa
 #include "windows.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // Words change hands between the NIC and the CPUs, and no accumulate is lost or out of order. The
 // double's atomics lose any update that a CPU makes meanwhile.
 // ranks: 4
-// routes: double double-mixed mapped-mixed ucx-mixed roce
+// routes: double double-mixed mapped-mixed ucx-mixed roce ofi-shm ofi-cxi ofi-opx roce-ofi
 #include "cases.h"
 #include "windows.h"
 
@@ -158,6 +158,39 @@ static void a_rare_op_is_not_outrun(int setter) {
     window_close(&w);
 }
 
+typedef union {
+    int64_t integer;
+    double real;
+} word_value;
+
+static word_value draw_operand(MPI_Datatype type) {
+    int64_t small = (int64_t)(test_random(&seed) % 7) - 3;
+    return type == MPI_DOUBLE ? (word_value){.real = (double)small / 2} : (word_value){small};
+}
+
+// Negative operands tell the signed from the unsigned, and both from floating point.
+static void each_op_agrees_with_the_cpu(MPI_Datatype type) {
+    enum { STEPS = 120, OPS = 12, OPS_ON_REALS = 6 };
+    const MPI_Op ops[OPS] = {MPI_SUM,  MPI_MIN, MPI_MAX,  MPI_PROD, MPI_REPLACE, MPI_NO_OP,
+                             MPI_BAND, MPI_BOR, MPI_BXOR, MPI_LAND, MPI_LOR,     MPI_LXOR};
+    window w = window_open(ON_MALLOC, BYTES);
+    word_value expected = {0}, got;
+    epoch_begin(w.win, BY_LOCK_ALL);
+    for (int step = 0; step < STEPS; step++) {
+        MPI_Op op = ops[test_random(&seed) % (type == MPI_DOUBLE ? OPS_ON_REALS : OPS)];
+        word_value operand = draw_operand(type);
+        MPI_Fetch_and_op(&operand, &got, type, right, 0, op, w.win);
+        MPI_Win_flush(right, w.win);
+        CHECK(type == MPI_DOUBLE ? got.real == expected.real : got.integer == expected.integer);
+        if (op == MPI_REPLACE)
+            expected = operand;
+        else if (op != MPI_NO_OP)
+            MPI_Reduce_local(&operand, &expected, 1, type, op);
+    }
+    epoch_end(w.win, BY_LOCK_ALL);
+    window_close(&w);
+}
+
 // The same address comes back with another key.
 static void detaching_ends_a_lease(void) {
     window w = window_open(DYNAMIC, BYTES);
@@ -186,6 +219,9 @@ int main(int argc, char **argv) {
     RUN_CASE(orderings_hold_across_routes, DYNAMIC);
     RUN_CASE(a_rare_op_is_not_outrun, OWNER);
     RUN_CASE(a_rare_op_is_not_outrun, ranks - 1);
+    RUN_CASE(each_op_agrees_with_the_cpu, MPI_INT64_T);
+    RUN_CASE(each_op_agrees_with_the_cpu, MPI_UINT64_T);
+    RUN_CASE(each_op_agrees_with_the_cpu, MPI_DOUBLE);
     RUN_CASE(detaching_ends_a_lease);
     return cases_finish();
 }

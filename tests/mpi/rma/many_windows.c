@@ -1,5 +1,5 @@
 // Ten thousand windows live at once.
-// routes: default mixed
+// routes: default mixed ofi-tcp
 #include "windows.h"
 
 int main(void) {

@@ -1,6 +1,6 @@
 // Mapping the user's memory: what it moves, what it declines, and what the program then sees.
 // ranks: 4
-// routes: default no-cma double-mixed roce-mixed
+// routes: default no-cma double-mixed roce-mixed ofi-opx
 // not emulated: qemu-user has a thread of its own and no userfaultfd, so no memory can be mapped
 #include "mapping.h"
 

@@ -1,6 +1,6 @@
 // What has been completed is in the target's memory, even if the news of that travels by another
 // path. Here window data goes by RDMA, and messages by TCP.
-// routes: double double-mixed bnxt_re roce-verbs
+// routes: double double-mixed bnxt_re roce-verbs libfabric roce-ofi
 // env: FARSIDE_MTL=tcp
 #include "windows.h"
 
@@ -45,7 +45,7 @@ int main(void) {
     static const int sizes[] = {8, 4000, MOST_BYTES};
     char *data = must_allocate(MOST_BYTES), mark = 0;
     window w = window_open(ON_MALLOC, MOST_BYTES);
-    CHECK(window_reports(w.win, "farside_osc", "rdma"));
+    CHECK(window_uses_rdma_or_ofi(w.win));
     for (ending how = 0; how < ENDINGS; how++)
         for (size_t i = 0; i < LENGTH(sizes); i++)
             put_and_tell(&w, how, memset(data, ++mark, sizes[i]), sizes[i]);

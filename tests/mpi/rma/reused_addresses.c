@@ -1,6 +1,6 @@
 // A cached registration never outlives its pages. The double copies by virtual address, so only a
 // device that pins pages, such as soft-RoCE, would move the wrong one; see tests/roce/run.
-// routes: double roce-verbs roce-ucx
+// routes: double roce-verbs roce-ucx ofi-cxi ofi-efa roce-ofi
 // env: DOUBLE_MEMLOCK=8388608
 #include "cases.h"
 #include "devices.h"
@@ -176,7 +176,7 @@ static void giving_way_to_a_window(void) {
     for (int i = 0; i < BUFFERS; i++)
         MPI_Bcast(buffers + i * LARGE, LARGE, MPI_BYTE, ORIGIN, MPI_COMM_WORLD);
     window more = window_open(ON_MALLOC, 3 * LARGE);
-    CHECK(window_reports(more.win, "farside_osc", "rdma"));
+    CHECK(window_uses_rdma_or_ofi(more.win));
     window_close(&more);
     munmap(buffers, BUFFERS * LARGE);
 }

@@ -54,6 +54,10 @@ static inline bool window_reports(MPI_Win win, const char *key, const char *expe
 }
 
 // Zeroed on every rank before any returns.
+static inline bool window_uses_rdma_or_ofi(MPI_Win win) {
+    return window_reports(win, "farside_osc", "rdma") || window_reports(win, "farside_osc", "ofi");
+}
+
 static inline window window_open(flavor kind, size_t bytes) {
     window w = {.kind = kind};
     MPI_Aint size = (MPI_Aint)bytes, start = 0;
