@@ -16,6 +16,7 @@ class Farside(MakefilePackage):
 
     variant("fortran", default=True, description="Build the Fortran bindings, which needs gfortran")
     variant("hwloc", default=True, description="Place ranks and memory by the host's topology")
+    variant("libfabric", default=False, description="Build the transports for Slingshot, EFA and Omni-Path")
     variant("pmix", default=False, description="Start under PMIx launchers")
     variant("ucx", default=False, description="Build the UCX transports")
     variant("verbs", default=True, description="Build the RDMA transports")
@@ -27,6 +28,7 @@ class Farside(MakefilePackage):
     depends_on("python@3.9:", type="build")
     depends_on("xxhash")
     depends_on("hwloc@2:", when="+hwloc")
+    depends_on("libfabric@1.17:", when="+libfabric")
     depends_on("pmix@4:", when="+pmix")
     depends_on("ucx", when="+ucx")
     depends_on("rdma-core", when="+verbs")
