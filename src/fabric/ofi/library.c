@@ -40,9 +40,12 @@ static void set_defaults(bool for_opx) {
         for_opx ? "FI_MR_CACHE_MONITOR=userfaultfd" : "FI_MR_CACHE_MONITOR=disabled",
         "FI_OPX_TID_DISABLE=1",
         "FI_MR_CACHE_MAX_COUNT=0",
-        // Over TCP, rxm would fill 64 MiB with buffers for messages that no receive awaits.
+        // rxm clears its buffers by the thousand, some of them at a rank's first transfer. That
+        // would
+        // take tens of MiB and of milliseconds.
+        "FI_OFI_RXM_BUFFER_SIZE=2048",
         "FI_OFI_RXM_MSG_RX_SIZE=128",
-        // There it would also send a packet of more than 16 KiB by a rendezvous.
+        // Over TCP it would also send a packet that is larger than a buffer by a rendezvous.
         "FI_OFI_RXM_EAGER_LIMIT=65536",
         // We have our own shared memory, and with the provider's there is no wait object.
         "FI_EFA_ENABLE_SHM_TRANSFER=0",

@@ -49,8 +49,10 @@ static void a_users_pages_are_not_touched(void) {
     unsigned char resident[PAGES];
     MPI_Win created, allocated;
     MPI_Win_create(memory, PAGES * 4096, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &created);
+    const char *provider = getenv("FI_PROVIDER");
     bool is_pinned = window_reports(created, "farside_osc", "rdma") ||
-                     window_reports(created, "farside_osc", "ucx");
+                     window_reports(created, "farside_osc", "ucx") ||
+                     (provider && strcmp(provider, "verbs") == 0);
     bool is_moved = window_reports(created, "farside_memory_mapped", "true");
     CHECK(!is_moved || test_setting("FARSIDE_MAP_USER_MEMORY", 0));
     CHECK(mincore(memory, PAGES * 4096, resident) == 0);
