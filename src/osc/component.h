@@ -25,9 +25,10 @@ static inline bool fs_osc_needs_network(const fs_osc_subject *subject, const cha
 // The engine acts on these, and never on which component it has.
 typedef struct {
     bool crosses_nodes;
-    bool uses_keys;    // it reaches only exposed memory, and is given only puts and gets
-    bool has_atomics;  // on aligned 8-byte words; window locks and accumulates then use them
-    bool has_contexts; // its links work in side contexts too
+    bool uses_keys;        // it reaches only exposed memory, and is given only puts and gets
+    bool has_atomics;      // on aligned 8-byte words; window locks and accumulates then use them
+    bool has_contexts;     // its links work in side contexts too
+    bool needs_target_cpu; // so an operation by key is no cheaper than a message
     // A transfer of many blocks that are shorter than this goes faster packed into messages.
     size_t least_block_bytes;
 } fs_osc_capabilities;

@@ -100,10 +100,16 @@ static bool is_finely_scattered(const fs_win *win, const fs_osc_operation *opera
            operation->bytes >= MANY_BLOCKS * block_bytes;
 }
 
+// Only a message waits at the target for a lock's grant.
+static bool awaits_grant(fs_osc_peer *peer) {
+    return !fs_link_has_reached(fs_peer_link(peer, FS_ROUTE_MESSAGES),
+                                peer->endpoints.lock_request);
+}
+
 static resolution resolve_on_network(fs_osc_peer *peer, place where,
                                      const fs_osc_operation *operation) {
     const fs_region *region = where.region;
-    if (!region) return (resolution){FS_ROUTE_MESSAGES, WHOLE};
+    if (!region || awaits_grant(peer)) return (resolution){FS_ROUTE_MESSAGES, WHOLE};
     bool goes_by_key = region->is_imported && !fs_osc_verb_is_atomic(operation->verb) &&
                        !is_finely_scattered(peer->win, operation) &&
                        !fs_peer_order_needs_messages(peer, operation);

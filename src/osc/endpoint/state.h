@@ -72,6 +72,7 @@ typedef struct {
     // Accumulates have an order even between threads, so they all go through one endpoint.
     fs_endpoint *_Atomic for_accumulates;
     fs_endpoint *_Atomic sides;
+    uint64_t lock_request;         // the last that was sent ahead of its grant, by its number; or 0
     bool has_barrier;              // MPIX_Win_order has named it
     fs_osc_shortcut word_shortcut; // for the NIC's atomics; the engine lock guards it
     fs_endpoint main;

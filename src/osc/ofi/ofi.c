@@ -164,6 +164,7 @@ static int open_ofi(FS_UNUSED const fs_osc_subject *subject) {
 
 static void fit_to_device(fs_osc_capabilities *capabilities) {
     capabilities->has_atomics = fs_ofi_has_basic_atomics();
+    capabilities->needs_target_cpu = fs_ofi_provider.uses_sockets;
     if (fs_ofi_provider.uses_sockets) capabilities->least_block_bytes = REQUEST_BYTES_ON_SOCKET;
 }
 

@@ -116,6 +116,14 @@ static int request_lock(fs_osc_peer *peer, bool is_exclusive) {
     return MPI_SUCCESS;
 }
 
+// Until the grant, the resolver sends operations behind the request. A shortcut would overtake it.
+static int request_lock_ahead_of_keys(fs_osc_peer *peer, bool is_exclusive) {
+    request_lock(peer, is_exclusive);
+    peer->endpoints.lock_request = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
+    fs_peer_drop_shortcuts(peer);
+    return MPI_SUCCESS;
+}
+
 static int request_lock_and_wait(fs_osc_peer *peer, bool is_exclusive) {
     request_lock(peer, is_exclusive);
     return fs_link_complete(fs_peer_link(peer, FS_ROUTE_MESSAGES));
@@ -128,7 +136,10 @@ static int request_unlock(fs_osc_peer *peer, bool is_exclusive) {
 
 // A reply that is streamed from the window must leave before the lock does.
 static bool request_unlock_behind_operations(fs_osc_peer *peer, bool is_exclusive) {
-    if (fs_peer_is_idle(peer) || !fs_peer_precedes_message(peer, FS_ROUTE_MESSAGES)) return false;
+    fs_osc_link *network = fs_peer_link(peer, FS_ROUTE_NETWORK);
+    if (fs_peer_is_idle(peer) || !fs_peer_precedes_message(peer, FS_ROUTE_MESSAGES) ||
+        !fs_link_has_reached(network, network->last))
+        return false;
     fs_peer_request(peer, FS_MESSAGE_UNLOCK, is_exclusive, 0);
     return true;
 }
@@ -157,13 +168,21 @@ static const fs_lock_protocol by_nic = {acquire_by_nic, release_by_nic,
 static const fs_lock_protocol by_message = {request_lock_and_wait, request_unlock};
 static const fs_lock_protocol pipelined = {request_lock, request_unlock,
                                            request_unlock_behind_operations, true};
+static const fs_lock_protocol pipelined_with_keys = {request_lock_ahead_of_keys, request_unlock,
+                                                     request_unlock_behind_operations, true};
+
+static const fs_lock_protocol *protocol_of_messages(const fs_osc_peer *peer) {
+    const fs_osc_capabilities *network = &peer->win->endpoints.capabilities;
+    if (peer->sync.is_queried) return &by_message;
+    if (!network->uses_keys) return &pipelined;
+    return network->needs_target_cpu ? &pipelined_with_keys : &by_message;
+}
 
 // NIC and CPU atomics on one word lose updates, so where the NIC works a lock, it does so for all.
 void fs_peer_choose_lock_protocol(fs_osc_peer *peer) {
     const fs_osc_capabilities *network = &peer->win->endpoints.capabilities;
-    peer->sync.protocol = network->has_atomics                          ? &by_nic
-                          : peer->is_local                              ? &by_cpu
-                          : network->uses_keys || peer->sync.is_queried ? &by_message
-                                                                        : &pipelined;
+    peer->sync.protocol = network->has_atomics ? &by_nic
+                          : peer->is_local     ? &by_cpu
+                                               : protocol_of_messages(peer);
     if (peer->sync.protocol == &by_cpu) peer->sync.cpu_lock = &peer->control->sync.lock;
 }
