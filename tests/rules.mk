@@ -37,6 +37,14 @@ $(VERBS_DOUBLE): $(call objects,tests/verbs-double)
 	@mkdir -p $(@D)
 	@$(LINK) -shared -Wl,-soname,$(@F) $(HIDING) $^ -o $@
 
+# It loads the real libfabric by its path, since it has the same name.
+STRICT_OFI := $(if $(call sources,tests/ofi-strict),$(BUILD)/tests/ofi-strict/libfabric.so.1)
+$(BUILD)/obj/tests/ofi-strict/library.o $(BUILD)/lint/tests/ofi-strict/library.ok: PREPROCESSOR += \
+    -DREAL_LIBFABRIC='"$(shell pkg-config --variable=libdir libfabric)/libfabric.so.1"'
+$(STRICT_OFI): $(call objects,tests/ofi-strict)
+	@mkdir -p $(@D)
+	@$(LINK) -shared -Wl,-soname,$(@F),-Bsymbolic $^ -ldl -o $@
+
 # The library again, with one file replaced: by the table of window components from tests/component,
 # for the route "plain"; and by watches that never fire, for tests/roce/run.
 PLAIN_LIBRARY := $(BUILD)/tests/component/$(notdir $(LIBRARY)).1
@@ -49,13 +57,21 @@ $(PLAIN_LIBRARY) $(STALE_LIBRARY):
 	@$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete $^ $(LDLIBS) -o $@
 
 test-programs: all $(UNIT_TESTS) $(MPI_TESTS) $(FAULTY_PATTERN) $(FAULTY_DOCTOR) $(VERBS_DOUBLE) \
-               $(PLAIN_LIBRARY) $(STALE_LIBRARY)
+               $(STRICT_OFI) $(PLAIN_LIBRARY) $(STALE_LIBRARY)
 
 TIME_FACTOR ?= $(if $(SANITIZE),4,1)
 RUN_TESTS = set -f; $(foreach name,BUILD ROUTES SANITIZE TIME_FACTOR,$(name)='$($(name))')
 
 test: test-programs
 	@$(RUN_TESTS) tests/run $(TESTS)
+
+# "make test-libfabric" runs the set "libfabric", and then its real providers on libfabric 2.
+.PHONY: test-libfabric
+test-libfabric: test-programs
+	@$(RUN_TESTS) ROUTES=libfabric tests/run $(TESTS)
+	@scripts/install-deps libfabric2
+	@if newer=$$(scripts/install-deps --where libfabric2); then \
+	    $(RUN_TESTS) ROUTES=ofi-tcp,ofi-shm LD_LIBRARY_PATH=$$newer/lib tests/run $(TESTS); fi
 
 test-roce test-cluster: test-%: test-programs
 	@$(RUN_TESTS) tests/$*/run $(TESTS)
@@ -64,17 +80,19 @@ test-roce test-cluster: test-%: test-programs
 SOAK_SECONDS ?= 1200
 .PHONY: test-soak test-long test-matrix
 test-soak: test-programs
-	@set -f; awk '$$2 ~ /^all,local/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
+	@set -f; awk '$$2 ~ /^all,(local|libfabric)/ { print $$1 }' tests/routes | BUILD='$(BUILD)' \
 	    TEST_SECONDS=$(SOAK_SECONDS) TIME_FACTOR=$$(($(SOAK_SECONDS) / 60 + 10)) \
 	    xargs -P 0 -I {} nice -n 15 env ROUTES={} tests/run mpi/soak
 
 # "make test-long" adds what CI only samples. The soak test runs beside the rest.
 test-long: test-soak test-matrix
 	@$(MAKE) --no-print-directory test-roce
+	@$(MAKE) --no-print-directory test-roce ROUTES=roce-ofi TESTS=mpi/
 test-matrix: test-programs
 	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
 	@$(RUN_TESTS) FOLDERS=mutation tests/run
-	@$(MAKE) --no-print-directory test SANITIZE=address,undefined TIME_FACTOR=8
+	@$(MAKE) --no-print-directory test-libfabric
+	@$(MAKE) --no-print-directory test SANITIZE=address,undefined ROUTES=local,libfabric TIME_FACTOR=8
 	@$(MAKE) --no-print-directory test SANITIZE=thread ROUTES=sanitized TIME_FACTOR=16
 	@$(MAKE) --no-print-directory test-fuzz FUZZ_SEED=2 FUZZ_RUNS=100000
 	@$(MAKE) --no-print-directory test-aarch64 AARCH64_CFLAGS=-O2 TOO_SLOW_TO_EMULATE= TIME_FACTOR=8

@@ -14,4 +14,8 @@ int fs_library_load(const char *soname, const char *const names[], size_t count,
 // The same for a library that can be done without. It leaves the thread's last error as it is.
 bool fs_library_try(const char *soname, const char *const names[], size_t count, void *table);
 
+// Adds each of these entries, "NAME=VALUE", to the environment unless the user has set that name.
+// The entries must last as long as the process.
+void fs_library_set_defaults(char *const entries[], size_t count);
+
 #endif

@@ -25,9 +25,10 @@ static inline bool fs_osc_needs_network(const fs_osc_subject *subject, const cha
 // The engine acts on these, and never on which component it has.
 typedef struct {
     bool crosses_nodes;
-    bool uses_keys;    // it reaches only exposed memory, and is given only puts and gets
-    bool has_atomics;  // on aligned 8-byte words; window locks and accumulates then use them
-    bool has_contexts; // its links work in side contexts too
+    bool uses_keys;        // it reaches only exposed memory, and is given only puts and gets
+    bool has_atomics;      // on aligned 8-byte words; window locks and accumulates then use them
+    bool has_contexts;     // its links work in side contexts too
+    bool needs_target_cpu; // so an operation by key is no cheaper than a message
     // A transfer of many blocks that are shorter than this goes faster packed into messages.
     size_t least_block_bytes;
 } fs_osc_capabilities;
@@ -50,6 +51,9 @@ typedef struct {
     uint64_t last;       // once this is complete, so is everything issued
     uint64_t last_local; // and once this is, every origin buffer is free and every result is in
     uint64_t barrier;    // what is issued now must take effect after this
+    // The epoch ends with a message to the peer, and nobody relies on its puts before that is
+    // heard. So a put that no message can overtake may count as complete once it has left.
+    bool ends_with_message;
     // Threads that have a key for an operation, and may wait before all of it has its numbers. The
     // engine counts those in `issue`; a quicker way that waits counts itself.
     unsigned issuers;
@@ -62,8 +66,14 @@ typedef struct {
 // One 8-byte aligned word. `result`, unless NULL, gets the old value by the time of completion. A
 // read must not write the word back, as an addition of 0 would.
 typedef struct {
-    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP, FS_OSC_WORD_READ } kind;
-    uint64_t address, operand, comparand;
+    enum { FS_OSC_WORD_ADD, FS_OSC_WORD_COMPARE_SWAP, FS_OSC_WORD_READ, FS_OSC_WORD_OTHER } kind;
+    uint64_t address, operand;
+    union {
+        uint64_t comparand;
+        struct {
+            uint8_t type, op; // for which `has_atomic_for` has said yes
+        } other;
+    };
     void *result;
 } fs_osc_atomic;
 
@@ -88,6 +98,8 @@ typedef struct fs_osc_component {
     // With `has_atomics`. Atomic against the same from any rank, but not against a CPU, and in no
     // order.
     void (*issue_atomic)(fs_osc_link *link, uintptr_t imported, const fs_osc_atomic *atomic);
+    // Optional: whether it also has one for this op, on the 8-byte predefined type with this index.
+    bool (*has_atomic_for)(uint8_t type, fs_op op);
     // Sees to it that a sequence number will complete; until then its operations may be held back.
     void (*flush)(fs_osc_link *link, uint64_t sequence);
     bool (*is_complete)(fs_osc_link *link, uint64_t sequence);
@@ -103,8 +115,9 @@ typedef struct fs_osc_component {
     int (*import)(fs_osc_link *link, const fs_osc_key *key, uintptr_t *imported);
     void (*forget)(uintptr_t imported); // optional
 
-    // Optional, after `open`: a window has `has_atomics` only if this holds on all of its ranks.
-    bool (*device_has_atomics)(void);
+    // Optional, after `open`: changes a window's capabilities to those of the device that was
+    // found. The window keeps `has_atomics` only if all of its ranks do.
+    void (*fit_to_device)(fs_osc_capabilities *capabilities);
 
     // Optional: before an operation on a link that has no state, and when a complete link that has
     // some is dropped.
