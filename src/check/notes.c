@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 8 };
+enum { ALIGNMENT = 8, PATIENCE_NS = 20000 };
 
 typedef struct {
     uint64_t kind : 8, length : 56;
@@ -75,6 +75,10 @@ static void push(stream *to) {
     to->unsent.length = 0;
 }
 
+void fs_notes_wake(int rank) {
+    if (rank != fs_job.rank) fs_mtl_send(rank, FS_CHANNEL_WAKE, "", 0, NULL, NULL);
+}
+
 void fs_note_queue(int rank, fs_note_kind kind, fs_note *note) {
     if (rank == fs_job.rank) {
         handlers[kind](&(fs_note_reader){rank, note->bytes, note->bytes + note->length});
@@ -83,7 +87,10 @@ void fs_note_queue(int rank, fs_note_kind kind, fs_note *note) {
         note_head head = {kind & 0xff, note->length & 0xffffffffffffff};
         FS_NOTE_PUT(&to->unsent, head);
         fs_note_put(&to->unsent, note->bytes, note->length);
-        if (to->unsent.length >= FS_MTL_INLINE_MAX) push(to);
+        if (to->unsent.length >= FS_MTL_INLINE_MAX) {
+            push(to);
+            fs_notes_wake(rank);
+        }
     }
     discard(note);
 }
@@ -135,12 +142,18 @@ static void receive(const fs_mtl_message *message) {
 
 // ---- Questions
 
-void fs_question_open(fs_question *question) {
-    *question = (fs_question){++questions_opened};
+void fs_question_open(fs_question *question, int rank) {
+    *question = (fs_question){rank, ++questions_opened};
     fs_map_set(&questions, question->number, question);
 }
 
-void fs_question_await(fs_question *question) { FS_WAIT_UNTIL(question->is_answered); }
+void fs_question_await(fs_question *question) {
+    if (question->is_answered) return;
+    uint64_t impatient_ns = fs_now_ns() + PATIENCE_NS;
+    FS_POLL_UNTIL(question->is_answered || fs_now_ns() >= impatient_ns);
+    if (!question->is_answered) fs_notes_wake(question->rank);
+    FS_WAIT_UNTIL(question->is_answered);
+}
 
 void fs_question_withdraw(fs_question *question) {
     if (fs_map_find(&questions, question->number)) fs_map_remove(&questions, question->number);
@@ -203,6 +216,11 @@ void fs_notes_confirm(int except) {
         to->asked = last;
         send_number(to->rank, FS_NOTE_RECEIPT_WANTED, last);
     }
+    if (is_confirmed_through(last, except)) return;
+    uint64_t impatient_ns = fs_now_ns() + PATIENCE_NS;
+    FS_POLL_UNTIL(is_confirmed_through(last, except) || fs_now_ns() >= impatient_ns);
+    LIST_FOREACH (to, &unconfirmed, link)
+        if (to->confirmed < to->asked) fs_notes_wake(to->rank);
     FS_WAIT_UNTIL(is_confirmed_through(last, except));
 }
 

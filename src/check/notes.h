@@ -41,6 +41,9 @@ void fs_note_put_clock(fs_note *note, const fs_clock *clock);
 // The first may keep the note until there are more.
 void fs_note_queue(int rank, fs_note_kind kind, fs_note *note);
 void fs_note_send(int rank, fs_note_kind kind, fs_note *note);
+// A rank that computes handles its notes only once it is woken, which costs more than most waits
+// for an answer. So this is for a note that no wait follows.
+void fs_notes_wake(int rank);
 
 // ---- Reading. What these return is 8-byte aligned, and lasts until the handler returns.
 
@@ -61,12 +64,13 @@ void fs_notes_listen(fs_note_kind kind, fs_note_handler *handler);
 // ---- Questions, whose answer is a clock
 
 typedef struct {
+    int rank;        // that is asked
     uint64_t number; // goes into the note that asks
     bool is_answered;
     fs_clock answer; // the asker clears it
 } fs_question;
 
-void fs_question_open(fs_question *question);
+void fs_question_open(fs_question *question, int rank);
 void fs_question_await(fs_question *question);
 // An answer that comes later is dropped.
 void fs_question_withdraw(fs_question *question);

@@ -14,8 +14,9 @@ enum {
 typedef enum {
     FS_CHANNEL_MESSAGE,     // point-to-point messages and their rendezvous
     FS_CHANNEL_OSC_REPLY,   // answers to window requests
+    FS_CHANNEL_CHECKER,     // the race checker's notes
     FS_CHANNEL_OSC_REQUEST, // window traffic that wakes the receiver's agent
-    FS_CHANNEL_CHECKER,     // the race checker's notes, which wake it too
+    FS_CHANNEL_WAKE,        // empty messages that do only that
     FS_CHANNELS,
 } fs_channel;
 

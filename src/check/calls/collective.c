@@ -203,6 +203,7 @@ static bool must_pace(const part *own) {
 static void let_others_catch_up(const part *own) {
     enum { PATIENCE_NS = 1000000000 };
     uint64_t deadline_ns = fs_now_ns() + PATIENCE_NS;
+    fs_notes_wake(own->hub);
     FS_POLL_UNTIL(own->question.is_answered || fs_now_ns() >= deadline_ns);
 }
 

@@ -35,6 +35,7 @@ void fs_judge_tell(uint64_t signature, const fs_site *site, const char *cause,
     fs_note_put(&note, wait->ranks, wait->rank_count * sizeof *wait->ranks);
     fs_note_put(&note, wait->held, wait->held_count * sizeof *wait->held);
     fs_note_send(JUDGE, FS_NOTE_BLOCKED, &note);
+    fs_notes_wake(JUDGE);
 }
 
 // ---- The finding

@@ -91,6 +91,7 @@ void fs_draft_finish(fs_draft *draft) {
     FS_NOTE_PUT(&note, draft->key);
     fs_note_put_text(&note, draft->bytes);
     fs_note_send(PRINTER, FS_NOTE_FINDING, &note);
+    fs_notes_wake(PRINTER);
     fs_notes_need_receipt(PRINTER);
     free(draft->bytes);
 }
@@ -135,6 +136,7 @@ static void ask(int rank, printing_question question) {
     fs_note note = {0};
     FS_NOTE_PUT(&note, question);
     fs_note_send(rank, FS_NOTE_PRINTED_WANTED, &note);
+    fs_notes_wake(rank);
 }
 
 static void pass_on(fs_note_reader *reader) {
@@ -149,7 +151,7 @@ void fs_findings_await(uint64_t deadline_ns) {
     for (int rank = 0; rank < fs_job.size; rank++) {
         if (!fs_notes_have_passed(rank)) continue;
         fs_question question;
-        fs_question_open(&question);
+        fs_question_open(&question, rank);
         ask(rank, (printing_question){fs_job.rank, question.number});
         FS_POLL_UNTIL(question.is_answered || fs_now_ns() >= deadline_ns);
         fs_question_withdraw(&question);

@@ -189,6 +189,7 @@ void fs_history_add(fs_history_entry *entry, fs_span bytes) {
     uint8_t phase = phase_of(entry->access.form, bytes.low);
     for (uintptr_t number = bytes.low / FS_BLOCK_BYTES; number * FS_BLOCK_BYTES < bytes.high;
          number++) {
+        if (!entry->access.end && !fs_map_find(&history.blocks, number)) continue;
         if (number != entry->block || phase != entry->access.form.phase) fs_history_finish(entry);
         entry->block = number;
         entry->access.form.phase = phase;

@@ -129,7 +129,7 @@ static void take_deposit(fs_note_reader *reader) {
 void fs_collect(const fs_checked_target *target, const fs_deposit_place *places, size_t count,
                 fs_clock *into) {
     fs_question question;
-    fs_question_open(&question);
+    fs_question_open(&question, target->job_rank);
     fs_note note = {0};
     FS_NOTE_PUT(&note, question.number);
     FS_NOTE_PUT(&note, target->window->win->name);

@@ -42,7 +42,7 @@ void fs_meeting_arrive(int hub, const fs_arrival *arrival, const fs_site *site,
                        const fs_member_range *needed, size_t range_count, fs_question *question) {
     fs_clock known = fs_thread_release(hub);
     fs_note note = {0};
-    fs_question_open(question);
+    fs_question_open(question, hub);
     FS_NOTE_PUT(&note, *arrival);
     fs_note_put_site(&note, hub, site);
     FS_NOTE_PUT(&note, question->number);
