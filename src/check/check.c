@@ -155,6 +155,7 @@ static int settle(void) {
     for (int round = 0; round < 2; round++) {
         fs_notes_confirm(-1);
         FS_TRY(fs_coll_barrier(fs_comm_world()));
+        fs_notes_catch_up();
     }
     fs_check_synchronised(fs_comm_world());
     return MPI_SUCCESS;

@@ -79,14 +79,18 @@ void fs_notes_wake(int rank) {
     if (rank != fs_job.rank) fs_mtl_send(rank, FS_CHANNEL_WAKE, "", 0, NULL, NULL);
 }
 
+static void append(stream *to, fs_note_kind kind, const fs_note *note) {
+    note_head head = {kind & 0xff, note->length & 0xffffffffffffff};
+    FS_NOTE_PUT(&to->unsent, head);
+    fs_note_put(&to->unsent, note->bytes, note->length);
+}
+
 void fs_note_queue(int rank, fs_note_kind kind, fs_note *note) {
     if (rank == fs_job.rank) {
         handlers[kind](&(fs_note_reader){rank, note->bytes, note->bytes + note->length});
     } else {
         stream *to = stream_with(rank);
-        note_head head = {kind & 0xff, note->length & 0xffffffffffffff};
-        FS_NOTE_PUT(&to->unsent, head);
-        fs_note_put(&to->unsent, note->bytes, note->length);
+        append(to, kind, note);
         if (to->unsent.length >= FS_MTL_INLINE_MAX) {
             push(to);
             fs_notes_wake(rank);
@@ -159,10 +163,14 @@ void fs_question_withdraw(fs_question *question) {
     if (fs_map_find(&questions, question->number)) fs_map_remove(&questions, question->number);
 }
 
+static void write_answer(fs_note *note, uint64_t number, const fs_clock *answer) {
+    FS_NOTE_PUT(note, number);
+    fs_note_put_clock(note, answer);
+}
+
 void fs_question_answer(int asker, uint64_t number, const fs_clock *answer) {
     fs_note note = {0};
-    FS_NOTE_PUT(&note, number);
-    fs_note_put_clock(&note, answer);
+    write_answer(&note, number, answer);
     fs_note_send(asker, FS_NOTE_ANSWER, &note);
 }
 
@@ -208,7 +216,41 @@ static bool is_confirmed_through(uint64_t last, int except) {
     return true;
 }
 
+static bool is_backed_up_to_any(void) {
+    const stream *to;
+    LIST_FOREACH (to, &unconfirmed, link)
+        if (fs_mtl_is_backed_up(to->rank)) return true;
+    return false;
+}
+
+// A place in the queue is as good as a receipt.
+static bool have_all_left(void) {
+    stream *to;
+    LIST_FOREACH (to, &unconfirmed, link) push(to);
+    if (is_backed_up_to_any()) return false;
+    LIST_FOREACH (to, &unconfirmed, link) to->confirmed = to->needed;
+    LIST_INIT(&unconfirmed);
+    return true;
+}
+
+// The answer takes the queue, where any other note to this rank itself would not.
+void fs_notes_catch_up(void) {
+    if (!fs_mtl_has_one_queue()) return;
+    fs_question question;
+    fs_question_open(&question, fs_job.rank);
+    fs_note note = {0};
+    write_answer(&note, question.number, &(fs_clock){0});
+    append(stream_with(fs_job.rank), FS_NOTE_ANSWER, &note);
+    discard(&note);
+    push(stream_with(fs_job.rank));
+    FS_WAIT_UNTIL(question.is_answered);
+}
+
 void fs_notes_confirm(int except) {
+    if (fs_mtl_has_one_queue()) {
+        FS_POLL_UNTIL(have_all_left());
+        return;
+    }
     uint64_t last = notes_needing_receipts;
     stream *to;
     LIST_FOREACH (to, &unconfirmed, link) {

@@ -81,8 +81,12 @@ void fs_question_answer(int asker, uint64_t number, const fs_clock *answer);
 // The notes that this rank has written so far must be handled before the end of any access in them
 // is made known.
 void fs_notes_need_receipt(int rank);
-// Waits for all such notes to be handled, apart from those to `except`, which may be -1.
+// Waits until all such notes are sure to be handled before any that follows from that, apart from
+// those to `except`, which may be -1.
 void fs_notes_confirm(int except);
+// Handles the notes to this rank that others have confirmed. It is for a rank that has learnt of
+// their acts in some other way than by a note.
+void fs_notes_catch_up(void);
 // Waits while notes to the rank are queueing here, to bound them.
 void fs_notes_throttle(int rank);
 

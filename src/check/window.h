@@ -21,9 +21,10 @@ typedef struct fs_checked_target {
     // ---- calls/completion.c. Each pair is by fs_completion_kind.
     fs_stamp shared_ends[2]; // of the operations that only a flush completes; 0 if there are none
     fs_stamp own_ends[2];    // the last that was given to a single operation
-    fs_clock due[2];         // the ends that are past once such a flush, or a stronger, returns
-    fs_clock ordered;        // what every later operation comes after, in whichever thread
-    bool is_used;            // since the last flush of all targets
+    fs_stamp notice_ends[FS_OSC_COUNTERS][2]; // the last on each counter
+    fs_clock due[2];  // the ends that are past once such a flush, or a stronger, returns
+    fs_clock ordered; // what every later operation comes after, in whichever thread
+    bool is_used;     // since the last flush of all targets
     LIST_ENTRY(fs_checked_target) in_used;
     LIST_HEAD(, fs_pending_fetch) fetches;
     TAILQ_HEAD(fs_loan_list, fs_loan) loans;

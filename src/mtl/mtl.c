@@ -47,6 +47,8 @@ int fs_mtl_init(void) {
 
 const char *fs_mtl_component_name(void) { return between_nodes->base.name; }
 
+bool fs_mtl_has_one_queue(void) { return fs_job.nodes == 1; }
+
 // No rank closes a connection until every rank's messages have left. The agent takes in what the
 // slower ranks still send.
 static void await_other_nodes(void) {

@@ -69,6 +69,9 @@ void fs_mtl_push(int peer);
 
 // Whether messages to the peer are queueing here. A sender that can wait does so, to bound them.
 bool fs_mtl_is_backed_up(int peer);
+// Whether each rank has one queue for all senders. A message that has left here is then handled
+// before any that any rank sends there later.
+bool fs_mtl_has_one_queue(void);
 // Whether every message to every peer has left.
 bool fs_mtl_has_sent_all(void);
 

@@ -40,6 +40,12 @@ fs_stamp fs_own_end(fs_checked_target *target, fs_completion_kind kind, const fs
     return target->own_ends[kind] = make_due(target, kind, end);
 }
 
+fs_stamp fs_notice_end(fs_checked_target *target, fs_completion_kind kind, int counter,
+                       const fs_clock *known) {
+    fs_stamp *last = &target->notice_ends[counter][kind], end = fs_stamp_follow(*last);
+    return *last = end ? make_due(target, kind, end) : fs_own_end(target, kind, known);
+}
+
 static void end_burst(fs_checked_target *target) {
     if (target->burst.end) fs_record_burst(target, target->burst.end);
     target->burst.length = target->burst.end = 0;
@@ -156,9 +162,13 @@ static void complete_all_fetches(fs_checked_window *window) {
 
 // ---- Completion
 
+static void return_buffers(fs_checked_target *target) {
+    while (!TAILQ_EMPTY(&target->loans)) fs_loan_return(TAILQ_FIRST(&target->loans));
+}
+
 void fs_target_return_buffers(fs_checked_target *target) {
     fs_thread_now();
-    while (!TAILQ_EMPTY(&target->loans)) fs_loan_return(TAILQ_FIRST(&target->loans));
+    return_buffers(target);
 }
 
 void fs_target_complete(fs_checked_target *target, fs_completion_kind kind) {
@@ -170,7 +180,7 @@ void fs_target_complete(fs_checked_target *target, fs_completion_kind kind) {
 void fs_window_return_buffers(fs_checked_window *window) {
     fs_thread_now();
     fs_checked_target *target;
-    LIST_FOREACH (target, &window->used, in_used) fs_target_return_buffers(target);
+    LIST_FOREACH (target, &window->used, in_used) return_buffers(target);
 }
 
 static void mark_unused_if_idle(fs_checked_target *target) {

@@ -10,6 +10,9 @@
 fs_stamp fs_shared_end(fs_checked_target *target, fs_completion_kind kind, const fs_clock *known);
 // One that can become known by itself: through a request, a notice or an atomic's value.
 fs_stamp fs_own_end(fs_checked_target *target, fs_completion_kind kind, const fs_clock *known);
+// Notices on one counter are taken in order, so theirs can follow one another.
+fs_stamp fs_notice_end(fs_checked_target *target, fs_completion_kind kind, int counter,
+                       const fs_clock *known);
 // Counts an accumulate that begins knowing `known`. Returns whether it comes after so many others
 // with the same knowledge that they are a burst, whose end is then the target's `burst.end`.
 bool fs_joins_burst(fs_checked_target *target, const fs_clock *known);

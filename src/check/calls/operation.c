@@ -7,6 +7,7 @@
 #include "check/order/deposits.h"
 #include "check/order/letters.h"
 #include "check/order/thread.h"
+#include "core/progress.h"
 
 #include <mpi-ext.h>
 #include <stdlib.h>
@@ -66,7 +67,9 @@ static void choose_ends(fs_checked_operation *checked) {
     checked->on_target.form.is_in_burst = is_flag && checked->is_in_burst;
     if (access->form.is_in_burst)
         checked->on_target.end = target->burst.end;
-    else if (is_flag || checked->counter)
+    else if (checked->counter)
+        checked->on_target.end = fs_notice_end(target, kind, *checked->counter, &checked->known);
+    else if (is_flag)
         checked->on_target.end = fs_own_end(target, kind, &checked->known);
     else
         checked->on_target.end =
@@ -158,6 +161,7 @@ int fs_check_before_operation(fs_checked_operation *checked) {
     fs_check_take_post(target);
     FS_TRY(fs_check_join_lock_all(target));
     fs_notes_throttle(target->job_rank);
+    fs_progress_poll_sources(); // a peer that waits for an answer would otherwise wake the agent
     fs_access_form form = form_on_target(checked);
     window->has_flags |= form.is_one_element && form.epoch == FS_EPOCH_PASSIVE &&
                          fs_osc_fetches(checked->operation.verb);

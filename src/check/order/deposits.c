@@ -1,6 +1,7 @@
 // Wherever this file is inexact, it finds more order than there is, and so raises no false alarm.
 #include "check/order/deposits.h"
 
+#include "boot/boot.h"
 #include "check/findings/finding.h"
 
 #include <search.h>
@@ -128,6 +129,7 @@ static void take_deposit(fs_note_reader *reader) {
 
 void fs_collect(const fs_checked_target *target, const fs_deposit_place *places, size_t count,
                 fs_clock *into) {
+    if (target->job_rank == fs_job.rank) fs_notes_catch_up();
     fs_question question;
     fs_question_open(&question, target->job_rank);
     fs_note note = {0};

@@ -16,7 +16,7 @@ void fs_deposit(const fs_checked_target *target, fs_deposit_place place, const f
 void fs_collect(const fs_checked_target *target, const fs_deposit_place *places, size_t count,
                 fs_clock *into);
 
-// These are for this rank's own memory.
+// These are for this rank's own memory. The first comes after fs_notes_catch_up.
 void fs_collect_here(fs_span memory, fs_clock *into);
 void fs_deposits_erase(fs_span memory);
 

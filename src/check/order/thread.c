@@ -118,16 +118,27 @@ static void record_touch(fs_thread *thread, const fs_touch *touch) {
     fs_record_runs(&(fs_timed_access){access, &thread->clock}, touch->first, &run, 1);
 }
 
-// The load that saw an update came after MPI_Win_sync, and so the update may have come after it.
+// The load that saw an update came after MPI_Win_sync, and so the update may have come after it. A
+// series of loads that began before a poll may have gone on after it.
+static void learn_from_polls(fs_thread *thread) {
+    const fs_touch_log *log = thread->log;
+    bool has_caught_up = thread->polled_window;
+    if (has_caught_up) fs_notes_catch_up();
+    const fs_checked_window *polled = fs_checked_window_named(thread->polled_window);
+    if (polled) fs_clock_join(&thread->clock, &polled->updates);
+    for (size_t i = 0; log && i < log->count; i++) {
+        if (!is_poll(&log->touches[i])) continue;
+        if (!has_caught_up) fs_notes_catch_up();
+        has_caught_up = true;
+        collect_polled(thread, &log->touches[i]);
+    }
+}
+
 fs_thread *fs_thread_now(void) {
     fs_thread *thread = fs_thread_of_caller();
     thread->has_called_mpi = true;
-    const fs_checked_window *polled = fs_checked_window_named(thread->polled_window);
-    if (polled) fs_clock_join(&thread->clock, &polled->updates);
+    learn_from_polls(thread);
     fs_touch_log *log = thread->log;
-    // A series that began before a poll may have gone on after it.
-    for (size_t i = 0; log && i < log->count; i++)
-        if (is_poll(&log->touches[i])) collect_polled(thread, &log->touches[i]);
     for (size_t i = 0; log && i < log->count; i++) record_touch(thread, &log->touches[i]);
     if (log) log->count = 0;
     return thread;

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t (*arriving)(const fs_envelope *from);
     void (*accepting)(const fs_envelope *from);
     // When the program is told: of a message, of its data too, and of a synchronous send's match.
+    // They may wait.
     void (*seen)(uint64_t mark);
     void (*received)(uint64_t mark, const fs_buffer *buffer, size_t bytes);
     void (*acknowledged)(const fs_envelope *to);

@@ -59,7 +59,6 @@ fs_message *fs_p2p_probe(const fs_envelope *wanted, bool wait, MPI_Status *statu
     if (!message) return NULL;
     fs_status_set(status, message->rank, message->entries[0].key.tag, message->offer.bytes);
     fs_tsan_tell(FS_TSAN_ACQUIRE);
-    FS_OBSERVE_MESSAGE(seen, message->mark);
     return message;
 }
 

@@ -1,6 +1,8 @@
 // Probes, and receiving a message that a probe has matched.
 #include "mpi/p2p/arguments.h"
 
+#include "comm/p2p/observer.h"
+
 #include <stdlib.h>
 
 // What a message handle names.
@@ -31,6 +33,7 @@ static int probe(int source, int tag, MPI_Comm handle, int *flag, MPI_Message *m
         *taken = (matched){found, handle};
         *message = fs_handle_create(FS_KIND_MESSAGE, taken);
     }
+    if (found) FS_OBSERVE_MESSAGE(seen, found->mark); // last, since another thread may then take it
     return MPI_SUCCESS;
 }
 
