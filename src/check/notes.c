@@ -163,14 +163,10 @@ void fs_question_withdraw(fs_question *question) {
     if (fs_map_find(&questions, question->number)) fs_map_remove(&questions, question->number);
 }
 
-static void write_answer(fs_note *note, uint64_t number, const fs_clock *answer) {
-    FS_NOTE_PUT(note, number);
-    fs_note_put_clock(note, answer);
-}
-
 void fs_question_answer(int asker, uint64_t number, const fs_clock *answer) {
     fs_note note = {0};
-    write_answer(&note, number, answer);
+    FS_NOTE_PUT(&note, number);
+    fs_note_put_clock(&note, answer);
     fs_note_send(asker, FS_NOTE_ANSWER, &note);
 }
 
@@ -233,17 +229,9 @@ static bool have_all_left(void) {
     return true;
 }
 
-// The answer takes the queue, where any other note to this rank itself would not.
 void fs_notes_catch_up(void) {
-    if (!fs_mtl_has_one_queue()) return;
-    fs_question question;
-    fs_question_open(&question, fs_job.rank);
-    fs_note note = {0};
-    write_answer(&note, question.number, &(fs_clock){0});
-    append(stream_with(fs_job.rank), FS_NOTE_ANSWER, &note);
-    discard(&note);
-    push(stream_with(fs_job.rank));
-    FS_WAIT_UNTIL(question.is_answered);
+    uint64_t mark = fs_mtl_mark_queue();
+    FS_WAIT_UNTIL(fs_mtl_has_handled(mark));
 }
 
 void fs_notes_confirm(int except) {

@@ -72,6 +72,9 @@ bool fs_mtl_is_backed_up(int peer);
 // Whether each rank has one queue for all senders. A message that has left here is then handled
 // before any that any rank sends there later.
 bool fs_mtl_has_one_queue(void);
+// A mark behind all that is in the queue from this node now, and whether that has all been handled.
+uint64_t fs_mtl_mark_queue(void);
+bool fs_mtl_has_handled(uint64_t mark);
 // Whether every message to every peer has left.
 bool fs_mtl_has_sent_all(void);
 

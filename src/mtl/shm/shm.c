@@ -87,6 +87,14 @@ static bool poll_inbox(void) {
     return handled > 0;
 }
 
+// The fence puts it after the loads by which the caller has learnt of a sender's later acts.
+uint64_t fs_mtl_mark_queue(void) {
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(&own->claimed, memory_order_relaxed);
+}
+
+bool fs_mtl_has_handled(uint64_t mark) { return own_position >= mark; }
+
 static fs_rest arm_inbox(void) { return next_record() ? FS_REST_NONE : FS_REST_SLEEP; }
 
 static fs_source source = {.poll = poll_inbox, .arm = arm_inbox};
