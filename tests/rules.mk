@@ -90,6 +90,8 @@ test-long: test-soak test-matrix
 	@$(MAKE) --no-print-directory test-roce ROUTES=roce-ofi TESTS=mpi/
 test-matrix: test-programs
 	@TEST_SEED=2 TEST_ROUNDS=60 $(MAKE) --no-print-directory test TESTS=rma/random TIME_FACTOR=8
+	@$(RUN_TESTS) LAUNCHER='$(BUILD)/bin/mpiexec --check' ROUTES=local,libfabric tests/run rma/random
+	@$(RUN_TESTS) TEST_SEED=2 TEST_ROUNDS=12 TEST_OMITTED='1 4 9 16' tests/run checker_model
 	@$(RUN_TESTS) FOLDERS=mutation tests/run
 	@$(MAKE) --no-print-directory test-libfabric
 	@$(MAKE) --no-print-directory test SANITIZE=address,undefined ROUTES=local,libfabric TIME_FACTOR=8

@@ -13,10 +13,9 @@ typedef enum {
     FS_AWAIT_COLLECTIVE, // that the peer gets as far in the same collective
     FS_AWAIT_PARTITIONS, // that this rank's own program marks them as ready
     FS_AWAIT_LOCK,       // of the peer, as a target
-    FS_AWAIT_GATE,     // that all MPI_Win_lock_all epochs end; or, for one of those, all exclusive
-                       // locks
-    FS_AWAIT_POST,     // of the peer, as a target
-    FS_AWAIT_COMPLETE, // of `count` of the `origins`
+    FS_AWAIT_GATE,       // that all epochs of the other kind end: MPI_Win_lock_all, or exclusive
+    FS_AWAIT_POST,       // of the peer, as a target
+    FS_AWAIT_COMPLETE,   // of `count` of the `origins`
     FS_AWAIT_NOTICE,
     FS_AWAIT_OPERATIONS, // on the peer, which need nothing of its program
     FS_AWAIT_OTHER,      // a request that involves no known peer

@@ -40,9 +40,8 @@ static void set_defaults(bool for_opx) {
         for_opx ? "FI_MR_CACHE_MONITOR=userfaultfd" : "FI_MR_CACHE_MONITOR=disabled",
         "FI_OPX_TID_DISABLE=1",
         "FI_MR_CACHE_MAX_COUNT=0",
-        // rxm clears its buffers by the thousand, some of them at a rank's first transfer. That
-        // would
-        // take tens of MiB and of milliseconds.
+        // rxm clears its buffers by the thousand, some of them at a rank's first transfer.
+        // That would take tens of MiB and of milliseconds.
         "FI_OFI_RXM_BUFFER_SIZE=2048",
         "FI_OFI_RXM_MSG_RX_SIZE=128",
         // Over TCP it would also send a packet that is larger than a buffer by a rendezvous.
@@ -52,8 +51,7 @@ static void set_defaults(bool for_opx) {
         // Omni-Path keeps jobs apart by this.
         job_id,
         // rxm sizes a card's completion queue for this many connections, of which a rank's to
-        // itself
-        // makes two. For the usual number, that is more than some cards have.
+        // itself makes two. For the usual number, that is more than some cards have.
         universe,
     };
     fs_library_set_defaults(defaults, FS_LENGTH(defaults));

@@ -16,55 +16,60 @@ static inline int synchronised(fs_win *win, int status) {
     return status;
 }
 
-static int on_window(MPI_Win handle, int (*call)(fs_win *)) {
+// These are inlined, so that both calls are direct.
+FS_ALWAYS_INLINE int on_window(MPI_Win handle, int (*plain)(fs_win *), int (*checked)(fs_win *)) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
-    return synchronised(win, call(win));
+    return synchronised(win, EITHER(plain(win), checked(win)));
 }
 
-static int asserting(MPI_Win handle, int assertions, int (*call)(fs_win *, int)) {
+FS_ALWAYS_INLINE int asserting(MPI_Win handle, int assertions, int (*plain)(fs_win *, int),
+                               int (*checked)(fs_win *, int)) {
     fs_win *win;
     FS_TRY(fs_win_from(handle, &win));
-    return synchronised(win, call(win, assertions));
+    return synchronised(win, EITHER(plain(win, assertions), checked(win, assertions)));
 }
 
-static int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
-                      int (*call)(fs_win *, fs_group *, int)) {
+typedef int group_call(fs_win *win, fs_group *group, int assertions);
+
+FS_ALWAYS_INLINE int with_group(MPI_Win handle, MPI_Group group_handle, int assertions,
+                                group_call *plain, group_call *checked) {
     fs_win *win;
     fs_group *group;
     FS_TRY(fs_win_from(handle, &win));
     FS_TRY(fs_group_from(group_handle, &group));
-    return synchronised(win, call(win, group, assertions));
+    return synchronised(win,
+                        EITHER(plain(win, group, assertions), checked(win, group, assertions)));
 }
 
 FS_PROFILED(MPI_Win_fence);
 int PMPI_Win_fence(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_fence", FS_SYNC_FENCE, win,
-                       asserting(win, assertions, EITHER(fs_win_fence, fs_checked_fence)));
+                       asserting(win, assertions, fs_win_fence, fs_checked_fence));
 }
 
 FS_PROFILED(MPI_Win_post);
 int PMPI_Win_post(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_post", FS_SYNC_POST, win,
-                       with_group(win, group, assertions, EITHER(fs_win_post, fs_checked_post)));
+                       with_group(win, group, assertions, fs_win_post, fs_checked_post));
 }
 
 FS_PROFILED(MPI_Win_start);
 int PMPI_Win_start(MPI_Group group, int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_start", FS_SYNC_START, win,
-                       with_group(win, group, assertions, EITHER(fs_win_start, fs_checked_start)));
+                       with_group(win, group, assertions, fs_win_start, fs_checked_start));
 }
 
 FS_PROFILED(MPI_Win_complete);
 int PMPI_Win_complete(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_complete", FS_SYNC_COMPLETE, win,
-                       on_window(win, EITHER(fs_win_complete, fs_checked_complete)));
+                       on_window(win, fs_win_complete, fs_checked_complete));
 }
 
 FS_PROFILED(MPI_Win_wait);
 int PMPI_Win_wait(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_wait", FS_SYNC_WAIT, win,
-                       on_window(win, EITHER(fs_win_wait, fs_checked_wait)));
+                       on_window(win, fs_win_wait, fs_checked_wait));
 }
 
 static int test(MPI_Win handle, int *flag) {
@@ -72,7 +77,7 @@ static int test(MPI_Win handle, int *flag) {
     bool finished;
     FS_TRY(fs_win_from(handle, &win));
     FS_CHECK_POINTER(flag);
-    FS_TRY(EITHER(fs_win_test, fs_checked_test)(win, &finished));
+    FS_TRY(EITHER(fs_win_test(win, &finished), fs_checked_test(win, &finished)));
     *flag = finished;
     return synchronised(win, MPI_SUCCESS);
 }
@@ -118,13 +123,13 @@ int PMPI_Win_unlock(int rank, MPI_Win win) {
 FS_PROFILED(MPI_Win_lock_all);
 int PMPI_Win_lock_all(int assertions, MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_lock_all", FS_SYNC_LOCK, win,
-                       asserting(win, assertions, EITHER(fs_win_lock_all, fs_checked_lock_all)));
+                       asserting(win, assertions, fs_win_lock_all, fs_checked_lock_all));
 }
 
 FS_PROFILED(MPI_Win_unlock_all);
 int PMPI_Win_unlock_all(MPI_Win win) {
     return FS_RMA_CALL("MPI_Win_unlock_all", FS_SYNC_UNLOCK, win,
-                       on_window(win, EITHER(fs_win_unlock_all, fs_checked_unlock_all)));
+                       on_window(win, fs_win_unlock_all, fs_checked_unlock_all));
 }
 
 static int check_and_flush(int rank, MPI_Win handle, fs_completion_kind kind) {
@@ -185,17 +190,19 @@ int PMPI_Win_flush_local_all(MPI_Win win) {
     return flush_all("MPI_Win_flush_local_all", win, FS_COMPLETE_LOCALLY);
 }
 
-static int sync_memory(fs_win *win) {
+static int sync_memory(MPI_Win handle) {
+    fs_win *win;
+    FS_TRY(fs_win_from(handle, &win));
     fs_sync_memory();
     if (fs_check_is_on) fs_check_sync(win);
-    return MPI_SUCCESS;
+    return synchronised(win, MPI_SUCCESS);
 }
 
 // Programs that use a window as plain shared memory call it outside any epoch, which is harmless.
 FS_PROFILED(MPI_Win_sync);
 int PMPI_Win_sync(MPI_Win win) {
     if (FS_UNLIKELY(!fs_handle_find(FS_KIND_WIN, win) || fs_memcheck_is_on || fs_check_is_on))
-        return FS_CALL(win, on_window(win, sync_memory));
+        return FS_CALL(win, sync_memory(win));
     fs_sync_memory();
     return MPI_SUCCESS;
 }

@@ -59,9 +59,10 @@ int fs_win_post(fs_win *win, fs_group *origins, int assertions) {
     if (win->sync.posted) return fs_error(MPI_ERR_RMA_SYNC, "the window is already posted");
     FS_TRY(fs_win_leave_fence(win));
     win->sync.posted = true;
-    fs_group_retain(origins);
-    if (win->sync.origins) fs_group_release(win->sync.origins);
-    win->sync.origins = origins;
+    if (win->sync.origins != origins) {
+        if (win->sync.origins) fs_group_release(win->sync.origins);
+        win->sync.origins = fs_group_retain(origins);
+    }
     win->sync.completions_due += origins->size;
     for (int member = 0; member < origins->size && !(assertions & MPI_MODE_NOCHECK); member++)
         send_post(member_of(win, origins, member));
