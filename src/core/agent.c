@@ -9,7 +9,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/epoll.h>
-#include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -33,9 +32,8 @@ static struct {
     bool is_standing_by, was_soon_relieved;
     uint64_t resumed_ns, timer_set_ns;
     int gate;  // an epoll set that holds the sources' descriptor, enabled only while on duty
-    int alarm; // wakes the agent through a closed gate
-    int bell;  // so does this, for a summons
-    int timer; // and this, to end its standing by
+    int bell;  // wakes the agent through a closed gate, for a summons or from this rank
+    int timer; // so does this, to end its standing by
     bool (*serve_summons)(void);
     bool (*is_watch_busy)(void); // NULL unless it keeps watch
 } agent;
@@ -53,7 +51,7 @@ static fs_rest arm(void) { return fs_progress_arm(&fs_node_own_mailbox()->agent_
 
 static void go_on_duty(void) {
     set_gate(EPOLL_CTL_MOD, EPOLLIN);
-    if (arm() != FS_REST_SLEEP) eventfd_write(agent.alarm, 1);
+    if (arm() != FS_REST_SLEEP) fs_node_wake_own_agent();
 }
 
 static void go_off_duty(void) {
@@ -142,14 +140,11 @@ static void sleep_for(const struct timespec *limit) {
     atomic_compare_exchange_strong_explicit(state(), &seen, FS_AGENT_RESTING, memory_order_relaxed,
                                             memory_order_relaxed);
     if (seen == FS_AGENT_SUMMONED) return;
-    struct pollfd descriptors[] = {{agent.bell, POLLIN, 0},
-                                   {agent.alarm, POLLIN, 0},
-                                   {agent.timer, POLLIN, 0},
-                                   {agent.gate, POLLIN, 0}};
+    struct pollfd descriptors[] = {
+        {agent.bell, POLLIN, 0}, {agent.timer, POLLIN, 0}, {agent.gate, POLLIN, 0}};
     ppoll(descriptors, FS_LENGTH(descriptors), limit, NULL);
-    if (descriptors[1].revents) eventfd_read(agent.alarm, &(eventfd_t){0});
     if (descriptors[0].revents) fs_node_silence(agent.bell);
-    if (descriptors[2].revents) end_standing_by();
+    if (descriptors[1].revents) end_standing_by();
 }
 
 static void *run(FS_UNUSED void *argument) {
@@ -172,7 +167,6 @@ static void *run(FS_UNUSED void *argument) {
 
 static void close_descriptors(void) {
     close(agent.gate);
-    close(agent.alarm);
     close(agent.bell);
     close(agent.timer);
 }
@@ -180,10 +174,9 @@ static void close_descriptors(void) {
 int fs_agent_start(void) {
     if (agent.started) return MPI_SUCCESS;
     agent.gate = epoll_create1(EPOLL_CLOEXEC);
-    agent.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     agent.bell = fs_node_open_agent_bell();
     agent.timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    if (agent.gate < 0 || agent.timer < 0 || agent.alarm < 0 || agent.bell < 0 ||
+    if (agent.gate < 0 || agent.timer < 0 || agent.bell < 0 ||
         (errno = fs_thread_start(&agent.thread, "farside/agent", run)) != 0) {
         int status =
             fs_error(MPI_ERR_OTHER, "cannot start the agent thread: %m (see ulimit -n, -u)");
@@ -203,7 +196,7 @@ int fs_agent_need(void) {
 
 void fs_agent_release(void) {
     if (agent.needs == 1 && on_duty()) go_off_duty();
-    if (--agent.needs == 0 && agent.is_watch_busy) eventfd_write(agent.alarm, 1);
+    if (--agent.needs == 0 && agent.is_watch_busy) fs_node_wake_own_agent();
 }
 
 int fs_agent_put_on_call(bool (*serve_summons)(void)) {
@@ -219,7 +212,7 @@ void fs_agent_take_off_call(void) { agent.serve_summons = NULL; }
 int fs_agent_keep_watch(bool (*is_busy)(void)) {
     FS_TRY(fs_agent_start());
     agent.is_watch_busy = is_busy;
-    eventfd_write(agent.alarm, 1);
+    fs_node_wake_own_agent();
     return MPI_SUCCESS;
 }
 
@@ -247,13 +240,13 @@ bool fs_agent_is_caller(void) {
 }
 
 void fs_agent_attend(void) {
-    if (on_duty() && !fs_agent_is_caller()) eventfd_write(agent.alarm, 1);
+    if (on_duty() && !fs_agent_is_caller()) fs_node_wake_own_agent();
 }
 
 void fs_agent_finalize(void) {
     if (!agent.started) return;
     agent.stopping = true;
-    eventfd_write(agent.alarm, 1);
+    fs_node_wake_own_agent();
     unsigned depth = fs_engine_suspend();
     fs_thread_join(agent.thread);
     fs_engine_resume(depth);

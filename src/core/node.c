@@ -192,6 +192,8 @@ void fs_node_ring_urgently(int index) {
     ring_if(&fs_node.mailboxes[index].agent_asleep, index);
 }
 
+void fs_node_wake_own_agent(void) { ring(agent_bell_of(fs_node.index)); }
+
 // The release pairs with the acquire of the agent's answer, which so sees the offers made before.
 bool fs_node_summon(int index) {
     _Atomic fs_agent_state *agent = &fs_node.mailboxes[index].agent;

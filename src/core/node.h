@@ -78,6 +78,8 @@ void fs_node_ring_urgently(int index);
 // Has the rank's agent look at its offers, on duty or not. Returns false if it has no agent on
 // call.
 bool fs_node_summon(int index);
+// Ends its sleep, without a summons.
+void fs_node_wake_own_agent(void);
 
 // Hints about a rank that waits inside MPI. The last two usually miss the cache, and then make the
 // rank's next wait miss too.

@@ -247,9 +247,18 @@ static long run_for(double seconds, long least_steps) {
 
 enum { DESCRIPTORS, FILE_KIB, MAPPINGS, HEAP_KIB, RESIDENT_KIB, ADDRESS_KIB, MEASURES };
 
+// Mapping the user's memory closes the descriptors of the cache of registrations, and the next
+// large transfer opens them again. So whichever step came last, a measurement follows such a
+// mapping.
+static void end_with_created_window(void) {
+    window last = window_open(ON_MALLOC, 1 << 20);
+    window_close(&last);
+}
+
 // A request that cannot be met makes the library give up the blocks that it keeps for reuse.
 static void measure(long held[MEASURES]) {
     void *impossible;
+    end_with_created_window();
     CHECK_ERROR(MPI_Alloc_mem((MPI_Aint)1 << 50, MPI_INFO_NULL, &impossible), MPI_ERR_NO_MEM);
     malloc_trim(0);
     MPI_Barrier(MPI_COMM_WORLD);
