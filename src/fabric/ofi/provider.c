@@ -118,11 +118,16 @@ static bool is_excluded_by_setting(const struct fi_info *offer) {
                           (domain[length] && (is_socket || domain[length] != '-')));
 }
 
+// These two use shared memory. A provider need not report FI_REMOTE_COMM unless it is asked for.
+static bool reaches_all_hosts(const struct fi_info *offer) {
+    return fs_job.hosts <= 1 || !lists("shm,sm2", provider_of(offer));
+}
+
 // EFA's direct fabric sends only 8 KiB at a time, and a target there must know each origin.
 static bool is_usable(const struct fi_info *offer) {
     return strcmp(offer->fabric_attr->name, "efa-direct") != 0 &&
-           offer->ep_attr->max_msg_size >= FS_SLAB_BYTES && !is_withheld_by_launcher(offer) &&
-           !is_excluded_by_setting(offer);
+           offer->ep_attr->max_msg_size >= FS_SLAB_BYTES && reaches_all_hosts(offer) &&
+           !is_withheld_by_launcher(offer) && !is_excluded_by_setting(offer);
 }
 
 static bool have_same_domain(const struct fi_info *one, const struct fi_info *other) {
