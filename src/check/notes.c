@@ -266,9 +266,9 @@ void fs_notes_open(void) {
 }
 
 static void refuse(const fs_mtl_message *message) {
-    fs_fatal("rank %d runs under the checker, and this rank does not; run the whole job with "
-             "mpiexec --check, or with FARSIDE_CHECK set alike on every rank",
-             message->source);
+    fs_lose_peer(message->source,
+                 "it runs under the checker, and this rank does not; run the whole job with "
+                 "mpiexec --check, or with FARSIDE_CHECK set alike on every rank");
 }
 
 void fs_notes_refuse(void) { fs_mtl_listen(FS_CHANNEL_CHECKER, refuse); }
