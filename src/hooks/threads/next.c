@@ -26,10 +26,12 @@ static void *find_for_caller(const char *name, const void *caller) {
     return function && !is_here(function) ? function : NULL;
 }
 
-// Before glibc 2.36, dlsym would give the oldest version of the condition variables.
+// Before glibc 2.36, dlsym would give the oldest version of the condition variables. But asking for
+// a version passes over a sanitizer's functions, which have none.
 static void *find_for_all(const char *name) {
     void *newer = strstr(name, "pthread_cond_") ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : NULL;
-    return newer ? newer : dlsym(RTLD_NEXT, name);
+    void *next = dlsym(RTLD_NEXT, name);
+    return newer && object_of(newer) == object_of(next) ? newer : next;
 }
 
 void *fs_next_function(const char *name, void *_Atomic *cache, const void *caller) {
