@@ -15,11 +15,9 @@ void fs_awaited_add(fs_awaited_list *list, fs_awaited item) {
     list->items[list->count++] = item;
 }
 
-// The other lanes carry the messages that collectives are made of.
 void fs_awaited_add_message(fs_awaited_list *list, fs_awaited_kind kind, const fs_envelope *with) {
     fs_lane lane = with->context % FS_LANES;
-    if (kind != FS_AWAIT_DATA && lane != FS_LANE_USER && lane != FS_LANE_PARTITIONED)
-        kind = FS_AWAIT_COLLECTIVE;
+    if (kind != FS_AWAIT_DATA && !fs_lane_is_programs(lane)) kind = FS_AWAIT_COLLECTIVE;
     fs_awaited_add(list, (fs_awaited){kind, with->peer, .tag = with->tag, .context = with->context,
                                       .is_nonblocking = kind == FS_AWAIT_COLLECTIVE &&
                                                         (lane == FS_LANE_NONBLOCKING ||

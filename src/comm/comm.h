@@ -21,6 +21,11 @@ typedef enum {
     FS_LANES = 8,
 } fs_lane;
 
+// The other lanes carry the messages that collectives are made of.
+static inline bool fs_lane_is_programs(fs_lane lane) {
+    return lane == FS_LANE_USER || lane == FS_LANE_PARTITIONED;
+}
+
 // The bit above the lanes marks the part of a communicator on one node.
 static inline uint64_t fs_context_of_whole(uint64_t context) {
     return context & ~(uint64_t)(2 * FS_LANES - 1);

@@ -37,8 +37,7 @@ static peer_state *peer_at(int rank) {
 }
 
 static bool is_programs(const fs_envelope *envelope) {
-    fs_lane lane = envelope->context % FS_LANES;
-    return envelope->peer != MPI_PROC_NULL && (lane == FS_LANE_USER || lane == FS_LANE_PARTITIONED);
+    return envelope->peer != MPI_PROC_NULL && fs_lane_is_programs(envelope->context % FS_LANES);
 }
 
 static void send_if_changed(int rank, fs_note_kind kind, const fs_clock *clock, fs_clock *last) {

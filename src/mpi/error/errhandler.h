@@ -11,7 +11,7 @@ int fs_errhandler_check(MPI_Errhandler handle, fs_kind kind);
 // Takes a valid handler, or NULL for the default.
 void fs_errhandler_install(fs_handle_attributes *attributes, MPI_Errhandler handle);
 
-// Whether an error that is raised on a valid handle would.
+// Whether an error that is raised on a valid handle would end the job.
 bool fs_errors_end_job(const void *owner);
 
 // The cause of this thread's latest failed call if that returned `code`, or else NULL.
