@@ -108,16 +108,21 @@ static bool is_finely_scattered(const fs_win *win, const fs_osc_operation *opera
            operation->bytes >= MANY_BLOCKS * block_bytes;
 }
 
-// Only a message waits at the target for a lock's grant.
-static bool awaits_grant(fs_osc_peer *peer) {
-    return !fs_link_has_reached(fs_peer_link(peer, FS_ROUTE_MESSAGES),
-                                peer->endpoints.lock_request);
+// Where the target's CPU serves keys too, a request takes a packet of its own. Messages share one,
+// with each other and with the message that ends an epoch.
+static bool can_share_packet(fs_osc_peer *peer, const fs_osc_operation *operation) {
+    const fs_osc_capabilities *network = &peer->win->endpoints.capabilities;
+    return network->needs_target_cpu && operation->bytes < network->least_block_bytes &&
+           (!fs_peer_is_idle(peer) || (operation->verb == FS_OSC_PUT &&
+                                       fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message));
 }
 
 static resolution resolve_on_network(fs_osc_peer *peer, place where,
                                      const fs_osc_operation *operation) {
     const fs_region *region = where.region;
-    if (!region || awaits_grant(peer)) return (resolution){FS_ROUTE_MESSAGES, WHOLE};
+    if (region && can_share_packet(peer, operation))
+        return (resolution){FS_ROUTE_MESSAGES, WHOLE, fs_region_span(region)};
+    if (!region || fs_peer_has_keys_held(peer)) return (resolution){FS_ROUTE_MESSAGES, WHOLE};
     bool goes_by_key = region->is_imported && !fs_osc_verb_is_atomic(operation->verb) &&
                        !is_finely_scattered(peer->win, operation) &&
                        !fs_peer_order_needs_messages(peer, operation);
@@ -192,6 +197,8 @@ static void leave_shortcut(fs_endpoint *endpoint, fs_osc_link *link, resolution 
                                                                  : NULL};
     if (peer->is_local && peer->win->endpoints.capabilities.has_atomics)
         shortcut.lessor = &fs_node.mailboxes[peer->node_index];
+    shortcut.needs_company = !peer->is_local && peer->win->endpoints.capabilities.needs_target_cpu;
+    if (shortcut.needs_company && way.route == FS_ROUTE_NETWORK) return;
     if (!shortcut.issue_small_put || (operation->verb != FS_OSC_PUT && !shortcut.issue_small))
         return;
     fs_context_lock(endpoint->context);

@@ -31,6 +31,7 @@ static void unlist_if_idle(fs_endpoint *endpoint) {
     for (fs_osc_link *link = endpoint->links; link < endpoint->links + FS_LINKS; link++)
         if (!fs_link_has_reached(link, link->last)) return;
     LIST_REMOVE(endpoint, in_dirty);
+    if (endpoint->shortcut.needs_company) endpoint->shortcut.offsets = (fs_span){0};
     publish_dirtiness(endpoint, false);
 }
 

@@ -91,6 +91,9 @@ static inline bool fs_win_context_is_dirty(const fs_win *win, size_t context_ind
 
 // Later operations on the peer take effect after those issued so far.
 int fs_peer_set_barrier(fs_osc_peer *peer);
+// Operations go by message, and not by key, until that link has reached this sequence number.
+void fs_peer_hold_keys(fs_osc_peer *peer, uint64_t sequence);
+bool fs_peer_has_keys_held(fs_osc_peer *peer);
 // For a peer on the network: whether an operation that a key could carry must go by message.
 bool fs_peer_order_needs_messages(fs_osc_peer *peer, const fs_osc_operation *operation);
 // Waits for whatever is before the peer's barrier, if an operation on this route could overtake it.

@@ -23,6 +23,16 @@ int fs_peer_set_barrier(fs_osc_peer *peer) {
     return fs_peer_complete_sides(peer, FS_COMPLETE_REMOTELY);
 }
 
+void fs_peer_hold_keys(fs_osc_peer *peer, uint64_t sequence) {
+    peer->endpoints.keys_held_until = sequence;
+    fs_peer_drop_shortcuts(peer);
+}
+
+bool fs_peer_has_keys_held(fs_osc_peer *peer) {
+    return !fs_link_has_reached(fs_peer_link(peer, FS_ROUTE_MESSAGES),
+                                peer->endpoints.keys_held_until);
+}
+
 bool fs_peer_order_needs_messages(fs_osc_peer *peer, const fs_osc_operation *operation) {
     if (operation->notifies &&
         (operation->verb != FS_OSC_PUT || !fs_peer_precedes_message(peer, FS_ROUTE_NETWORK)))

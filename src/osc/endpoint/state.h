@@ -30,6 +30,7 @@ typedef struct {
     fs_osc_put_function *issue_small_put;
     fs_osc_small_function *issue_small; // NULL unless gets and accumulates go the same way
     const fs_mailbox *lessor; // of a neighbour whose words the NIC may come to have; else NULL
+    bool needs_company;       // it holds only while the endpoint has incomplete operations
 } fs_osc_shortcut;
 
 // Whether operations may be incomplete: the count is odd while they may. It changes under their
@@ -72,7 +73,7 @@ typedef struct {
     // Accumulates have an order even between threads, so they all go through one endpoint.
     fs_endpoint *_Atomic for_accumulates;
     fs_endpoint *_Atomic sides;
-    uint64_t lock_request;         // the last that was sent ahead of its grant, by its number; or 0
+    uint64_t keys_held_until;      // see fs_peer_hold_keys
     bool has_barrier;              // MPIX_Win_order has named it
     fs_osc_shortcut word_shortcut; // for the NIC's atomics; the engine lock guards it
     fs_endpoint main;

@@ -252,7 +252,9 @@ static bool may_stream(fs_osc_link *link, const fs_osc_operation *operation) {
 // On RDMA a packet costs no system call. So there, an operation that has no company leaves at once,
 // and asks for the reply that its flush will want.
 static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
-    return is_complete(link, link->last) && !operation->notifies && fs_mtl_direct_to(link->peer);
+    if (!is_complete(link, link->last) || operation->notifies) return false;
+    const fs_mtl_direct *direct = fs_mtl_direct_to(link->peer);
+    return direct && !(direct->uses_sockets && direct->uses_sockets());
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {

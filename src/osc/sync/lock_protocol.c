@@ -116,11 +116,10 @@ static int request_lock(fs_osc_peer *peer, bool is_exclusive) {
     return MPI_SUCCESS;
 }
 
-// Until the grant, the resolver sends operations behind the request. A shortcut would overtake it.
+// Only a message waits at the target for a lock's grant.
 static int request_lock_ahead_of_keys(fs_osc_peer *peer, bool is_exclusive) {
     request_lock(peer, is_exclusive);
-    peer->endpoints.lock_request = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
-    fs_peer_drop_shortcuts(peer);
+    fs_peer_hold_keys(peer, fs_peer_link(peer, FS_ROUTE_MESSAGES)->last);
     return MPI_SUCCESS;
 }
 

@@ -26,6 +26,31 @@ static void each_epoch_sees_the_last(const window *w, int64_t *values) {
     }
 }
 
+// Rank 0 comes late, and so is in the next epoch before its target has woken to the last. A short
+// put and a long one may travel by different routes.
+static void a_long_transfer_follows_a_short_put(const window *w, int64_t *values) {
+    const int64_t *mine = (const int64_t *)w->base;
+    MPI_Aint start = at(w, right, 0);
+    for (int64_t round = 1; round <= 8; round++) {
+        bool reads = round % 2;
+        int64_t early = -round;
+        for (int i = 0; i < LONG_PUT; i++) values[i] = round;
+        MPI_Win_fence(0, w->win);
+        if (rank == 0) {
+            usleep(5000);
+            MPI_Put(&early, 1, MPI_INT64_T, right, start, 1, MPI_INT64_T, w->win);
+        }
+        MPI_Win_fence(0, w->win);
+        if (rank == 0 && reads)
+            MPI_Get(values, LONG_PUT, MPI_INT64_T, right, start, LONG_PUT, MPI_INT64_T, w->win);
+        if (rank == 0 && !reads)
+            MPI_Put(values, LONG_PUT, MPI_INT64_T, right, start, LONG_PUT, MPI_INT64_T, w->win);
+        MPI_Win_fence(0, w->win);
+        if (rank == 0 && reads) CHECK_EQUAL(values[0], early);
+        if (rank == 1 && !reads) CHECK_EQUAL(mine[0], round);
+    }
+}
+
 // The target overwrites its half as soon as the fence returns, and the next epoch reads the half
 // where the results have landed. The longest get is streamed.
 static void gets_end_at_both_sides(flavor kind) {
@@ -71,6 +96,7 @@ int main(void) {
     for (flavor kind = 0; kind <= DYNAMIC; kind++) {
         window w = window_open(kind, LONG_PUT * sizeof *values);
         each_epoch_sees_the_last(&w, values);
+        a_long_transfer_follows_a_short_put(&w, values);
         a_familiar_put_is_still_checked(&w, values);
         window_close(&w);
         gets_end_at_both_sides(kind);
