@@ -15,6 +15,8 @@ enum {
     SPINS = 1024,
     COSTLY_SPINS = 128,
     CROWDED_SPINS = 2,
+    // Whatever comes during a yield waits for its end, so a rank with its own core yields seldom.
+    POLLS_PER_YIELD = 16,
     // A pause can take as long as a reply from another core, so the first of them have none.
     EAGER_SPINS = 256,
     // A wait in a side context takes the engine lock only after this many idle polls of its own.
@@ -72,7 +74,7 @@ static bool stay_awake(const fs_waiter *waiter, uint64_t now_ns) {
     if (idle_ns >= AWAKE_NS) return false;
     if (fs_engine_wanted())
         yield_core();
-    else if (!try_yield(now_ns))
+    else if (waiter->idle_polls % POLLS_PER_YIELD != 0 || !try_yield(now_ns))
         fs_relax_core();
     return true;
 }
