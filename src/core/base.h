@@ -70,6 +70,14 @@ typedef struct fs_completion {
     void (*done)(struct fs_completion *self);
 } fs_completion;
 
+static inline void fs_prefetch_to_write(const void *line) {
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0)" : : "r"(line)); // the builtin needs -mprfchw to give this
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 // For a loop that spins.
 static inline void fs_relax_core(void) {
 #if defined(__x86_64__)

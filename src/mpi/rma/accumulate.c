@@ -70,7 +70,7 @@ FS_ALWAYS_INLINE bool find_number(const void *origin, void *result, MPI_Datatype
 static FS_NOINLINE bool try_adding_array(const void *origin, MPI_Count count, MPI_Datatype type,
                                          int rank, MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     fs_rma_buffer both = {origin, count, type};
-    return try_array(&(fs_rma_call){NULL, FS_OSC_ACCUMULATE, both, no_result, both, rank,
+    return try_array(&(fs_rma_call){NULL, FS_OSC_ACCUMULATE, rank, both, no_result, both,
                                     displacement, op, win});
 }
 
@@ -78,10 +78,10 @@ static FS_NOINLINE int fetch_and_op(const void *origin, void *result, MPI_Dataty
                                     MPI_Aint displacement, MPI_Op op, MPI_Win win) {
     return accumulate(&(fs_rma_call){"MPI_Fetch_and_op",
                                      FS_OSC_FETCH,
+                                     rank,
                                      {origin, 1, type},
                                      {result, 1, type},
                                      {NULL, 1, type},
-                                     rank,
                                      displacement,
                                      op,
                                      win,
@@ -168,10 +168,10 @@ int PMPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, voi
     }
     return fs_rma(&(fs_rma_call){"MPI_Compare_and_swap",
                                  FS_OSC_COMPARE_SWAP,
+                                 target_rank,
                                  {origin_addr, 1, datatype},
                                  {result_addr, 1, datatype},
                                  {NULL, 1, datatype},
-                                 target_rank,
                                  target_disp,
                                  MPI_REPLACE,
                                  win,
@@ -186,8 +186,8 @@ int PMPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype orig
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
     if (try_adding(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){"MPI_Accumulate", FS_OSC_ACCUMULATE, origin, no_result, target,
-                                 target_rank, target_disp, op, win});
+    return fs_rma(&(fs_rma_call){"MPI_Accumulate", FS_OSC_ACCUMULATE, target_rank, origin,
+                                 no_result, target, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Accumulate_c);
@@ -197,8 +197,8 @@ int PMPI_Accumulate_c(const void *origin_addr, MPI_Count origin_count, MPI_Datat
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
     if (try_adding(origin, target_rank, target_disp, target, op, win)) return MPI_SUCCESS;
-    return fs_rma(&(fs_rma_call){"MPI_Accumulate_c", FS_OSC_ACCUMULATE, origin, no_result, target,
-                                 target_rank, target_disp, op, win});
+    return fs_rma(&(fs_rma_call){"MPI_Accumulate_c", FS_OSC_ACCUMULATE, target_rank, origin,
+                                 no_result, target, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Get_accumulate);
@@ -209,8 +209,8 @@ int PMPI_Get_accumulate(const void *origin_addr, int origin_count, MPI_Datatype 
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   result = {result_addr, result_count, result_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Get_accumulate", FS_OSC_FETCH, origin, result, target,
-                                     target_rank, target_disp, op, win});
+    return accumulate(&(fs_rma_call){"MPI_Get_accumulate", FS_OSC_FETCH, target_rank, origin,
+                                     result, target, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Get_accumulate_c);
@@ -222,8 +222,8 @@ int PMPI_Get_accumulate_c(const void *origin_addr, MPI_Count origin_count,
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   result = {result_addr, result_count, result_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Get_accumulate_c", FS_OSC_FETCH, origin, result, target,
-                                     target_rank, target_disp, op, win});
+    return accumulate(&(fs_rma_call){"MPI_Get_accumulate_c", FS_OSC_FETCH, target_rank, origin,
+                                     result, target, target_disp, op, win});
 }
 
 FS_PROFILED(MPI_Raccumulate);
@@ -232,8 +232,8 @@ int PMPI_Raccumulate(const void *origin_addr, int origin_count, MPI_Datatype ori
                      MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request) {
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Raccumulate", FS_OSC_ACCUMULATE, origin, no_result,
-                                     target, target_rank, target_disp, op, win, .is_tracked = true,
+    return accumulate(&(fs_rma_call){"MPI_Raccumulate", FS_OSC_ACCUMULATE, target_rank, origin,
+                                     no_result, target, target_disp, op, win, .is_tracked = true,
                                      .request = request});
 }
 
@@ -244,8 +244,8 @@ int PMPI_Raccumulate_c(const void *origin_addr, MPI_Count origin_count,
                        MPI_Request *request) {
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Raccumulate_c", FS_OSC_ACCUMULATE, origin, no_result,
-                                     target, target_rank, target_disp, op, win, .is_tracked = true,
+    return accumulate(&(fs_rma_call){"MPI_Raccumulate_c", FS_OSC_ACCUMULATE, target_rank, origin,
+                                     no_result, target, target_disp, op, win, .is_tracked = true,
                                      .request = request});
 }
 
@@ -258,8 +258,8 @@ int PMPI_Rget_accumulate(const void *origin_addr, int origin_count, MPI_Datatype
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   result = {result_addr, result_count, result_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Rget_accumulate", FS_OSC_FETCH, origin, result, target,
-                                     target_rank, target_disp, op, win, .is_tracked = true,
+    return accumulate(&(fs_rma_call){"MPI_Rget_accumulate", FS_OSC_FETCH, target_rank, origin,
+                                     result, target, target_disp, op, win, .is_tracked = true,
                                      .request = request});
 }
 
@@ -272,7 +272,7 @@ int PMPI_Rget_accumulate_c(const void *origin_addr, MPI_Count origin_count,
     fs_rma_buffer origin = {origin_addr, origin_count, origin_datatype},
                   result = {result_addr, result_count, result_datatype},
                   target = {NULL, target_count, target_datatype};
-    return accumulate(&(fs_rma_call){"MPI_Rget_accumulate_c", FS_OSC_FETCH, origin, result, target,
-                                     target_rank, target_disp, op, win, .is_tracked = true,
+    return accumulate(&(fs_rma_call){"MPI_Rget_accumulate_c", FS_OSC_FETCH, target_rank, origin,
+                                     result, target, target_disp, op, win, .is_tracked = true,
                                      .request = request});
 }

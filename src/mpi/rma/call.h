@@ -13,19 +13,21 @@ typedef struct {
     MPI_Datatype type;
 } fs_rma_buffer;
 
+// The members that every call gives come first, with no padding between them. The compiler would
+// clear from the first gap on, with stores that straddle members and so stall their loads.
 typedef struct {
     const char *name;
     fs_osc_verb verb;
-    fs_rma_buffer origin, result, target; // a get's origin buffer is its result
     int rank;
+    fs_rma_buffer origin, result, target; // a get's origin buffer is its result
     MPI_Aint displacement;
     MPI_Op op;
     MPI_Win win;
-    bool is_tracked; // gives a request
     MPI_Request *request;
-    bool is_single;        // one element of a predefined type
     const void *comparand; // of a compare-and-swap
     const int *counter;    // of a call that notifies
+    bool is_tracked;       // gives a request
+    bool is_single;        // one element of a predefined type
 } fs_rma_call;
 
 // Takes the engine lock and raises errors itself.

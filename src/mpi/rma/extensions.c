@@ -14,7 +14,7 @@ _Static_assert(MPIX_WIN_NOTIFY_COUNTERS == FS_OSC_COUNTERS, "mpi-ext.h states th
 static int notifying(const char *name, fs_osc_verb verb, fs_rma_buffer origin, int rank,
                      MPI_Aint displacement, fs_rma_buffer target, MPI_Op op, int counter,
                      MPI_Win win) {
-    return fs_rma(&(fs_rma_call){name, verb, origin, origin, target, rank, displacement, op, win,
+    return fs_rma(&(fs_rma_call){name, verb, rank, origin, origin, target, displacement, op, win,
                                  .counter = &counter});
 }
 
@@ -118,10 +118,10 @@ int PMPIX_Rfetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype
                         MPI_Request *request) {
     return fs_rma(&(fs_rma_call){"MPIX_Rfetch_and_op",
                                  FS_OSC_FETCH,
+                                 target_rank,
                                  {origin_addr, 1, datatype},
                                  {result_addr, 1, datatype},
                                  {NULL, 1, datatype},
-                                 target_rank,
                                  target_disp,
                                  op,
                                  win,
@@ -136,10 +136,10 @@ int PMPIX_Rcompare_and_swap(const void *origin_addr, const void *compare_addr, v
                             MPI_Win win, MPI_Request *request) {
     return fs_rma(&(fs_rma_call){"MPIX_Rcompare_and_swap",
                                  FS_OSC_COMPARE_SWAP,
+                                 target_rank,
                                  {origin_addr, 1, datatype},
                                  {result_addr, 1, datatype},
                                  {NULL, 1, datatype},
-                                 target_rank,
                                  target_disp,
                                  MPI_REPLACE,
                                  win,

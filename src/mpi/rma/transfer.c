@@ -15,8 +15,8 @@ FS_ALWAYS_INLINE bool is_put(entry_point entry) { return entry < GET; }
 FS_ALWAYS_INLINE fs_rma_call describe(entry_point entry, fs_rma_buffer origin, int rank,
                                       MPI_Aint displacement, fs_rma_buffer target, MPI_Win win) {
     return (fs_rma_call){names[entry], is_put(entry) ? FS_OSC_PUT : FS_OSC_GET,
-                         origin,       origin,
-                         target,       rank,
+                         rank,         origin,
+                         origin,       target,
                          displacement, MPI_REPLACE,
                          win};
 }

@@ -60,18 +60,10 @@ static const record *next_record(void) {
                : NULL;
 }
 
-static void prefetch_to_write(const record *line) {
-#ifdef __x86_64__
-    __asm__ volatile("prefetchw %0" : : "m"(*line)); // the builtin needs -mprfchw to give this
-#else
-    __builtin_prefetch(line, 1);
-#endif
-}
-
 // A rank that has waited for the peer that it last wrote to will probably write there next. The
 // line for that then comes from the peer's cache while the program gets this record.
 static void expect_to_answer(const record *received) {
-    if (last_written.peer == received->source) prefetch_to_write(last_written.next);
+    if (last_written.peer == received->source) fs_prefetch_to_write(last_written.next);
     last_written.peer = -1;
 }
 
@@ -140,7 +132,7 @@ static char *begin(int peer, size_t least, size_t *room) {
     writer *to = &writers[index];
     if (FS_UNLIKELY(!to->box)) map_inbox(to, index);
     uint64_t position = atomic_load_explicit(&to->box->claimed, memory_order_relaxed), end;
-    prefetch_to_write(record_at(to->box, position)); // it comes while we claim it
+    fs_prefetch_to_write(record_at(to->box, position)); // it comes while we claim it
     do {
         end = position + footprint(least);
         if (!has_room(to, end)) {

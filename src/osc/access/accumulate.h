@@ -30,20 +30,21 @@ typedef enum { FS_BY_KERNEL, FS_AS_INTEGER, FS_AS_DOUBLE } fs_osc_arithmetic;
 // The last two kinds take only a sum, a swap or a read.
 FS_ALWAYS_INLINE void fs_osc_combine(fs_osc_atomic_call call, fs_osc_arithmetic arithmetic,
                                      size_t bytes, char *element) {
-    union {
-        uint64_t integer;
-        double real;
-    } old = {0}, value = {0};
     if (arithmetic == FS_BY_KERNEL) {
         call.op == FS_OP_REPLACE
             ? (void)memmove(element, call.origin, bytes)
             : fs_kernel_for(call.op, (uint8_t)call.type)(element, call.origin, 1);
         return;
     }
+    if (arithmetic == FS_AS_DOUBLE && call.op == FS_OP_SUM) {
+        typedef double unaligned __attribute__((aligned(1), may_alias));
+        *(unaligned *)element += *(const unaligned *)call.origin;
+        return;
+    }
+    uint64_t old = 0, value = 0;
     memcpy(&old, element, bytes);
     memcpy(&value, call.origin, bytes);
-    if (call.op == FS_OP_SUM && arithmetic == FS_AS_DOUBLE) value.real += old.real;
-    if (call.op == FS_OP_SUM && arithmetic == FS_AS_INTEGER) value.integer += old.integer;
+    if (call.op == FS_OP_SUM) value += old;
     memcpy(element, &value, bytes);
 }
 

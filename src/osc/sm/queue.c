@@ -28,6 +28,8 @@ enum {
     // this rank serves its own origins, unless the target has fallen behind by some batches.
     EARLY_BYTES = 8 * 1024,
     BACKLOG = 3,
+    // Their lines are fetched this far ahead, once there are enough entries to expect more.
+    STRETCH_BYTES = 1024,
 };
 
 // What one context has, on cache lines of its own.
@@ -189,8 +191,21 @@ void fs_batch_queue_submit(fs_batch_queue *queue) {
     dispatch(queue);
 }
 
+// The target has the batch's lines in its cache. Stores would fetch them one after the other.
+static void fetch_next_stretch(fs_batch_queue *queue) {
+    size_t from = queue->small_capacity;
+    queue->small_capacity = FS_MIN(from + STRETCH_BYTES, queue->small_limit);
+    for (size_t at = from; at < queue->small_capacity; at += FS_CACHE_LINE)
+        fs_prefetch_to_write(queue->filling->shared->entries + at);
+}
+
 bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (fs_batch_queue_has_room(queue, entry_bytes)) return true;
+    if (queue->filling && entry_bytes < FS_BATCH_SMALL_ENTRY_BYTES) {
+        queue->small_capacity = FS_MAX(queue->small_capacity, queue->filling->used);
+        fetch_next_stretch(queue);
+        if (fs_batch_queue_has_room(queue, entry_bytes)) return true;
+    }
     bool has_filled_one = queue->filling;
     if (has_filled_one) {
         fs_batch_queue_submit(queue);
@@ -200,8 +215,9 @@ bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (queue->length == MAX_LENGTH) return false;
     queue->filling = fs_batch_take(queue->pool, entry_bytes, has_filled_one);
     if (!queue->filling) return false;
-    queue->small_capacity =
+    queue->small_limit =
         FS_MIN(queue->filling->capacity, queue->length < BACKLOG ? EARLY_BYTES : SIZE_MAX);
+    queue->small_capacity = FS_BATCH_SMALL_ENTRY_BYTES;
     if (queue->opened++ == queue->finished) fs_context_add_source(queue->context, &queue->source);
     return true;
 }

@@ -15,7 +15,7 @@ typedef struct fs_batch_queue {
     bool may_attach;
     uint64_t opened, finished; // how many batches
     fs_batch_record *filling;  // or NULL
-    size_t small_capacity;     // how far small entries may fill that one
+    size_t small_capacity;     // how far small entries may fill that one before make_room looks
 
     // The last entry, if it is a contiguous put that the next could continue; otherwise `end` is 0.
     struct {
@@ -31,6 +31,7 @@ typedef struct fs_batch_queue {
     STAILQ_HEAD(, fs_batch_record) submitted;
     fs_batch_record *newest; // of those
     unsigned length;
+    size_t small_limit; // how far `small_capacity` may rise in the batch that is being filled
     fs_hand_back_choice hand_back;
     // Who has the oldest of them.
     enum { FS_QUEUE_HELD, FS_QUEUE_OFFERING, FS_QUEUE_CLAIMED } phase;

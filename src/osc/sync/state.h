@@ -73,7 +73,9 @@ typedef struct {
     enum { FS_FENCE_NONE, FS_FENCE_TENTATIVE, FS_FENCE_ACTIVE } fence;
     LIST_HEAD(, fs_osc_peer) open; // the open peers, but for those that MPI_Win_lock opened
 
-    unsigned locked_peers;
+    // A whole word, or the compiler reads it with the next flag in one load, which stalls behind a
+    // store to either.
+    size_t locked_peers;
     bool locked_all, lock_all_takes_locks;
     atomic_bool flush_is_legal; // in a passive epoch, with no monitor attached; read without a lock
     fs_gate gate;
