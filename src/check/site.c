@@ -32,10 +32,22 @@ static const fs_site *own_site(fs_site *site) {
     return known;
 }
 
-const fs_site *fs_site_of_call(const char *action) {
+// A walk of the stack would be a third of what an operation costs, so the last ones are kept.
+FS_NOINLINE const fs_site *fs_site_of_call(const char *action) {
+    static struct recent {
+        const fs_site *site;
+        fs_stack_print print;
+    } recents[32];
+    static size_t walks;
+    const void *frame = __builtin_frame_address(0);
+    for (const struct recent *each = recents; each < recents + FS_LENGTH(recents); each++)
+        if (fs_stack_matches(&each->print, frame) && each->site->action == action)
+            return each->site;
+    struct recent *oldest = &recents[walks++ % FS_LENGTH(recents)];
+    oldest->print.start = frame;
     fs_site site = {.action = action};
-    site.depth = fs_find_callers(site.frames, FS_SITE_FRAMES);
-    return own_site(&site);
+    site.depth = fs_find_callers(site.frames, FS_SITE_FRAMES, &oldest->print);
+    return oldest->site = own_site(&site);
 }
 
 const fs_site *fs_site_of_instruction(const char *action, uintptr_t return_address) {

@@ -44,7 +44,7 @@ static size_t without_start_up(const fs_code *callers, size_t count) {
 
 static void add_callers(lines *text) {
     fs_code callers[MOST_FRAMES + START_UP_FRAMES];
-    size_t count = without_start_up(callers, fs_find_callers(callers, FS_LENGTH(callers)));
+    size_t count = without_start_up(callers, fs_find_callers(callers, FS_LENGTH(callers), NULL));
     for (size_t i = 0; i < FS_MIN(count, MOST_FRAMES); i++) {
         fs_source_line source = fs_source_line_of(callers[i]);
         add_line(text, "  %s %s%s%s", i == 0 ? "called at" : "from", source.place,

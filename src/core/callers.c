@@ -57,9 +57,14 @@ static int read_unloads(struct dl_phdr_info *loaded, FS_UNUSED size_t size, void
 }
 
 // Another library may now be where an unloaded one was.
-static void forget_if_stale(void) {
+static unsigned long long count_unloads(void) {
     unsigned long long unloads = 0;
     dl_iterate_phdr(read_unloads, &unloads);
+    return unloads;
+}
+
+static void forget_if_stale(void) {
+    unsigned long long unloads = count_unloads();
     pthread_mutex_lock(&known.lock);
     if (unloads != known.unloads) known.count = 0;
     known.unloads = unloads;
@@ -105,9 +110,10 @@ fs_code fs_code_of_call(uintptr_t return_address) {
 typedef struct {
     fs_code *callers;
     size_t count, limit;
+    fs_stack_print *print;
 } stack_walk;
 
-#define UNWINDER(X) X(_Unwind_Backtrace) X(_Unwind_GetIP)
+#define UNWINDER(X) X(_Unwind_Backtrace) X(_Unwind_GetIP) X(_Unwind_GetCFA)
 static struct { UNWINDER(FS_LIBRARY_POINTER) } unwinder;
 static bool has_unwinder;
 
@@ -116,19 +122,43 @@ static void load_unwinder(void) {
     has_unwinder = fs_library_try("libgcc_s.so.1", names, FS_LENGTH(names), &unwinder);
 }
 
+// Not every processor or frame keeps its return address just below its caller's stack.
+__attribute__((no_sanitize("address", "thread"))) static void
+add_to_print(fs_stack_print *print, struct _Unwind_Context *frame, uintptr_t address) {
+    const uintptr_t *slot = (const uintptr_t *)unwinder._Unwind_GetCFA(frame) - 1;
+    if (!print->start || (uintptr_t)slot < (uintptr_t)print->start) return;
+    if (print->count == FS_LENGTH(print->returns) || *slot != address) {
+        print->start = NULL;
+        return;
+    }
+    print->returns[print->count].slot = slot;
+    print->returns[print->count++].address = address;
+}
+
+// Each address that matches shows that the frame with the next is there.
+__attribute__((no_sanitize("address", "thread"))) bool fs_stack_matches(const fs_stack_print *print,
+                                                                        const void *start) {
+    if (print->start != start) return false;
+    for (size_t i = 0; i < print->count; i++)
+        if (*print->returns[i].slot != print->returns[i].address) return false;
+    return print->unloads == count_unloads();
+}
+
 static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *state) {
     stack_walk *walk = state;
     uintptr_t return_address = unwinder._Unwind_GetIP(frame);
     if (return_address == 0 || walk->count == walk->limit) return _URC_END_OF_STACK;
+    if (walk->print) add_to_print(walk->print, frame, return_address);
     object holder = object_at(return_address - 1);
     if (!holder.is_ours) walk->callers[walk->count++] = call_in(holder, return_address);
     return walk->count < walk->limit ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-size_t fs_find_callers(fs_code *callers, size_t limit) {
+size_t fs_find_callers(fs_code *callers, size_t limit, fs_stack_print *print) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_unwinder);
-    stack_walk walk = {callers, 0, limit};
+    stack_walk walk = {callers, 0, limit, print};
+    if (print) *print = (fs_stack_print){print->start, count_unloads()};
     forget_if_stale();
     if (has_unwinder) unwinder._Unwind_Backtrace(visit_frame, &walk);
     return walk.count;
@@ -141,6 +171,6 @@ fs_code fs_find_caller(uintptr_t return_address) {
         if (!holder.is_ours) return call_in(holder, return_address);
     }
     fs_code caller = {"?"};
-    fs_find_callers(&caller, 1);
+    fs_find_callers(&caller, 1, NULL);
     return caller;
 }

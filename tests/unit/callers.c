@@ -26,8 +26,28 @@ static void a_call_has_its_line(FS_UNUSED void **state) {
 // Here the library is part of the program, so its own frame comes first.
 static void the_stack_has_its_lines(FS_UNUSED void **state) {
     fs_code callers[2];
-    assert_int_equal(fs_find_callers(callers, 2), 2);
+    assert_int_equal(fs_find_callers(callers, 2, NULL), 2);
     assert_is_line(callers[1], __LINE__ - 1);
+}
+
+// Returns whether the stack is as it was at the last call.
+static FS_NOINLINE bool has_same_callers(void) {
+    static fs_stack_print print;
+    bool matches = fs_stack_matches(&print, __builtin_frame_address(0));
+    print.start = __builtin_frame_address(0);
+    fs_find_callers((fs_code[4]){0}, 4, &print);
+    if (!print.start) skip(); // this processor keeps its return addresses elsewhere
+    return matches;
+}
+
+static FS_NOINLINE void expect_same_callers(bool expected) {
+    assert_int_equal(has_same_callers(), expected);
+}
+
+// The two loops differ only in an outer return address.
+static void a_print_tells_callers_apart(FS_UNUSED void **state) {
+    for (volatile int round = 0; round < 3; round++) expect_same_callers(round > 0);
+    for (volatile int round = 0; round < 3; round++) expect_same_callers(round > 0);
 }
 
 static void a_file_that_is_gone_gives_the_offset(FS_UNUSED void **state) {
@@ -40,6 +60,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_has_its_line),
         cmocka_unit_test(the_stack_has_its_lines),
+        cmocka_unit_test(a_print_tells_callers_apart),
         cmocka_unit_test(a_file_that_is_gone_gives_the_offset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
