@@ -8,7 +8,7 @@
 // A zeroed one begins with its trials.
 typedef struct {
     unsigned uses, period;
-    double ns_per_byte[2]; // the best of each way's last trials
+    double best[2], second_best[2]; // of each way's last trials, in nanoseconds for a byte
 } fs_choice;
 
 typedef struct {
@@ -22,7 +22,7 @@ void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes
 
 // Transfers that differ fourfold in size have different choices. This numbers them, for sizes from
 // `least` on.
-enum { FS_CHOICE_SIZES = 4 };
+enum { FS_CHOICE_SIZES = 5 };
 static inline unsigned fs_choice_size(size_t bytes, size_t least) {
     unsigned doublings = 63 - (unsigned)__builtin_clzl(bytes / least);
     return FS_MIN(doublings / 2, FS_CHOICE_SIZES - 1);

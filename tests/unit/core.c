@@ -143,6 +143,20 @@ static void a_choice_follows_the_faster_way(FS_UNUSED void **state) {
     }
 }
 
+// Each trial in turn is the odd one: a lucky one of the slower way, or an interrupted one of the
+// other.
+static void one_odd_trial_does_not_sway_a_choice(FS_UNUSED void **state) {
+    for (int odd = 0, trials = 1; odd < trials; odd++) {
+        fs_choice choice = {0};
+        fs_turn turn;
+        for (trials = 0; (turn = fs_choice_next(&choice)).is_trial; trials++) {
+            uint64_t usual_ns = turn.way ? 200 : 400, odd_ns = turn.way ? 9000 : 100;
+            fs_choice_report(&choice, turn.way, trials == odd ? odd_ns : usual_ns, 8);
+        }
+        assert_int_equal(turn.way, 1);
+    }
+}
+
 static void long_copies_are_exact_at_every_distance(FS_UNUSED void **state) {
     enum { BYTES = 4 * 4096 };
     static char memory[BYTES], expected[BYTES];
@@ -167,6 +181,7 @@ int main(void) {
                                        cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
                                        cmocka_unit_test(the_highest_bidder_that_starts_wins),
                                        cmocka_unit_test(a_choice_follows_the_faster_way),
+                                       cmocka_unit_test(one_odd_trial_does_not_sway_a_choice),
                                        cmocka_unit_test(long_copies_are_exact_at_every_distance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,6 @@
 
 #include "core/cma.h"
 #include "core/in_flight.h"
-#include "core/progress.h"
 #include "datatype/walk.h"
 #include "osc/sm/queue.h"
 
@@ -12,6 +11,9 @@ enum {
     // The kernel pins the pages of each of the target's blocks, and only steps through ours.
     REMOTE_BLOCK_BYTES = 4096,
     LOCAL_BLOCK_BYTES = 512,
+    // Among other operations, a smaller one is better off in a batch: the target empties one while
+    // the next is being filled.
+    STREAMED_BYTES = 16 * 1024,
     SHARED_BYTES = 128 * 1024, // from this size on, a polling target copies half
 };
 
@@ -21,16 +23,17 @@ static const fs_buffer *local_side(const fs_osc_operation *operation) {
 
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
-    return operation->bytes >= FS_DIRECT_BYTES && !fs_osc_verb_is_atomic(operation->verb) &&
-           queue->may_attach && fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
+    return operation->bytes >= (link->has_company ? STREAMED_BYTES : FS_DIRECT_BYTES) &&
+           !fs_osc_verb_is_atomic(operation->verb) && queue->may_attach &&
+           fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
            fs_buffer_block_bytes(local_side(operation)) >= LOCAL_BLOCK_BYTES;
 }
 
+// The answer has to be steady from one transfer to the next, or the bytes keep changing caches. So
+// it does not ask whether the target is polling at this very moment.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation) {
-    const fs_batch_queue *queue = link->state;
     return fs_buffer_is_contiguous(local_side(operation)) &&
-           fs_buffer_is_contiguous(&operation->target) && !fs_progress_crowded() &&
-           fs_node_is_polling(queue->target);
+           fs_buffer_is_contiguous(&operation->target) && fs_batch_queue_is_attended(link->state);
 }
 
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {

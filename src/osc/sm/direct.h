@@ -5,13 +5,13 @@
 #include "osc/component.h"
 
 // Below this size two copies by the ranks always beat one by the kernel.
-enum { FS_DIRECT_BYTES = 16 * 1024 };
+enum { FS_DIRECT_BYTES = 4 * 1024 };
 
 // Whether the operation is a put or get with blocks long enough for that. The link has its queue.
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
-// Whether the target is waiting, and could copy a part of such an operation.
+// Whether the target would probably copy a part of such an operation.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
 // May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
 // many bytes that is.
