@@ -58,6 +58,7 @@ static void add_copies(fs_datatype *type, totals *sum, const fs_datatype *child,
 
     type->basic = sum->size == 0 || type->basic == child->basic ? child->basic : NULL;
     type->alignment = FS_MAX(type->alignment, child->alignment);
+    type->has_derived_parts |= !child->predefined;
     sum->size += copies * child->size;
     sum->elements += copies * child->elements;
     sum->external_size += copies * child->external_size;
@@ -155,7 +156,8 @@ static int compose(derived *whole, fs_part *parts, size_t count, bool padded, fs
         deallocate(type);
         return status;
     }
-    for (size_t i = 0; i < type->part_count; i++) fs_datatype_retain(parts[i].type);
+    for (size_t i = 0; type->has_derived_parts && i < type->part_count; i++)
+        fs_datatype_retain(parts[i].type);
     *out = type;
     return MPI_SUCCESS;
 }
@@ -248,8 +250,8 @@ int fs_datatype_array(const fs_slice *slices, size_t dimensions, fs_datatype *el
 }
 
 void fs_datatype_destroy(fs_datatype *type) {
-    for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++)
-        fs_datatype_release(part->type);
+    for (size_t i = 0; type->has_derived_parts && i < type->part_count; i++)
+        fs_datatype_release(type->parts[i].type);
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);

@@ -223,12 +223,33 @@ static FS_NOINLINE void copy_scattered(const fs_buffer *to, const fs_buffer *fro
     }
 }
 
+// Whether both are the same few structures, which do not repay the setting up of grids.
+static bool are_few_structures(const fs_buffer *to, const fs_buffer *from, size_t bytes) {
+    enum { FEW = 2 }; // from then on, a grid may go by columns
+    const fs_layout *layout = to->type->layout;
+    return to->type == from->type && to->count <= FEW && bytes == fs_buffer_bytes(to) && layout &&
+           layout->list.starts && layout->depth == 0;
+}
+
+static void copy_structures(const fs_buffer *to, const fs_buffer *from) {
+    const fs_layout *layout = to->type->layout;
+    const fs_block_list *list = &layout->list;
+    for (size_t i = 0; i < to->count; i++) {
+        uintptr_t start = layout->origin + i * (uintptr_t)to->type->extent;
+        fs_series_copy_unequal(&(fs_series){to->base + start, 0, list->offsets},
+                               &(fs_series){from->base + start, 0, list->offsets}, list->starts,
+                               list->count);
+    }
+}
+
 void fs_buffer_copy(const fs_buffer *to, const fs_buffer *from, size_t position, size_t bytes) {
     if (bytes == 0) return;
     if (fs_buffer_is_contiguous(from))
         fs_buffer_unpack(to, position, bytes, fs_buffer_start(from) + position);
     else if (fs_buffer_is_contiguous(to))
         move_stretches(from, position, bytes, fs_buffer_start(to) + position, PACK);
+    else if (are_few_structures(to, from, bytes))
+        copy_structures(to, from);
     else
         copy_scattered(to, from, position, bytes);
 }

@@ -49,6 +49,7 @@ typedef struct fs_datatype {
     size_t external_size; // bytes in the external32 representation
     uint16_t depth;
     uint8_t alignment;
+    bool has_derived_parts; // otherwise its parts hold no references
     // That bound was given, and does not follow from its data. Resizing gives both.
     bool has_given_lb, has_given_ub;
     struct fs_recipe *recipe;

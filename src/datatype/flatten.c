@@ -17,6 +17,7 @@ enum {
 typedef struct {
     ptrdiff_t *offsets, *starts;
     size_t count;
+    ptrdiff_t bytes; // as `starts[count]`, which would be read back from memory for each block
 } draft;
 
 static bool is_one_block(const fs_part *part) {
@@ -24,24 +25,30 @@ static bool is_one_block(const fs_part *part) {
            (part->count == 1 || part->stride == (ptrdiff_t)part->type->size);
 }
 
-static void add_block(draft *blocks, uintptr_t offset, size_t length) {
-    blocks->offsets[blocks->count] = (ptrdiff_t)offset;
-    blocks->starts[blocks->count + 1] = blocks->starts[blocks->count] + (ptrdiff_t)length;
-    blocks->count++;
+FS_ALWAYS_INLINE void add_block(draft *blocks, uintptr_t offset, size_t length) {
+    blocks->offsets[blocks->count++] = (ptrdiff_t)offset;
+    blocks->starts[blocks->count] = blocks->bytes += (ptrdiff_t)length;
 }
 
-static FS_NOINLINE void add_scattered_part(draft *blocks, const fs_part *part, size_t bytes) {
+// The draft goes by value, so that it can stay in registers for the parts that are one block.
+static FS_NOINLINE draft with_scattered_part(draft blocks, const fs_part *part, size_t bytes) {
     fs_block_walk walk = {.stretch.bytes = bytes};
     fs_part_layout(part, 0, &walk.stretch.layout);
-    while (fs_block_walk_next(&walk)) add_block(blocks, walk.address, walk.length);
+    while (fs_block_walk_next(&walk)) add_block(&blocks, walk.address, walk.length);
+    return blocks;
 }
 
-static void add_part(draft *blocks, const fs_part *part) {
-    size_t bytes = part->count * part->type->size;
-    if (is_one_block(part))
-        add_block(blocks, (uintptr_t)part->offset + (uintptr_t)part->type->true_lb, bytes);
-    else
-        add_scattered_part(blocks, part, bytes);
+static draft gather_blocks(const fs_datatype *type, ptrdiff_t *numbers) {
+    draft blocks = {numbers, numbers + type->blocks};
+    blocks.starts[0] = 0;
+    for (const fs_part *part = type->parts, *end = part + type->part_count; part < end; part++) {
+        size_t bytes = part->count * part->type->size;
+        if (is_one_block(part))
+            add_block(&blocks, (uintptr_t)part->offset + (uintptr_t)part->type->true_lb, bytes);
+        else
+            blocks = with_scattered_part(blocks, part, bytes);
+    }
+    return blocks;
 }
 
 static ptrdiff_t length_of(const draft *blocks, size_t index) {
@@ -95,9 +102,7 @@ static bool list_blocks(fs_datatype *type, fs_layout *out) {
     static uint64_t next_id = FS_FIRST_LIST_ID;
     ptrdiff_t *numbers = malloc((2 * type->blocks + 1) * sizeof *numbers);
     if (!numbers) return false;
-    draft blocks = {numbers, numbers + type->blocks};
-    blocks.starts[0] = 0;
-    for (size_t i = 0; i < type->part_count; i++) add_part(&blocks, &type->parts[i]);
+    draft blocks = gather_blocks(type, numbers);
     if (is_worth_merging(&blocks)) merge(&blocks);
 
     bool is_equal = are_equal(&blocks);
@@ -133,10 +138,12 @@ static bool nest(const fs_part *part, fs_layout *out) {
 
 void fs_datatype_flatten(fs_datatype *type, fs_layout *storage) {
     bool are_parts_flat = type->part_count > 0;
+    size_t blocks = 0;
     for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++) {
         are_parts_flat &= part->type->layout != NULL;
-        type->blocks += is_one_block(part) ? 1 : part->count * part->type->blocks;
+        blocks += is_one_block(part) ? 1 : part->count * part->type->blocks;
     }
+    type->blocks = blocks;
     if (!are_parts_flat) return;
     bool is_flat = type->part_count == 1 && nest(type->parts, storage);
     if (!is_flat && type->blocks <= type->part_count * BLOCKS_PER_PART)

@@ -38,19 +38,27 @@ FS_ALWAYS_INLINE void do_series(action work, const fs_series *to, const fs_serie
             reduce_block(work, fs_series_at(to, i), fs_series_at(from, i), length);
 }
 
+FS_ALWAYS_INLINE void do_row(action work, const fs_block_grid *shape, const fs_series *targets,
+                             const fs_series *sources) {
+    if (!shape->starts)
+        do_series(work, targets, sources, shape->length, shape->count);
+    else if (!work.kernels)
+        fs_series_copy_unequal(targets, sources, shape->starts, shape->count);
+    else
+        for (size_t i = 0; i < shape->count; i++)
+            reduce_block(work, fs_series_at(targets, i), fs_series_at(sources, i),
+                         fs_block_grid_length(shape, i));
+}
+
+// Copying what the caller has just stored stalls, so the first row does without.
 FS_ALWAYS_INLINE void do_by_rows(action work, const fs_block_grid *to, const fs_block_grid *from) {
+    do_row(work, to, &to->blocks, &from->blocks);
+    if (to->rows.count == 1) return;
     fs_series targets = to->blocks, sources = from->blocks;
-    for (size_t row = 0; row < to->rows.count; row++) {
-        if (!to->starts)
-            do_series(work, &targets, &sources, to->length, to->count);
-        else if (!work.kernels)
-            fs_series_copy_unequal(&targets, &sources, to->starts, to->count);
-        else
-            for (size_t i = 0; i < to->count; i++)
-                reduce_block(work, fs_series_at(&targets, i), fs_series_at(&sources, i),
-                             fs_block_grid_length(to, i));
+    for (size_t row = 1; row < to->rows.count; row++) {
         targets.address += (uintptr_t)to->rows.stride;
         sources.address += (uintptr_t)from->rows.stride;
+        do_row(work, to, &targets, &sources);
     }
 }
 

@@ -107,9 +107,25 @@ static inline bool suits_512_bits(size_t bytes) {
            __builtin_cpu_supports("avx512bw");
 }
 
+// A vector that straddles two cache lines takes two stores. So the elements before a long array's
+// first whole line go apart.
+static FS_NOINLINE void run_in_two(fs_kernel *kernel, PARAMETERS, size_t size) {
+    size_t head = -(uintptr_t)inout % FS_CACHE_LINE / size;
+    kernel(inout, in, head);
+    kernel((char *)inout + head * size, (const char *)in + head * size, count - head);
+}
+
+FS_ALWAYS_INLINE void run_aligned(fs_kernel *kernel, PARAMETERS, size_t size) {
+    enum { LONG_BYTES = 2048 };
+    if (count * size >= LONG_BYTES && (uintptr_t)inout % FS_CACHE_LINE != 0)
+        run_in_two(kernel, inout, in, count, size);
+    else
+        kernel(inout, in, count);
+}
+
 #define VARIANT(op, type, suffix, features)                                                        \
     FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
-        LOOP(op, type, count)                                                                      \
+        _Pragma("GCC unroll 2") LOOP(op, type, count)                                              \
     }
 #define VECTOR(op, type)                                                                           \
     SERIES(op, type)                                                                               \
@@ -119,12 +135,12 @@ static inline bool suits_512_bits(size_t bytes) {
     static void op##_##type(PARAMETERS) {                                                          \
         if (FS_LIKELY(count == 1)) {                                                               \
             LOOP(op, type, 1)                                                                      \
-        } else if (suits_512_bits(count * sizeof(type)))                                           \
-            op##_##type##_avx512(inout, in, count);                                                \
-        else if (__builtin_cpu_supports("avx2"))                                                   \
-            op##_##type##_avx2(inout, in, count);                                                  \
-        else                                                                                       \
-            op##_##type##_sse2(inout, in, count);                                                  \
+            return;                                                                                \
+        }                                                                                          \
+        fs_kernel *variant = suits_512_bits(count * sizeof(type)) ? op##_##type##_avx512           \
+                             : __builtin_cpu_supports("avx2")     ? op##_##type##_avx2             \
+                                                                  : op##_##type##_sse2;                \
+        run_aligned(variant, inout, in, count, sizeof(type));                                      \
     }
 #else
 #define VECTOR PLAIN

@@ -147,3 +147,7 @@ fs_handle_attributes *fs_attributes_of(const void *handle) {
                    attributes = FS_NEW(fs_handle_attributes));
     return attributes;
 }
+
+bool fs_has_attributes(const void *handle) {
+    return fs_map_find(&attributes_by_handle, (uintptr_t)handle);
+}

@@ -82,5 +82,7 @@ typedef struct {
 
 // The attributes of a valid handle, predefined or not. They are made on first use, and do not move.
 fs_handle_attributes *fs_attributes_of(const void *handle);
+// Whether they have been made.
+bool fs_has_attributes(const void *handle);
 
 #endif

@@ -210,46 +210,51 @@ static int check_and_issue(const fs_rma_call *call) {
 }
 
 // Whether the elements are valid, and neither none nor so many that the target's help might pay.
-static bool find_elements(const fs_rma_buffer *given, fs_buffer *out) {
+FS_ALWAYS_INLINE bool find_elements(const fs_rma_buffer *given, fs_buffer *out) {
     fs_datatype *type = fs_datatype_find(given->type);
     *out = (fs_buffer){(uintptr_t)given->base, (size_t)given->count, type};
     return type && type->committed && out->count - 1 < FS_OSC_LARGE_BYTES &&
            type->size - 1 < FS_OSC_LARGE_BYTES && fs_buffer_bytes(out) < FS_OSC_LARGE_BYTES;
 }
 
-static bool has_ordinary_span(const fs_buffer *buffer) {
-    ptrdiff_t start, end;
-    return fs_datatype_span(buffer->type, buffer->count, &start, &end) && start >= 0 &&
-           end <= UINT32_MAX;
+// With so few elements, nothing that follows from these bounds can overflow.
+static bool has_ordinary_span(const fs_datatype *type) {
+    return ((size_t)type->true_lb | (size_t)type->true_extent | (size_t)type->extent) <= UINT32_MAX;
+}
+
+// Whether an origin or a result buffer is ordinary, and has just what the target has.
+FS_ALWAYS_INLINE bool find_counterpart(const fs_rma_buffer *given,
+                                       const fs_osc_operation *operation, fs_buffer *out) {
+    return fs_address_is_ordinary(given->base) && find_elements(given, out) &&
+           fs_buffer_bytes(out) == operation->bytes && has_ordinary_span(out->type) &&
+           (!fs_osc_verb_is_atomic(operation->verb) ||
+            out->type->basic == operation->target.type->basic);
 }
 
 static bool find_arithmetic(const fs_rma_call *call, fs_osc_operation *operation) {
     const fs_datatype *element = operation->target.type->basic;
-    return element && element == operation->origin.type->basic &&
-           op_from(call, &operation->op) == MPI_SUCCESS &&
+    return element && op_from(call, &operation->op) == MPI_SUCCESS &&
            fs_kernel_for(operation->op, element->index);
 }
 
-// A put, get or accumulate of derived types on mapped memory, with nothing unusual about it, needs
-// neither the engine lock nor most of the checks.
+// An operation of derived types on mapped memory, with nothing unusual about it, needs neither the
+// engine lock nor most of the checks.
 static bool try_mapped(const fs_rma_call *call) {
     fs_osc_target *target;
     fs_osc_operation operation;
-    if (call->verb > FS_OSC_ACCUMULATE || call->counter ||
-        !fs_rma_find_target(call->win, call->rank, &target) ||
+    if (call->is_single || call->counter || !fs_rma_find_target(call->win, call->rank, &target) ||
         !atomic_load_explicit(&target->open_bytes, memory_order_relaxed) ||
         (call->is_tracked && !(call->request && fs_osc_may_finish_at_once(target))) ||
-        !fs_address_is_ordinary(call->origin.base) ||
-        !find_elements(&call->origin, &operation.origin) ||
         !find_elements(&call->target, &operation.target))
         return false;
     operation.verb = call->verb;
     operation.op = FS_OP_REPLACE;
-    operation.bytes = fs_buffer_bytes(&operation.origin);
-    operation.result = operation.origin;
-    return operation.bytes == fs_buffer_bytes(&operation.target) &&
-           has_ordinary_span(&operation.origin) &&
-           (call->verb != FS_OSC_ACCUMULATE || find_arithmetic(call, &operation)) &&
+    operation.bytes = fs_buffer_bytes(&operation.target);
+    return (!fs_osc_verb_is_atomic(call->verb) || find_arithmetic(call, &operation)) &&
+           (!fs_osc_sends(call->verb, operation.op) ||
+            find_counterpart(&call->origin, &operation, &operation.origin)) &&
+           (!fs_osc_fetches(call->verb) ||
+            find_counterpart(&call->result, &operation, &operation.result)) &&
            fs_osc_try_mapped(target, call->displacement, &operation);
 }
 

@@ -84,16 +84,24 @@ int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count
 
 enum { COUNT, LENGTHS, DISPLACEMENTS }; // their ingredients
 
-// `out` arrives with the type of the block before.
-static int read_block(const fs_type_call *call, size_t index, fs_part *out) {
-    const fs_ingredient *lengths = &call->ingredients[LENGTHS];
+// The call is a copy, which no store to a part can change. *next ends at the block that is at
+// fault.
+static int read_blocks(fs_type_call call, size_t blocks, fs_part *parts, size_t *next) {
+    const fs_ingredient lengths = call.ingredients[LENGTHS];
+    const fs_numbers displacements = call.ingredients[DISPLACEMENTS].numbers;
     bool in_elements =
-        call->combiner == MPI_COMBINER_INDEXED || call->combiner == MPI_COMBINER_INDEXED_BLOCK;
-    FS_TRY(count_at(lengths->numbers, lengths->count > 1 ? index : 0, MPI_ERR_ARG, &out->count));
-    if (index < call->type_count) FS_TRY(fs_datatype_from(call->types[index], &out->type));
-    out->stride = out->type->extent;
-    return fs_datatype_scale(fs_number_at(call->ingredients[DISPLACEMENTS].numbers, index),
-                             in_elements ? out->stride : 1, &out->offset);
+        call.combiner == MPI_COMBINER_INDEXED || call.combiner == MPI_COMBINER_INDEXED_BLOCK;
+    fs_datatype *type = NULL;
+    size_t count = 0;
+    for (size_t i = *next = 0; i < blocks; *next = ++i) {
+        ptrdiff_t offset;
+        if (i < lengths.count) FS_TRY(count_at(lengths.numbers, i, MPI_ERR_ARG, &count));
+        if (i == 0 || i < call.type_count) FS_TRY(fs_datatype_from(call.types[i], &type));
+        FS_TRY(fs_datatype_scale(fs_number_at(displacements, i), in_elements ? type->extent : 1,
+                                 &offset));
+        parts[i] = (fs_part){offset, count, type->extent, type};
+    }
+    return MPI_SUCCESS;
 }
 
 static int compose(const fs_type_call *call, size_t blocks, fs_datatype **out) {
@@ -104,12 +112,11 @@ static int compose(const fs_type_call *call, size_t blocks, fs_datatype **out) {
     }
     fs_part *parts = reallocarray(NULL, FS_MAX(blocks, 1), sizeof *parts);
     if (!parts) return fs_error(MPI_ERR_NO_MEM, "no memory for a datatype of %zu blocks", blocks);
-    for (size_t i = 0; i < blocks; i++) {
-        parts[i] = (fs_part){.type = i ? parts[i - 1].type : NULL};
-        int status = read_block(call, i, &parts[i]);
-        if (status == MPI_SUCCESS) continue;
+    size_t faulty;
+    int status = read_blocks(*call, blocks, parts, &faulty);
+    if (status != MPI_SUCCESS) {
         free(parts);
-        return fs_error(status, "in block %zu, %s", i, fs_error_cause());
+        return fs_error(status, "in block %zu, %s", faulty, fs_error_cause());
     }
     return call->combiner == MPI_COMBINER_STRUCT ? fs_datatype_struct(parts, blocks, out)
                                                  : fs_datatype_compose(parts, blocks, out);
@@ -277,10 +284,7 @@ static int destroy(MPI_Datatype *datatype) {
     FS_TRY(fs_datatype_from(*datatype, &type));
     if (type->predefined || type->recipe->permanent)
         return fs_error(MPI_ERR_TYPE, "a predefined datatype cannot be freed");
-    if (fs_attributes_of(*datatype)->is_freed)
-        return fs_handle_invalid(FS_KIND_DATATYPE, *datatype);
-    FS_TRY(fs_attributes_clear(*datatype));
-    fs_datatype_handle_free(*datatype);
+    FS_TRY(fs_datatype_handle_free(*datatype));
     *datatype = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;
 }

@@ -1,6 +1,7 @@
 #include "mpi/type/datatype.h"
 
 #include "core/error.h"
+#include "mpi/attribute/attribute.h"
 
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     fs_datatype *type = fs_datatype_find(handle);
@@ -12,12 +13,15 @@ int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     return MPI_SUCCESS;
 }
 
-static void destroy_if_unused(MPI_Datatype handle) {
-    const fs_handle_attributes *attributes = fs_attributes_of(handle);
-    if (!attributes->is_freed || attributes->reductions > 0) return;
+static void destroy(MPI_Datatype handle) {
     fs_datatype *type = fs_datatype_find(handle);
     fs_handle_destroy(handle);
     fs_datatype_release(type);
+}
+
+static void destroy_if_unused(MPI_Datatype handle) {
+    const fs_handle_attributes *attributes = fs_attributes_of(handle);
+    if (attributes->is_freed && attributes->reductions == 0) destroy(handle);
 }
 
 void fs_datatype_handle_retain(MPI_Datatype handle) { fs_attributes_of(handle)->reductions++; }
@@ -27,9 +31,17 @@ void fs_datatype_handle_release(MPI_Datatype handle) {
     destroy_if_unused(handle);
 }
 
-void fs_datatype_handle_free(MPI_Datatype handle) {
+// Programs make and free types inside their loops, and those have no attributes to make.
+int fs_datatype_handle_free(MPI_Datatype handle) {
+    if (!fs_has_attributes(handle)) {
+        destroy(handle);
+        return MPI_SUCCESS;
+    }
+    if (fs_attributes_of(handle)->is_freed) return fs_handle_invalid(FS_KIND_DATATYPE, handle);
+    FS_TRY(fs_attributes_clear(handle));
     fs_attributes_of(handle)->is_freed = true;
     destroy_if_unused(handle);
+    return MPI_SUCCESS;
 }
 
 int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {

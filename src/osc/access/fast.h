@@ -135,7 +135,7 @@ static inline bool fs_osc_try_mapped(const fs_osc_target *target, ptrdiff_t disp
         fs_is_leased(target->locks, (fs_span){start, start + 1}))
         return false;
     operation->target.base = start - (size_t)low;
-    fs_osc_apply_mapped(target->peer, whole->shift, operation);
+    fs_osc_apply_unlocked(target->peer, whole->shift, operation);
     return true;
 }
 

@@ -45,8 +45,7 @@ static bool try_unpacked_fragment(const fs_reach *reach, const fs_osc_operation 
     fs_fragment fragment = fs_fragment_cut(operation, *position, FS_FRAGMENT_BYTES, NULL, &blocks);
     fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, reach->owner);
     if (!fs_stripes_try(stripes)) return false;
-    fs_buffer target = operation->target;
-    target.base += reach->shift;
+    fs_buffer target = fs_osc_mapped_target(operation, reach->shift);
     if (fetches) fs_buffer_copy(&operation->result, &target, *position, fragment.bytes);
     if (fragment.op == FS_OP_REPLACE)
         fs_buffer_copy(&target, &operation->origin, *position, fragment.bytes);
@@ -69,7 +68,7 @@ static applier *applier_for(const fs_osc_operation *operation) {
 }
 
 // The context is left after each fragment, so that a long accumulate holds up no other thread.
-static void accumulate(int owner, uintptr_t shift, const fs_osc_operation *operation) {
+void fs_osc_accumulate_mapped(int owner, uintptr_t shift, const fs_osc_operation *operation) {
     fs_context *context = fs_context_of_caller();
     const fs_reach reach = {owner, .shift = shift, .scratch = context->scratch};
     applier *try_fragment = applier_for(operation);
@@ -83,10 +82,6 @@ static void accumulate(int owner, uintptr_t shift, const fs_osc_operation *opera
 void fs_osc_apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
                          const fs_osc_operation *operation) {
     fs_suspension lock = fs_context_suspend();
-    if (fs_osc_verb_is_atomic(operation->verb))
-        accumulate(peer->node_index, shift, operation);
-    else
-        fs_osc_copy_mapped(operation, shift, operation->bytes);
+    fs_osc_apply_unlocked(peer, shift, operation);
     fs_context_resume(lock);
-    fs_osc_thread.has_stored |= fs_osc_sends(operation->verb, operation->op);
 }

@@ -30,8 +30,20 @@ FS_ALWAYS_INLINE bool fs_osc_complete_mapped(void) {
     return has_stored;
 }
 
-// Adding `shift` to the target's addresses gives ours. The caller may hold the engine lock, which
-// is given up meanwhile.
+// `owner` is a node index.
+void fs_osc_accumulate_mapped(int owner, uintptr_t shift, const fs_osc_operation *operation);
+
+// Adding `shift` to the target's addresses gives ours. The caller holds no lock.
+FS_ALWAYS_INLINE void fs_osc_apply_unlocked(const fs_osc_peer *peer, uintptr_t shift,
+                                            const fs_osc_operation *operation) {
+    if (fs_osc_verb_is_atomic(operation->verb))
+        fs_osc_accumulate_mapped(peer->node_index, shift, operation);
+    else
+        fs_osc_copy_mapped(operation, shift, operation->bytes);
+    fs_osc_thread.has_stored |= fs_osc_sends(operation->verb, operation->op);
+}
+
+// The same for a caller that may hold the engine lock, which is given up meanwhile.
 void fs_osc_apply_mapped(const fs_osc_peer *peer, uintptr_t shift,
                          const fs_osc_operation *operation);
 

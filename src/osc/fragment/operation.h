@@ -28,11 +28,16 @@ typedef struct {
     bool notifies;    // a notice will follow it
 } fs_osc_operation;
 
-// Copies the first `bytes` of a put or a get. Adding `shift` to the target's addresses gives ours.
+// Adding `shift` to the target's addresses gives ours.
+static inline fs_buffer fs_osc_mapped_target(const fs_osc_operation *operation, uintptr_t shift) {
+    const fs_buffer *target = &operation->target;
+    return (fs_buffer){target->base + shift, target->count, target->type};
+}
+
+// Copies the first `bytes` of a put or a get.
 static inline void fs_osc_copy_mapped(const fs_osc_operation *operation, uintptr_t shift,
                                       size_t bytes) {
-    fs_buffer target = operation->target;
-    target.base += shift;
+    fs_buffer target = fs_osc_mapped_target(operation, shift);
     if (operation->verb == FS_OSC_PUT)
         fs_buffer_copy(&target, &operation->origin, 0, bytes);
     else
