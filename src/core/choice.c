@@ -2,25 +2,47 @@
 
 #include <math.h>
 
-// A way is judged by its second-best trial. The first finds the caches as the other way left them,
-// one may be interrupted, and one may be lucky to find a busy peer idle. The period grows with what
-// the slower way loses, so that the trials cost a few percent at most.
-enum { TRIALS = 4, SHORTEST_PERIOD = 96, LONGEST_PERIOD = 1024 };
+enum {
+    // A way finds the caches as the other left them. So its trials begin once the program has come
+    // round to the place of its first transfer, or shows no sign of that.
+    MOST_WARM_UPS = 16,
+    // The middle one counts: one may be interrupted, and one may be lucky to find a busy peer idle.
+    TRIALS = 3,
+    // The period grows with what the slower way loses, so that trying it costs a few percent at
+    // most.
+    USES_PER_TRY = 16,
+    LONGEST_PERIOD = 1024,
+};
 
-fs_turn fs_choice_next(fs_choice *choice) {
-    const double *cost = choice->second_best;
-    if (choice->uses == choice->period) {
-        *choice = (fs_choice){0, SHORTEST_PERIOD, {INFINITY, INFINITY}, {INFINITY, INFINITY}};
-    } else if (choice->uses == SHORTEST_PERIOD / 2) {
-        double loss = fmax(cost[0], cost[1]) / fmin(cost[0], cost[1]);
-        choice->period = (unsigned)fmin(SHORTEST_PERIOD * loss, LONGEST_PERIOD);
+fs_turn fs_choice_next(fs_choice *choice, uintptr_t place) {
+    if (choice->uses_left > 0) {
+        choice->uses_left--;
+        return (fs_turn){choice->second_best[1] < choice->second_best[0]};
     }
-    unsigned use = choice->uses++;
-    return use < 2 * TRIALS ? (fs_turn){use / TRIALS, true} : (fs_turn){cost[1] < cost[0]};
+    struct fs_choice_round *round = &choice->round;
+    if (round->warm_ups == 0) {
+        round->first_place = place;
+        choice->best = choice->second_best[round->way] = INFINITY;
+    } else if (place == round->first_place || round->warm_ups == MOST_WARM_UPS) {
+        round->is_warm = true;
+    }
+    round->warm_ups += !round->is_warm;
+    return (fs_turn){round->way, round->is_warm};
+}
+
+static unsigned period_after(const fs_choice *choice) {
+    const double *cost = choice->second_best;
+    double loss = fmax(cost[0], cost[1]) / fmin(cost[0], cost[1]);
+    return (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
 }
 
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes) {
+    struct fs_choice_round *round = &choice->round;
+    if (way != round->way || !round->is_warm) return; // other threads have ended its round
     double cost = (double)ns / (double)bytes;
-    choice->second_best[way] = fmin(choice->second_best[way], fmax(choice->best[way], cost));
-    choice->best[way] = fmin(choice->best[way], cost);
+    choice->second_best[way] = fmin(choice->second_best[way], fmax(choice->best, cost));
+    choice->best = fmin(choice->best, cost);
+    if (++round->trials < TRIALS) return;
+    if (way == 1) choice->uses_left = period_after(choice);
+    *round = (struct fs_choice_round){!way};
 }

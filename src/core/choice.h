@@ -5,10 +5,16 @@
 
 #include "core/base.h"
 
-// A zeroed one begins with its trials.
+// A zeroed one begins by trying way 0.
 typedef struct {
-    unsigned uses, period;
-    double best[2], second_best[2]; // of each way's last trials, in nanoseconds for a byte
+    unsigned uses_left; // before the next trials
+    struct fs_choice_round {
+        unsigned way, warm_ups, trials;
+        bool is_warm;
+        uintptr_t first_place;
+    } round;
+    // In nanoseconds for a byte: of this round's trials, and of each way's last.
+    double best, second_best[2];
 } fs_choice;
 
 typedef struct {
@@ -16,8 +22,9 @@ typedef struct {
     bool is_trial;
 } fs_turn;
 
-// The way for the next transfer. If that is a trial, the caller times it and reports.
-fs_turn fs_choice_next(fs_choice *choice);
+// The way for the next transfer, whose address is `place`. If that is a trial, the caller times it
+// and reports.
+fs_turn fs_choice_next(fs_choice *choice, uintptr_t place);
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes);
 
 // Transfers that differ fourfold in size have different choices. This numbers them, for sizes from

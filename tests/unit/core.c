@@ -127,7 +127,7 @@ static void the_highest_bidder_that_starts_wins(FS_UNUSED void **state) {
 static int slow_transfers(fs_choice *choice, unsigned slower_way, int transfers) {
     int slow = 0;
     for (int i = 0; i < transfers; i++) {
-        fs_turn turn = fs_choice_next(choice);
+        fs_turn turn = fs_choice_next(choice, 0);
         slow += turn.way == slower_way;
         if (turn.is_trial)
             fs_choice_report(choice, turn.way, turn.way == slower_way ? 400 : 100, 8);
@@ -143,17 +143,33 @@ static void a_choice_follows_the_faster_way(FS_UNUSED void **state) {
     }
 }
 
-// Each trial in turn is the odd one: a lucky one of the slower way, or an interrupted one of the
-// other.
+// Each of the first transfers in turn is the odd one: lucky on the slower way, or interrupted on
+// the other.
 static void one_odd_trial_does_not_sway_a_choice(FS_UNUSED void **state) {
-    for (int odd = 0, trials = 1; odd < trials; odd++) {
+    for (int odd = 0; odd < 20; odd++) {
         fs_choice choice = {0};
-        fs_turn turn;
-        for (trials = 0; (turn = fs_choice_next(&choice)).is_trial; trials++) {
+        for (int i = 0; i < 20; i++) {
+            fs_turn turn = fs_choice_next(&choice, 0);
             uint64_t usual_ns = turn.way ? 200 : 400, odd_ns = turn.way ? 9000 : 100;
-            fs_choice_report(&choice, turn.way, trials == odd ? odd_ns : usual_ns, 8);
+            if (turn.is_trial) fs_choice_report(&choice, turn.way, i == odd ? odd_ns : usual_ns, 8);
         }
-        assert_int_equal(turn.way, 1);
+        assert_int_equal(fs_choice_next(&choice, 0).way, 1);
+    }
+}
+
+// Way 0 is the faster only on a place that it was the last to use.
+static void a_way_is_tried_on_warm_caches(FS_UNUSED void **state) {
+    enum { MOST_PLACES = 16 };
+    for (unsigned places = 1; places <= MOST_PLACES; places++) {
+        fs_choice choice = {0};
+        bool is_warm[MOST_PLACES] = {0};
+        for (unsigned i = 0; i < 60; i++) {
+            fs_turn turn = fs_choice_next(&choice, i % places);
+            uint64_t ns = turn.way ? 200 : is_warm[i % places] ? 100 : 300;
+            if (turn.is_trial) fs_choice_report(&choice, turn.way, ns, 8);
+            is_warm[i % places] = turn.way == 0;
+        }
+        assert_int_equal(fs_choice_next(&choice, 0).way, 0);
     }
 }
 
@@ -182,6 +198,7 @@ int main(void) {
                                        cmocka_unit_test(the_highest_bidder_that_starts_wins),
                                        cmocka_unit_test(a_choice_follows_the_faster_way),
                                        cmocka_unit_test(one_odd_trial_does_not_sway_a_choice),
+                                       cmocka_unit_test(a_way_is_tried_on_warm_caches),
                                        cmocka_unit_test(long_copies_are_exact_at_every_distance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "core/cma.h"
 #include "core/in_flight.h"
+#include "core/wait.h"
 #include "datatype/walk.h"
 #include "osc/sm/queue.h"
 
@@ -18,13 +19,20 @@ enum {
 };
 
 static const fs_buffer *local_side(const fs_osc_operation *operation) {
-    return operation->verb == FS_OSC_PUT ? &operation->origin : &operation->result;
+    return fs_osc_fetches(operation->verb) ? &operation->result : &operation->origin;
+}
+
+// An accumulate has to follow those in the batches.
+static bool is_a_copy(const fs_batch_queue *queue, const fs_osc_operation *operation) {
+    if (!fs_osc_verb_is_atomic(operation->verb)) return true;
+    return operation->op == (fs_osc_fetches(operation->verb) ? FS_OP_NO_OP : FS_OP_REPLACE) &&
+           fs_batch_queue_is_idle(queue);
 }
 
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
     return operation->bytes >= (link->has_company ? STREAMED_BYTES : FS_DIRECT_BYTES) &&
-           !fs_osc_verb_is_atomic(operation->verb) && queue->may_attach &&
+           is_a_copy(queue, operation) && queue->may_attach &&
            fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
            fs_buffer_block_bytes(local_side(operation)) >= LOCAL_BLOCK_BYTES;
 }
@@ -57,9 +65,10 @@ size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, siz
     return part;
 }
 
-static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t end) {
-    fs_cma_direction direction = operation->verb == FS_OSC_PUT ? FS_CMA_WRITE : FS_CMA_READ;
-    for (size_t position = 0, bytes; position < end; position += bytes) {
+static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t position,
+                          size_t end) {
+    fs_cma_direction direction = fs_osc_fetches(operation->verb) ? FS_CMA_READ : FS_CMA_WRITE;
+    for (size_t bytes; position < end; position += bytes) {
         struct iovec local[IOV_MAX], remote[IOV_MAX];
         bytes = end - position;
         size_t remote_count =
@@ -71,13 +80,37 @@ static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t 
     return MPI_SUCCESS;
 }
 
-int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
-    const fs_batch_queue *queue = link->state;
-    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+// Gives up the context's lock meanwhile, and takes it back only after it has unlocked `held`.
+static int copy_unlocked(int target, const fs_osc_operation *operation, size_t position, size_t end,
+                         fs_stripes held) {
     fs_in_flight_add(1);
     fs_suspension lock = fs_context_suspend();
-    int status = copy_by_kernel(queue->target, operation, operation->bytes - shared);
+    int status = copy_by_kernel(target, operation, position, end);
+    fs_stripes_unlock(held);
     fs_in_flight_remove(1);
     fs_context_resume(lock);
+    return status;
+}
+
+static int copy_atomically(int target, const fs_osc_operation *operation) {
+    for (size_t position = 0, end; position < operation->bytes; position = end) {
+        fs_stretch blocks;
+        fs_fragment fragment =
+            fs_fragment_cut(operation, position, FS_FRAGMENT_BYTES, NULL, &blocks);
+        fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, target);
+        end = position + fragment.bytes;
+        FS_POLL_UNTIL(fs_stripes_try(stripes));
+        FS_TRY(copy_unlocked(target, operation, position, end, stripes));
+    }
+    return MPI_SUCCESS;
+}
+
+int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
+    fs_batch_queue *queue = link->state;
+    if (fs_osc_verb_is_atomic(operation->verb)) return copy_atomically(queue->target, operation);
+    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+    int status =
+        copy_unlocked(queue->target, operation, 0, operation->bytes - shared, (fs_stripes){0});
+    if (shared) fs_batch_queue_drain(queue); // so that the next transfer can be shared too
     return status;
 }

@@ -1,4 +1,5 @@
-// Puts and gets that the kernel copies straight between the two ranks' buffers.
+// Operations that the kernel copies straight between the two ranks' buffers: puts, gets, and
+// accumulates that only replace or only read.
 #ifndef FS_OSC_SM_DIRECT_H
 #define FS_OSC_SM_DIRECT_H
 
@@ -7,11 +8,11 @@
 // Below this size two copies by the ranks always beat one by the kernel.
 enum { FS_DIRECT_BYTES = 4 * 1024 };
 
-// Whether the operation is a put or get with blocks long enough for that. The link has its queue.
+// Whether the operation is one of those, with blocks long enough for that. The link has its queue.
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
-// Whether the target would probably copy a part of such an operation.
+// Whether the target would probably copy a part of such a put or get.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
 // May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
 // many bytes that is.

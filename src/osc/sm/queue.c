@@ -6,6 +6,7 @@
 
 #include "core/cma.h"
 #include "core/progress.h"
+#include "core/wait.h"
 #include "osc/sm/offer.h"
 
 #include <stdlib.h>
@@ -191,6 +192,12 @@ void fs_batch_queue_submit(fs_batch_queue *queue) {
     dispatch(queue);
 }
 
+void fs_batch_queue_drain(fs_batch_queue *queue) {
+    uint64_t sequence = queue->opened;
+    fs_batch_queue_submit(queue);
+    FS_WAIT_UNTIL(queue->finished >= sequence);
+}
+
 // The target has the batch's lines in its cache. Stores would fetch them one after the other.
 static void fetch_next_stretch(fs_batch_queue *queue) {
     size_t from = queue->small_capacity;
@@ -251,8 +258,9 @@ int fs_batch_queue_to(fs_context *context, int target, fs_batch_queue **out) {
 }
 
 static void destroy_queue(fs_batch_queue *queue) {
-    if (queue && !fs_batch_queue_is_idle(queue))
-        fs_context_remove_source(queue->context, &queue->source);
+    if (!queue) return;
+    if (!fs_batch_queue_is_idle(queue)) fs_context_remove_source(queue->context, &queue->source);
+    free(queue->choices);
     free(queue);
 }
 

@@ -8,6 +8,12 @@
 
 enum { FS_BATCH_SMALL_ENTRY_BYTES = 512 };
 
+// By verb and by size. The second is for puts and gets on mapped memory.
+typedef struct {
+    fs_choice batch_or_direct[FS_OSC_VERBS][FS_CHOICE_SIZES],
+        alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
+} fs_copy_choices;
+
 typedef struct fs_batch_queue {
     fs_context *context;
     fs_batch_pool *pool;
@@ -24,8 +30,7 @@ typedef struct fs_batch_queue {
         uint32_t bytes;
     } last_put;
 
-    // Each for puts, and for gets. The second is for mapped memory.
-    fs_choice batch_or_direct[2][FS_CHOICE_SIZES], alone_or_shared[2][FS_CHOICE_SIZES];
+    fs_copy_choices *choices; // from malloc, or NULL until a transfer is large enough
 
     // The rest is private.
     STAILQ_HEAD(, fs_batch_record) submitted;
@@ -65,6 +70,8 @@ static inline void *fs_batch_queue_add(fs_batch_queue *queue, size_t entry_bytes
 
 // Sets the batch that is being filled, if any, on its way.
 void fs_batch_queue_submit(fs_batch_queue *queue);
+// The same, and waits until that one is finished.
+void fs_batch_queue_drain(fs_batch_queue *queue);
 
 static inline bool fs_batch_queue_is_idle(const fs_batch_queue *queue) {
     return queue->finished == queue->opened;

@@ -124,10 +124,9 @@ static int issue_fragments(fs_osc_link *link, const fs_osc_operation *operation)
     return MPI_SUCCESS;
 }
 
-static void drain(fs_batch_queue *queue) {
-    uint64_t sequence = queue->opened;
-    fs_batch_queue_submit(queue);
-    FS_WAIT_UNTIL(queue->finished >= sequence);
+static fs_copy_choices *choices_of(fs_batch_queue *queue) {
+    if (!queue->choices) queue->choices = FS_NEW(fs_copy_choices);
+    return queue->choices;
 }
 
 // Two copies through a batch keep both cores busy, and win if those share a cache. One copy by the
@@ -137,14 +136,14 @@ static int issue_by_faster_way(fs_osc_link *link, const fs_osc_operation *operat
                                                                            fs_direct_issue};
     fs_batch_queue *queue = link->state;
     if (!fs_batch_queue_is_attended(queue)) return fs_direct_issue(link, operation);
-    fs_choice *choice = &queue->batch_or_direct[operation->verb == FS_OSC_GET]
-                                               [fs_choice_size(operation->bytes, FS_DIRECT_BYTES)];
-    fs_turn turn = fs_choice_next(choice);
+    unsigned size = fs_choice_size(operation->bytes, FS_DIRECT_BYTES);
+    fs_choice *choice = &choices_of(queue)->batch_or_direct[operation->verb][size];
+    fs_turn turn = fs_choice_next(choice, operation->target.base);
     if (!turn.is_trial) return ways[turn.way](link, operation);
-    drain(queue);
+    fs_batch_queue_drain(queue);
     uint64_t start_ns = fs_now_ns();
     FS_TRY(ways[turn.way](link, operation));
-    drain(queue);
+    fs_batch_queue_drain(queue);
     fs_choice_report(choice, turn.way, fs_now_ns() - start_ns, operation->bytes);
     return MPI_SUCCESS;
 }
@@ -159,17 +158,16 @@ static int open_link(fs_osc_link *link) {
 // A target that is waiting anyway may take the last quarter: it needs the kernel's slower copy.
 static void copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    fs_choice *choice =
-        &queue->alone_or_shared[operation->verb == FS_OSC_GET]
-                               [fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES)];
+    unsigned size = fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES);
+    fs_choice *choice = &choices_of(queue)->alone_or_shared[operation->verb][size];
     bool may_share = fs_direct_suits(link, operation) && fs_direct_may_share(link, operation);
-    fs_turn turn = may_share ? fs_choice_next(choice) : (fs_turn){0};
+    fs_turn turn = may_share ? fs_choice_next(choice, operation->target.base) : (fs_turn){0};
     uint64_t start_ns = turn.is_trial ? fs_now_ns() : 0;
     size_t shared = turn.way ? fs_direct_share(link, operation, 4) : 0;
     fs_suspension lock = fs_context_suspend();
     fs_osc_copy_mapped(operation, shift, operation->bytes - shared);
     fs_context_resume(lock);
-    if (shared) drain(queue);
+    if (shared) fs_batch_queue_drain(queue);
     if (turn.is_trial) fs_choice_report(choice, turn.way, fs_now_ns() - start_ns, operation->bytes);
 }
 

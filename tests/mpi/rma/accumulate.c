@@ -141,6 +141,34 @@ static void one_origin_keeps_its_order(const window *w) {
     free(before);
 }
 
+// Long ones may be copied by the kernel. A sum that met a replacement would bring an old value
+// back, and a short sum that a read overtook would be missing.
+static void long_replacements_and_reads_are_atomic(flavor kind) {
+    enum { COUNT = 6000, TURNS = 60, STEP = 1000000 };
+    window w = window_open(kind, COUNT * sizeof(int64_t));
+    int64_t *values = must_allocate(sizeof(int64_t[COUNT])), half = STEP / 2;
+    int count = kind == WORD_MODE ? 8 : COUNT, last = ranks - 1;
+    MPI_Aint start = at(&w, last, 0);
+    epoch_begin(w.win, BY_LOCK_ALL);
+    for (int64_t turn = 1; turn <= TURNS; turn++) {
+        for (int i = 0; i < count; i++) values[i] = rank == 0 ? turn * STEP : 1;
+        MPI_Accumulate(values, count, MPI_INT64_T, last, start, count, MPI_INT64_T,
+                       rank == 0 ? MPI_REPLACE : MPI_SUM, w.win);
+        MPI_Win_flush(last, w.win);
+        if (rank > 0) continue;
+        if (turn % 2)
+            MPI_Accumulate(&half, 1, MPI_INT64_T, last, start, 1, MPI_INT64_T, MPI_SUM, w.win);
+        MPI_Get_accumulate(NULL, 0, MPI_INT64_T, values, count, MPI_INT64_T, last, start, count,
+                           MPI_INT64_T, MPI_NO_OP, w.win);
+        MPI_Win_flush(last, w.win);
+        CHECK_EQUAL(values[0] / half, 2 * turn + turn % 2);
+        for (int i = 1; i < count; i++) CHECK_EQUAL(values[i] / half, 2 * turn);
+    }
+    epoch_end(w.win, BY_LOCK_ALL);
+    window_close(&w);
+    free(values);
+}
+
 static void short_origin_fetches_the_whole_target(const window *w) {
     int *mine = (int *)w->base, ten = 10, old[3];
     for (int i = 0; i < 3; i++) mine[i] = i + 1;
@@ -187,6 +215,7 @@ int main(void) {
         short_origin_fetches_the_whole_target(&w);
         window_close(&w);
         a_request_covers_all_that_a_short_origin_fetches(kind);
+        long_replacements_and_reads_are_atomic(kind);
     }
     return test_finish();
 }
