@@ -13,11 +13,14 @@ enum {
     WORTH_UNEQUAL_BLOCKS = 4,
 };
 
-// Blocks, as they are gathered for a list.
+// Blocks, as they are gathered for a list. Programs make long lists inside their loops, so all that
+// decides the list's form is found in the same pass.
 typedef struct {
     ptrdiff_t *offsets, *starts;
-    size_t count;
-    ptrdiff_t bytes; // as `starts[count]`, which would be read back from memory for each block
+    size_t count, bytes;
+    size_t touching; // how many begin where the one before ends
+    uintptr_t end;   // of the last
+    size_t shortest;
 } draft;
 
 static bool is_one_block(const fs_part *part) {
@@ -26,8 +29,11 @@ static bool is_one_block(const fs_part *part) {
 }
 
 FS_ALWAYS_INLINE void add_block(draft *blocks, uintptr_t offset, size_t length) {
+    blocks->touching += blocks->count > 0 && offset == blocks->end;
+    blocks->end = offset + length;
+    blocks->shortest = FS_MIN(blocks->shortest, length);
     blocks->offsets[blocks->count++] = (ptrdiff_t)offset;
-    blocks->starts[blocks->count] = blocks->bytes += (ptrdiff_t)length;
+    blocks->starts[blocks->count] = (ptrdiff_t)(blocks->bytes += length);
 }
 
 // The draft goes by value, so that it can stay in registers for the parts that are one block.
@@ -39,7 +45,7 @@ static FS_NOINLINE draft with_scattered_part(draft blocks, const fs_part *part, 
 }
 
 static draft gather_blocks(const fs_datatype *type, ptrdiff_t *numbers) {
-    draft blocks = {numbers, numbers + type->blocks};
+    draft blocks = {numbers, numbers + type->blocks, .shortest = SIZE_MAX};
     blocks.starts[0] = 0;
     for (const fs_part *part = type->parts, *end = part + type->part_count; part < end; part++) {
         size_t bytes = part->count * part->type->size;
@@ -51,18 +57,12 @@ static draft gather_blocks(const fs_datatype *type, ptrdiff_t *numbers) {
     return blocks;
 }
 
-static ptrdiff_t length_of(const draft *blocks, size_t index) {
-    return blocks->starts[index + 1] - blocks->starts[index];
-}
-
-static bool touches_previous(const draft *blocks, size_t index) {
-    return blocks->offsets[index] == blocks->offsets[index - 1] + length_of(blocks, index - 1);
+static size_t length_of(const draft *blocks, size_t index) {
+    return (size_t)(blocks->starts[index + 1] - blocks->starts[index]);
 }
 
 static bool are_equal(const draft *blocks) {
-    for (size_t i = 1; i < blocks->count; i++)
-        if (length_of(blocks, i) != length_of(blocks, 0)) return false;
-    return true;
+    return blocks->shortest * blocks->count == blocks->bytes;
 }
 
 static bool are_evenly_spaced(const draft *blocks) {
@@ -73,8 +73,7 @@ static bool are_evenly_spaced(const draft *blocks) {
 }
 
 static bool is_worth_merging(const draft *blocks) {
-    size_t left = 1;
-    for (size_t i = 1; i < blocks->count; i++) left += !touches_previous(blocks, i);
+    size_t left = blocks->count - blocks->touching;
     return left < blocks->count &&
            (left == 1 || left * WORTH_UNEQUAL_BLOCKS <= blocks->count || !are_equal(blocks));
 }
@@ -89,10 +88,13 @@ static void merge(draft *blocks) {
     }
     blocks->starts[kept] = blocks->starts[blocks->count];
     blocks->count = kept;
+    blocks->shortest = SIZE_MAX;
+    for (size_t i = 0; i < kept; i++)
+        blocks->shortest = FS_MIN(blocks->shortest, length_of(blocks, i));
 }
 
 static void make_strided(const draft *blocks, fs_layout *out) {
-    *out = (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK((size_t)length_of(blocks, 0))};
+    *out = (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK(length_of(blocks, 0))};
     if (blocks->count > 1)
         fs_layout_repeat(out, blocks->count, blocks->offsets[1] - blocks->offsets[0]);
 }
@@ -113,7 +115,7 @@ static bool list_blocks(fs_datatype *type, fs_layout *out) {
     }
     type->own_list = numbers;
     *out = (fs_layout){.list = {.count = blocks.count,
-                                .length = is_equal ? (size_t)length_of(&blocks, 0) : 0,
+                                .length = is_equal ? length_of(&blocks, 0) : 0,
                                 .offsets = blocks.offsets,
                                 .starts = is_equal ? NULL : blocks.starts,
                                 .bytes = type->size,
