@@ -72,7 +72,7 @@ static void feed_request(fuzz_input *input) {
     take_numbers(input, payload, fragment.layout_bytes / 8);
     ((fs_encoded_layout *)payload)->list_id %= LIST_IDS;
 
-    uint16_t kind = choice.kind < 128 ? FS_WIRE_FRAGMENT : choice.kind % 9;
+    uint16_t kind = choice.kind < 128 ? FS_WIRE_FRAGMENT : choice.kind % FS_WIRE_KINDS;
     if (kind == FS_WIRE_LIST) {
         fs_encoded_list *list = (fs_encoded_list *)payload;
         *list = (fs_encoded_list){choice.verb % LIST_IDS, choice.loops % 4, choice.bytes % 8};

@@ -223,21 +223,30 @@ static size_t try_staging(fs_osc_link *link, const fs_osc_operation *operation, 
 }
 
 // A large transfer is one message, streamed between the user's buffer and the window.
-static void issue_large(fs_osc_link *link, const fs_osc_operation *operation) {
-    bool is_put = operation->verb == FS_OSC_PUT;
-    fs_wire_request request =
-        request_for(link, is_put ? FS_WIRE_LARGE_PUT : FS_WIRE_LARGE_GET, operation->bytes);
+static fs_wire_request large_request(fs_osc_link *link, fs_wire_kind kind,
+                                     const fs_osc_operation *operation) {
+    fs_wire_request request = request_for(link, kind, operation->bytes);
     request.fragment.address = (uintptr_t)fs_buffer_start(&operation->target);
-    if (!is_put) {
-        send_for_reply(link, request, &operation->result);
-        half_of(link)->large_get = link->last;
-        return;
-    }
+    return request;
+}
+
+static void issue_large_get(fs_osc_link *link, const fs_osc_operation *operation) {
+    send_for_reply(link, large_request(link, FS_WIRE_LARGE_GET, operation), &operation->result);
+    half_of(link)->large_get = link->last;
+}
+
+// One that has no company asks for its reply itself. A flush behind it would often come just as the
+// target has begun a long send of its own.
+static void issue_large_put(fs_osc_link *link, const fs_osc_operation *operation) {
     // The target could not hold this much back until it grants the lock.
     uint64_t lock = half_of(link)->holdable;
     if (!is_complete(link, lock)) flush(link, lock);
     FS_WAIT_UNTIL(is_complete(link, lock));
+    bool is_alone = is_complete(link, link->last);
+    fs_wire_request request =
+        large_request(link, is_alone ? FS_WIRE_FLUSHED_PUT : FS_WIRE_LARGE_PUT, operation);
     link->last_local = link->last += REQUEST_COST;
+    if (is_alone) await_reply(link, NULL, 0);
     fs_mtl_send(link->peer, FS_CHANNEL_OSC_REQUEST, &request, sizeof request, &operation->origin,
                 NULL);
 }
@@ -261,7 +270,7 @@ static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operat
     if (operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
         fs_buffer_is_contiguous(&operation->target)) {
         await_credit(link);
-        issue_large(link, operation);
+        (operation->verb == FS_OSC_PUT ? issue_large_put : issue_large_get)(link, operation);
         return MPI_SUCCESS;
     }
     bool is_alone = leaves_alone(link, operation);

@@ -89,12 +89,6 @@ static void serve_large_get(fs_target_half *half, uintptr_t address, size_t byte
     answer(half, (const void *)address, admitted ? bytes : 0);
 }
 
-static void land_large_put(fs_target_half *half, uintptr_t address, const fs_mtl_message *message) {
-    fs_buffer into = fs_buffer_of_bytes((void *)address, message->payload_bytes);
-    if (admit(half, host->covers(half->link, address, message->payload_bytes)))
-        fs_mtl_land(message, &into, 0, NULL);
-}
-
 static bool pass_to_engine(fs_target_half *half, const fs_wire_request *request) {
     fs_osc_answer given;
     given.bytes = 0;
@@ -202,6 +196,28 @@ static bool retry(void) {
     return worked;
 }
 
+// The reply leaves at once, ahead of whatever this rank sends next.
+static void flush_landed_put(fs_completion *landed) {
+    take_operands(landed);
+    retry();
+}
+
+// Its lock was granted before it was sent, and puts are in no order with what is held up.
+static void land_large_put(fs_target_half *half, const fs_mtl_message *message) {
+    const fs_wire_request *request = message->header;
+    uintptr_t address = request->fragment.address;
+    bool admitted = admit(half, host->covers(half->link, address, message->payload_bytes));
+    fs_buffer into = fs_buffer_of_bytes((void *)address, admitted ? message->payload_bytes : 0);
+    fs_completion *landed = NULL;
+    if (request->kind == FS_WIRE_FLUSHED_PUT) {
+        held_request *flush = hold_up(half, &(fs_wire_request){.kind = FS_WIRE_FLUSH}, 0);
+        flush->state = IS_BEING_READ;
+        landed = &flush->landed;
+        landed->done = flush_landed_put;
+    }
+    fs_mtl_land(message, &into, 0, landed);
+}
+
 static void take_request(const fs_mtl_message *message) {
     const fs_wire_request *request = message->header;
     if (message->header_bytes != sizeof *request) return;
@@ -210,9 +226,8 @@ static void take_request(const fs_mtl_message *message) {
     fs_target_half *half = &fs_pt2pt_channel_of(link)->target;
     if (request->kind == FS_WIRE_SIGNAL) {
         pass_to_engine(half, request);
-    } else if (request->kind == FS_WIRE_LARGE_PUT) {
-        // Its lock was granted before it was sent, and puts are in no order with what is held up.
-        land_large_put(half, request->fragment.address, message);
+    } else if (request->kind == FS_WIRE_LARGE_PUT || request->kind == FS_WIRE_FLUSHED_PUT) {
+        land_large_put(half, message);
     } else if (request->kind == FS_WIRE_STAGED) {
         read_staged(half, message);
     } else if (admit(half, message->payload != NULL) &&

@@ -20,6 +20,8 @@ typedef enum {
     // A contiguous accumulate, whose operands the target reads from the address in `argument`. The
     // payload is their key. Answered.
     FS_WIRE_STAGED,
+    FS_WIRE_FLUSHED_PUT, // a large put, and then a flush
+    FS_WIRE_KINDS,
 } fs_wire_kind;
 
 typedef struct {
