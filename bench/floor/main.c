@@ -31,6 +31,12 @@ static void exchange_puts(void) {
     MPI_Win_flush(!rank, win);
 }
 
+static void put_word(void) {
+    if (rank > 0) return;
+    MPI_Put(origin, 1, MPI_DOUBLE, 1, 0, 1, MPI_DOUBLE, win);
+    MPI_Win_flush(1, win);
+}
+
 static void get_stream(void) {
     if (rank > 0) return;
     MPI_Get(origin, STREAM, MPI_BYTE, 1, 0, STREAM, MPI_BYTE, win);
@@ -97,6 +103,11 @@ static void exchange_and_acknowledge(void) {
     exchange_blocks();
     transmit(origin, 1);
     receive(target, 1);
+}
+
+static void send_word_and_acknowledge(void) {
+    rank == 0 ? transmit(origin, sizeof *origin) : receive(target, sizeof *target);
+    rank == 0 ? receive(target, 1) : transmit(origin, 1);
 }
 
 static void request_stream(void) {
@@ -169,6 +180,7 @@ int main(void) {
         MPI_Win_free(&shared);
     } else {
         connect_ranks();
+        compare("put 8 bytes", put_word, send_word_and_acknowledge, 500);
         compare("put 32 KiB both ways", exchange_puts, exchange_and_acknowledge, 200);
         compare("the same, bare without an acknowledgement", exchange_puts, exchange_blocks, 200);
         compare("get 1 MiB", get_stream, request_stream, 30);
