@@ -284,7 +284,12 @@ static int destroy(MPI_Datatype *datatype) {
     FS_TRY(fs_datatype_from(*datatype, &type));
     if (type->predefined || type->recipe->permanent)
         return fs_error(MPI_ERR_TYPE, "a predefined datatype cannot be freed");
-    FS_TRY(fs_datatype_handle_free(*datatype));
+    if (fs_has_attributes(*datatype)) { // making them would slow a loop that makes types
+        if (fs_attributes_of(*datatype)->is_freed)
+            return fs_handle_invalid(FS_KIND_DATATYPE, *datatype);
+        FS_TRY(fs_attributes_clear(*datatype));
+    }
+    fs_datatype_handle_free(*datatype);
     *datatype = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;
 }

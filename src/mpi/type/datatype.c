@@ -1,7 +1,6 @@
 #include "mpi/type/datatype.h"
 
 #include "core/error.h"
-#include "mpi/attribute/attribute.h"
 
 int fs_datatype_from(MPI_Datatype handle, fs_datatype **out) {
     fs_datatype *type = fs_datatype_find(handle);
@@ -31,17 +30,13 @@ void fs_datatype_handle_release(MPI_Datatype handle) {
     destroy_if_unused(handle);
 }
 
-// Programs make and free types inside their loops, and those have no attributes to make.
-int fs_datatype_handle_free(MPI_Datatype handle) {
+void fs_datatype_handle_free(MPI_Datatype handle) {
     if (!fs_has_attributes(handle)) {
         destroy(handle);
-        return MPI_SUCCESS;
+        return;
     }
-    if (fs_attributes_of(handle)->is_freed) return fs_handle_invalid(FS_KIND_DATATYPE, handle);
-    FS_TRY(fs_attributes_clear(handle));
     fs_attributes_of(handle)->is_freed = true;
     destroy_if_unused(handle);
-    return MPI_SUCCESS;
 }
 
 int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out) {

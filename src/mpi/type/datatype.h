@@ -22,7 +22,7 @@ MPI_Datatype fs_datatype_handle(fs_datatype *type);
 // every reduction that gives it to a user's function has released it.
 void fs_datatype_handle_retain(MPI_Datatype handle);
 void fs_datatype_handle_release(MPI_Datatype handle);
-int fs_datatype_handle_free(MPI_Datatype handle);
+void fs_datatype_handle_free(MPI_Datatype handle);
 
 int fs_elements_from_any(MPI_Count count, MPI_Datatype handle, fs_buffer *out);
 int fs_buffer_from_any(const void *base, MPI_Count count, MPI_Datatype handle, fs_buffer *out);
