@@ -105,6 +105,7 @@ static bool list_blocks(fs_datatype *type, fs_layout *out) {
     ptrdiff_t *numbers = malloc((2 * type->blocks + 1) * sizeof *numbers);
     if (!numbers) return false;
     draft blocks = gather_blocks(type, numbers);
+    assert(blocks.count > 0);
     if (is_worth_merging(&blocks)) merge(&blocks);
 
     bool is_equal = are_equal(&blocks);
