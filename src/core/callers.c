@@ -135,7 +135,8 @@ add_to_print(fs_stack_print *print, struct _Unwind_Context *frame, uintptr_t add
     print->returns[print->count++].address = address;
 }
 
-// Each address that matches shows that the frame with the next is there.
+// Each address that matches shows that the frame with the next is there, unless its own frame
+// varies in size. Old addresses could then match, and name the wrong outer callers.
 __attribute__((no_sanitize("address", "thread"))) bool fs_stack_matches(const fs_stack_print *print,
                                                                         const void *start) {
     if (print->start != start) return false;

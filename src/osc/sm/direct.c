@@ -83,15 +83,20 @@ static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t 
 // Gives up the context's lock meanwhile, and takes it back only after it has unlocked `held`.
 static int copy_unlocked(int target, const fs_osc_operation *operation, size_t position, size_t end,
                          fs_stripes held) {
-    fs_in_flight_add(1);
     fs_suspension lock = fs_context_suspend();
     int status = copy_by_kernel(target, operation, position, end);
     fs_stripes_unlock(held);
-    fs_in_flight_remove(1);
     fs_context_resume(lock);
     return status;
 }
 
+static bool are_free(fs_stripes stripes) {
+    if (!fs_stripes_try(stripes)) return false;
+    fs_stripes_unlock(stripes);
+    return true;
+}
+
+// The end of a wait may block, so the stripes are taken only after it.
 static int copy_atomically(int target, const fs_osc_operation *operation) {
     for (size_t position = 0, end; position < operation->bytes; position = end) {
         fs_stretch blocks;
@@ -99,7 +104,7 @@ static int copy_atomically(int target, const fs_osc_operation *operation) {
             fs_fragment_cut(operation, position, FS_FRAGMENT_BYTES, NULL, &blocks);
         fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, target);
         end = position + fragment.bytes;
-        FS_POLL_UNTIL(fs_stripes_try(stripes));
+        while (!fs_stripes_try(stripes)) FS_POLL_UNTIL(are_free(stripes));
         FS_TRY(copy_unlocked(target, operation, position, end, stripes));
     }
     return MPI_SUCCESS;
@@ -107,10 +112,14 @@ static int copy_atomically(int target, const fs_osc_operation *operation) {
 
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    if (fs_osc_verb_is_atomic(operation->verb)) return copy_atomically(queue->target, operation);
-    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
-    int status =
-        copy_unlocked(queue->target, operation, 0, operation->bytes - shared, (fs_stripes){0});
+    bool is_atomic = fs_osc_verb_is_atomic(operation->verb);
+    size_t shared =
+        !is_atomic && operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+    fs_in_flight_add(1);
+    int status = is_atomic ? copy_atomically(queue->target, operation)
+                           : copy_unlocked(queue->target, operation, 0, operation->bytes - shared,
+                                           (fs_stripes){0});
+    fs_in_flight_remove(1);
     if (shared) fs_batch_queue_drain(queue); // so that the next transfer can be shared too
     return status;
 }
