@@ -32,18 +32,25 @@ static const fs_site *own_site(fs_site *site) {
     return known;
 }
 
-// A walk of the stack would be a third of what an operation costs, so the last ones are kept.
-FS_NOINLINE const fs_site *fs_site_of_call(const char *action) {
-    static struct recent {
+// A walk of the stack would be a third of what an operation costs. So the last few are kept for
+// each depth of the stack, by a hash of that.
+enum { DEPTHS = 61, WALKS_PER_DEPTH = 16 };
+
+static struct walks {
+    size_t made;
+    struct walk {
         const fs_site *site;
         fs_stack_print print;
-    } recents[32];
-    static size_t walks;
+    } last[WALKS_PER_DEPTH];
+} walks_by_depth[DEPTHS];
+
+FS_NOINLINE const fs_site *fs_site_of_call(const char *action) {
     const void *frame = __builtin_frame_address(0);
-    for (const struct recent *each = recents; each < recents + FS_LENGTH(recents); each++)
+    struct walks *walks = &walks_by_depth[(uintptr_t)frame % DEPTHS];
+    for (const struct walk *each = walks->last; each < walks->last + WALKS_PER_DEPTH; each++)
         if (fs_stack_matches(&each->print, frame) && each->site->action == action)
             return each->site;
-    struct recent *oldest = &recents[walks++ % FS_LENGTH(recents)];
+    struct walk *oldest = &walks->last[walks->made++ % WALKS_PER_DEPTH];
     oldest->print.start = frame;
     fs_site site = {.action = action};
     site.depth = fs_find_callers(site.frames, FS_SITE_FRAMES, &oldest->print);
