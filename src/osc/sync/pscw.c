@@ -107,23 +107,41 @@ static int send_completion(fs_osc_peer *peer) {
     return status;
 }
 
+static bool is_exposed(fs_osc_peer *target) {
+    return !target->sync.needs_post || has_posted(target);
+}
+
+// Then the completion need not wait for the answers to its gets, which saves a round trip.
+static bool has_only_messages_ahead(fs_osc_peer *target) {
+    fs_osc_link *network = fs_peer_link(target, FS_ROUTE_NETWORK);
+    return !target->is_local && is_exposed(target) && fs_link_has_reached(network, network->last) &&
+           fs_peer_precedes_message(target, FS_ROUTE_MESSAGES);
+}
+
+// To the targets that have had none, and are ready. `is_ready` may be NULL for all.
+static int send_completions(fs_win *win, bool (*is_ready)(fs_osc_peer *)) {
+    const fs_group *targets = win->sync.started;
+    int status = MPI_SUCCESS;
+    for (int member = 0; member < targets->size; member++) {
+        fs_osc_peer *peer = member_of(win, targets, member);
+        if (peer->sync.is_started && (!is_ready || is_ready(peer)))
+            status = fs_first_failure(status, send_completion(peer));
+    }
+    return status;
+}
+
+// Those that have posted go first, so that a late target holds up no other.
 int fs_win_complete(fs_win *win) {
     fs_group *targets = win->sync.started;
     if (!targets) return fs_error(MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
     int status = fs_win_issue_delayed(win, FS_COMPLETE_REMOTELY);
-    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_LOCALLY));
     fs_osc_complete_mapped();
     fs_win_close_peers(win);
-    // Those that have posted go first, so that a late target holds up no other.
-    for (int member = 0; member < targets->size; member++) {
-        fs_osc_peer *peer = member_of(win, targets, member);
-        if (!peer->sync.needs_post || has_posted(peer))
-            status = fs_first_failure(status, send_completion(peer));
-    }
-    for (int member = 0; member < targets->size; member++) {
-        fs_osc_peer *peer = member_of(win, targets, member);
-        if (peer->sync.is_started) status = fs_first_failure(status, send_completion(peer));
-    }
+    if (win->endpoints.capabilities.crosses_nodes)
+        status = fs_first_failure(status, send_completions(win, has_only_messages_ahead));
+    status = fs_first_failure(status, fs_win_complete_operations(win, FS_COMPLETE_LOCALLY));
+    status = fs_first_failure(status, send_completions(win, is_exposed));
+    status = fs_first_failure(status, send_completions(win, NULL));
     win->sync.started = NULL;
     fs_group_release(targets);
     return status;
