@@ -182,7 +182,7 @@ static fs_byte_set part_in_block(fs_span bytes, uintptr_t number) {
 // A padded pair comes as a block for each member, from which its start cannot be told.
 static uint8_t phase_of(fs_access_form form, uintptr_t address) {
     const fs_datatype *element = &fs_predefined_types[form.element];
-    return form.kind == FS_ACCESS_ATOMIC && element->dense ? (uint8_t)(address % element->size) : 0;
+    return (uint8_t)(form.kind == FS_ACCESS_ATOMIC && element->dense ? address % element->size : 0);
 }
 
 void fs_history_add(fs_history_entry *entry, fs_span bytes) {
