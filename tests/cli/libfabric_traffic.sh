@@ -10,7 +10,8 @@ carried() { # WHAT LEAST MOST
 }
 
 export STRICT_COUNT=1
-expect 0 posing_as efa job series puts
+# Puts gather only while an earlier one is on its way.
+STRICT_STALL=1 expect 0 posing_as efa job series puts
 carried writes 1 2
 carried injected 1 2
 expect 0 posing_as cxi job series sums

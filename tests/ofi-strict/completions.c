@@ -10,6 +10,7 @@ enum {
     USUAL_DELAY_NS = 20000,
     RARE_DELAY_NS = 300000,
     UNDELIVERED_NS = 20000000,
+    STALL_NS = 2000000000,
     CONTEXT_PATTERN = 0xc7,
     PROVIDERS_CODE = 42,
     ENTRIES_PER_READ = 16,
@@ -64,9 +65,17 @@ static void complete_early(strict_operation *write) {
     write->due_ns += UNDELIVERED_NS;
 }
 
+static void stall_first_write(strict_operation *operation) {
+    static bool has_stalled;
+    if (has_stalled || operation->kind != WRITE || !strict_is_set("STRICT_STALL", "1")) return;
+    has_stalled = true;
+    operation->due_ns += STALL_NS;
+}
+
 void strict_hold(strict_operation *operation, bool completes_early) {
     memset(operation->context, CONTEXT_PATTERN, context_bytes());
     delay(operation);
+    stall_first_write(operation);
     if (completes_early) complete_early(operation);
     add(operation);
     if (operation->error)

@@ -8,6 +8,7 @@
 //   STRICT_FAIL=send|write|read|atomic     each such operation ends in an error
 //   STRICT_FAIL=refuse         writes are refused for ever
 //   STRICT_FAIL=delivery       writes complete early, even those that ask for delivery
+//   STRICT_STALL=1             the first write is held for two seconds
 //   STRICT_COUNT=1             a closing endpoint says what it has carried
 //   STRICT_LIBFABRIC=FILE      the real library
 #ifndef STRICT_H
