@@ -146,7 +146,7 @@ static part part_in(fs_comm *comm, call_form form, const fs_site *site, fs_meeti
 }
 
 static part part_in_call(const fs_collective *call, call_form form) {
-    fs_meeting_terms terms = {call->kind, call->comm->remote_group ? 0 : call->root};
+    fs_meeting_terms terms = {(int)call->kind, call->comm->remote_group ? 0 : call->root};
     part own = part_in(call->comm, form, fs_site_of_call(fs_osc_watched_call()), terms);
     find_needs(&own, call);
     return own;

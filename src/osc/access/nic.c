@@ -123,8 +123,9 @@ static fs_osc_atomic atomic_for(const fs_osc_operation *operation, size_t positi
     uint64_t operands[2] = {0};
     fs_word_take_operands(operation, position, operands);
     if (!fs_nic_is_basic_atomic(operation))
-        return (fs_osc_atomic){FS_OSC_WORD_OTHER, address, operands[0],
-                               .other = {operation->target.type->basic->index, operation->op}};
+        return (fs_osc_atomic){
+            FS_OSC_WORD_OTHER, address, operands[0],
+            .other = {operation->target.type->basic->index, (uint8_t)operation->op}};
     return (fs_osc_atomic){operation->verb == FS_OSC_COMPARE_SWAP ? FS_OSC_WORD_COMPARE_SWAP
                            : operation->op == FS_OP_NO_OP         ? FS_OSC_WORD_READ
                                                                   : FS_OSC_WORD_ADD,
