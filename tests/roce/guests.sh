@@ -60,17 +60,19 @@ source tests/cli/check.bash
 isolate --net --pid --fork --kill-child --mount-proc
 ip link set lo up
 
-boot() { # ROLE OWN-NUMBER OTHER-NUMBER
+# The cables are streams, since datagrams would be lost in the burst that answers a long read.
+boot() { # ROLE NUMBER listen|connect
     local cable cables=
     for cable in 0 1; do
         cables+=" -device virtio-net-pci,netdev=cable$cable,romfile=,mac=52:54:00:00:0$cable:0$2"
-        cables+=" -netdev socket,id=cable$cable,localaddr=127.0.0.1:50$cable$2,udp=127.0.0.1:50$cable$3"
+        cables+=" -netdev socket,id=cable$cable,$3=127.0.0.1:500$cable"
     done
     SOFTROCE_CPUS=1 SOFTROCE_MEM=1024 SOFTROCE_QEMU_ARGS=$cables \
         scripts/softroce-run env BUILD="$BUILD" "$0" "$1"
 }
-boot second 2 1 &
-boot first 1 2
+boot second 2 listen &
+while kill -0 $! && ! ss -Hltn 'sport = 5001' | grep -q .; do sleep 0.1; done
+boot first 1 connect
 status=$?
 kill $!
 exit $status
