@@ -3,22 +3,23 @@
 #include <math.h>
 
 enum {
-    // A way finds the caches as the other left them. So its trials begin once the program has come
+    // A way finds the caches as the last left them. So its trials begin once the program has come
     // round to the place of its first transfer, or shows no sign of that.
     MOST_WARM_UPS = 16,
     // The middle one counts: one may be interrupted, and one may be lucky to find a busy peer idle.
     TRIALS = 3,
-    // The period grows with what the slower way loses, so that trying it costs a few percent at
+    // The period grows with what the slower ways lose, so that trying them costs a few percent at
     // most.
     USES_PER_TRY = 16,
     LONGEST_PERIOD = 1024,
 };
 
-fs_turn fs_choice_next(fs_choice *choice, uintptr_t place) {
+fs_turn fs_choice_next(fs_choice *choice, unsigned ways, uintptr_t place) {
     if (choice->uses_left > 0) {
         choice->uses_left--;
-        return (fs_turn){choice->second_best[1] < choice->second_best[0]};
+        return (fs_turn){choice->fastest};
     }
+    choice->ways = ways;
     struct fs_choice_round *round = &choice->round;
     if (round->warm_ups == 0) {
         round->first_place = place;
@@ -30,10 +31,24 @@ fs_turn fs_choice_next(fs_choice *choice, uintptr_t place) {
     return (fs_turn){round->way, round->is_warm};
 }
 
-static unsigned period_after(const fs_choice *choice) {
+// After the last open way comes way 0.
+static unsigned way_after(const fs_choice *choice, unsigned way) {
+    do way = (way + 1) % FS_CHOICE_WAYS;
+    while (!(choice->ways & 1U << way));
+    return way;
+}
+
+static void decide(fs_choice *choice) {
     const double *cost = choice->second_best;
-    double loss = fmax(cost[0], cost[1]) / fmin(cost[0], cost[1]);
-    return (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
+    double in_all = cost[0];
+    choice->fastest = 0;
+    for (unsigned way = way_after(choice, 0); way != 0; way = way_after(choice, way)) {
+        in_all += cost[way];
+        if (cost[way] < cost[choice->fastest]) choice->fastest = way;
+    }
+    double loss = in_all / cost[choice->fastest] - 1;
+    choice->uses_left =
+        (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
 }
 
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes) {
@@ -43,6 +58,7 @@ void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes
     choice->second_best[way] = fmin(choice->second_best[way], fmax(choice->best, cost));
     choice->best = fmin(choice->best, cost);
     if (++round->trials < TRIALS) return;
-    if (way == 1) choice->uses_left = period_after(choice);
-    *round = (struct fs_choice_round){!way};
+    unsigned next = way_after(choice, way);
+    if (next == 0) decide(choice);
+    *round = (struct fs_choice_round){next};
 }

@@ -1,12 +1,15 @@
-// A choice between two ways to move bytes, where the faster depends on the machine, and on where
+// A choice among a few ways to move bytes, where the fastest depends on the machine, and on where
 // the two processes happen to run. Now and then each way has a few timed trials.
 #ifndef FS_CORE_CHOICE_H
 #define FS_CORE_CHOICE_H
 
 #include "core/base.h"
 
+enum { FS_CHOICE_WAYS = 3 };
+
 // A zeroed one begins by trying way 0.
 typedef struct {
+    unsigned ways, fastest;
     unsigned uses_left; // before the next trials
     struct fs_choice_round {
         unsigned way, warm_ups, trials;
@@ -14,17 +17,17 @@ typedef struct {
         uintptr_t first_place;
     } round;
     // In nanoseconds for a byte: of this round's trials, and of each way's last.
-    double best, second_best[2];
+    double best, second_best[FS_CHOICE_WAYS];
 } fs_choice;
 
 typedef struct {
-    unsigned way; // 0 or 1
+    unsigned way;
     bool is_trial;
 } fs_turn;
 
 // The way for the next transfer, whose address is `place`. If that is a trial, the caller times it
-// and reports.
-fs_turn fs_choice_next(fs_choice *choice, uintptr_t place);
+// and reports. `ways` has a bit for each way that is open. It includes way 0, and never changes.
+fs_turn fs_choice_next(fs_choice *choice, unsigned ways, uintptr_t place);
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes);
 
 // Transfers that differ fourfold in size have different choices. This numbers them, for sizes from

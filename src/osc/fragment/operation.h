@@ -66,6 +66,11 @@ static inline bool fs_osc_fetches(unsigned verb) {
     return verb != FS_OSC_PUT && verb != FS_OSC_ACCUMULATE;
 }
 
+// The origin's buffer, of an operation that has only one.
+static inline const fs_buffer *fs_osc_local_side(const fs_osc_operation *operation) {
+    return fs_osc_fetches(operation->verb) ? &operation->result : &operation->origin;
+}
+
 // How many bytes a fragment carries to its target, and back.
 static inline size_t fs_fragment_outbound(const fs_fragment *fragment) {
     if (!fs_osc_sends(fragment->verb, fragment->op)) return 0;

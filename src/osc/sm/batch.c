@@ -30,37 +30,65 @@ static size_t attach_row(fs_batch *batch, size_t offset, int owner) {
     return offset;
 }
 
-// A target that fails leaves the work, and the complaint, to the origin.
-static bool run_copy(const fs_batch_copy *copy, const fs_reach *reach, int origin) {
-    const fs_fragment *fragment = &copy->fragment;
-    bool is_origin = reach->by_cma;
-    void *mine = (void *)(is_origin ? copy->origin_address : fragment->address);
-    if (fragment->verb == FS_BATCH_RAISE) {
-        fs_osc_raise(mine, reach->owner);
-        return true;
-    }
-    fs_cma_direction direction =
-        (fragment->verb == FS_BATCH_DIRECT_PUT) == is_origin ? FS_CMA_WRITE : FS_CMA_READ;
-    if (!is_origin)
-        return fs_cma_allowed(origin) && fs_cma_copy(origin, direction, mine, copy->origin_address,
-                                                     fragment->bytes) == MPI_SUCCESS;
-    fs_osc_require_attach(
-        fs_cma_copy(reach->owner, direction, mine, fragment->address, fragment->bytes));
-    return true;
+// Returns the size of the fragment's layout and list, which are at `encoded`.
+FS_ALWAYS_INLINE size_t read_blocks(const fs_fragment *fragment, const char *encoded,
+                                    fs_stretch *blocks) {
+    if (!fragment->layout_bytes) return 0;
+    const fs_encoded_layout *layout = (const fs_encoded_layout *)encoded;
+    const fs_encoded_list *list = (const fs_encoded_list *)(encoded + fragment->layout_bytes);
+    fs_fragment_decode(fragment, layout, list, blocks);
+    return fragment->layout_bytes +
+           (layout->length ? 0 : fs_encoded_list_bytes(list->count, list->length));
 }
 
-// Returns the size of the entry, or 0 if it cannot be done now.
+// The target's copy to or from the origin's buffer. If that fails, it leaves the work, and the
+// complaint, to the origin.
+static bool attach_to_origin(fs_batch *batch, const fs_batch_reference *entry, int origin,
+                             void *here) {
+    const fs_fragment *fragment = &entry->fragment;
+    fs_cma_direction direction = fs_osc_fetches(fragment->verb) ? FS_CMA_WRITE : FS_CMA_READ;
+    bool has_copied =
+        fs_cma_allowed(origin) &&
+        fs_cma_copy(origin, direction, here, entry->origin_address, fragment->bytes) == MPI_SUCCESS;
+    if (!has_copied) batch->is_refused = true;
+    return has_copied;
+}
+
+static bool follow(fs_batch *batch, const fs_batch_reference *entry, const fs_stretch *blocks,
+                   const fs_reach *reach, int origin) {
+    const fs_fragment *fragment = &entry->fragment;
+    void *buffer = (void *)entry->origin_address;
+    if (reach->by_cma) return fs_fragment_apply(fragment, blocks, buffer, buffer, reach);
+    if (!fragment->layout_bytes && !fs_osc_verb_is_atomic(fragment->verb))
+        return attach_to_origin(batch, entry, origin, (void *)fragment->address);
+    if (fs_osc_fetches(fragment->verb))
+        return fs_fragment_apply(fragment, blocks, NULL, reach->scratch, reach) &&
+               attach_to_origin(batch, entry, origin, reach->scratch);
+    return attach_to_origin(batch, entry, origin, reach->scratch) &&
+           fs_fragment_apply(fragment, blocks, reach->scratch, NULL, reach);
+}
+
+// Each of these three returns the size of the entry, or 0 if it cannot be done now.
+
+static size_t apply_reference(fs_batch *batch, const fs_batch_reference *entry,
+                              const fs_reach *reach, int origin) {
+    fs_stretch blocks;
+    size_t entry_bytes =
+        sizeof *entry + read_blocks(&entry->fragment, (const char *)(entry + 1), &blocks);
+    return follow(batch, entry, &blocks, reach, origin) ? entry_bytes : 0;
+}
+
+static size_t apply_raise(const fs_batch_raise *entry, const fs_reach *reach) {
+    fs_osc_raise((void *)(reach->by_cma ? entry->origin_address : entry->target_address),
+                 reach->owner);
+    return sizeof *entry;
+}
+
 static size_t apply_entry(fs_fragment *fragment, const fs_reach *reach) {
     char *entry = (char *)fragment;
-    size_t entry_bytes = fs_batch_layout_at(fragment);
+    size_t layout_at = fs_batch_layout_at(fragment);
     fs_stretch blocks;
-    if (fragment->layout_bytes) {
-        const fs_encoded_layout *layout = (const fs_encoded_layout *)(entry + entry_bytes);
-        entry_bytes += fragment->layout_bytes;
-        const fs_encoded_list *list = (const fs_encoded_list *)(entry + entry_bytes);
-        fs_fragment_decode(fragment, layout, list, &blocks);
-        if (!layout->length) entry_bytes += fs_encoded_list_bytes(list->count, list->length);
-    }
+    size_t entry_bytes = layout_at + read_blocks(fragment, entry + layout_at, &blocks);
     char *inbound = entry + fs_batch_inbound_at(fragment);
     bool is_staged = fragment->layout_bytes && !reach->by_cma &&
                      fs_fragment_inbound(fragment) >= FS_BATCH_BULK_BYTES;
@@ -117,8 +145,10 @@ bool fs_batch_apply(fs_batch *batch, const fs_reach *reach, int origin) {
         fs_fragment *fragment = fragment_at(batch, offset);
         if (fragment->verb == FS_BATCH_PADDING)
             done = fragment->bytes;
-        else if (fragment->verb >= FS_OSC_VERBS)
-            done = run_copy((fs_batch_copy *)fragment, reach, origin) ? sizeof(fs_batch_copy) : 0;
+        else if (fragment->verb == FS_BATCH_REFERENCE)
+            done = apply_reference(batch, (fs_batch_reference *)fragment, reach, origin);
+        else if (fragment->verb == FS_BATCH_RAISE)
+            done = apply_raise((fs_batch_raise *)fragment, reach);
         else if (!fragment->layout_bytes && !fs_osc_verb_is_atomic(fragment->verb))
             done = copy_row(batch, offset, reach) - offset;
         else if (!reach->by_cma && fs_osc_verb_is_atomic(fragment->verb))

@@ -21,6 +21,7 @@ typedef struct {
     uint16_t next, used; // the entries from `next` to `used` are still to be carried out
     bool hands_back;     // the target hands back what it has read
     bool asks_for_probe; // until the target has read the pool's probe
+    bool is_refused;     // the target could not follow a reference
     _Alignas(8) char entries[];
 } fs_batch;
 
@@ -51,19 +52,26 @@ enum { FS_BATCH_BULK_BYTES = 2048 };
 enum { FS_BATCH_FRAGMENT_BYTES = 16 * 1024 };
 _Static_assert((int)FS_BATCH_FRAGMENT_BYTES <= FS_CONTEXT_SCRATCH_BYTES, "it can be packed there");
 
-// A copy descriptor is an entry with one of these verbs. It carries no data, but an address in the
-// origin's memory: of the data, which is then one copy by the kernel for whichever side does it, or
-// of a counter that both have mapped.
-enum { FS_BATCH_DIRECT_PUT = FS_OSC_VERBS, FS_BATCH_DIRECT_GET, FS_BATCH_RAISE };
-// This one has only the first word of a fragment, whose `bytes` is the size of the entry.
-enum { FS_BATCH_PADDING = FS_BATCH_RAISE + 1 };
+// The other entries have one of these where a fragment has its verb. Padding has only the first
+// word of a fragment, whose `bytes` is the size of the entry.
+enum { FS_BATCH_PADDING = FS_OSC_VERBS, FS_BATCH_REFERENCE, FS_BATCH_RAISE };
+
+// A fragment whose data goes one way only, and stays in the origin's memory. Its layout and that
+// layout's list follow. Unless it is a contiguous put or get, it fits a context's scratch space.
 typedef struct {
+    uint8_t kind;
     fs_fragment fragment;
     uint64_t origin_address;
-} fs_batch_copy;
+} fs_batch_reference;
+
+// A counter that both ranks have mapped.
+typedef struct {
+    uint8_t kind;
+    uint64_t target_address, origin_address;
+} fs_batch_raise;
 
 // Carries out entries, and returns whether none is left. One cannot be done now if it finds the
-// accumulate lock taken, or if the target may not attach to `origin`, a node index.
+// accumulate lock taken, or if the target cannot attach to `origin`, a node index.
 bool fs_batch_apply(fs_batch *batch, const fs_reach *reach, int origin);
 
 #endif

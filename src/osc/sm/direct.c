@@ -4,6 +4,7 @@
 #include "core/in_flight.h"
 #include "core/wait.h"
 #include "datatype/walk.h"
+#include "osc/sm/entries.h"
 #include "osc/sm/queue.h"
 
 #include <limits.h>
@@ -12,15 +13,8 @@ enum {
     // The kernel pins the pages of each of the target's blocks, and only steps through ours.
     REMOTE_BLOCK_BYTES = 4096,
     LOCAL_BLOCK_BYTES = 512,
-    // Among other operations, a smaller one is better off in a batch: the target empties one while
-    // the next is being filled.
-    STREAMED_BYTES = 16 * 1024,
-    SHARED_BYTES = 128 * 1024, // from this size on, a polling target copies half
+    SHARED_BYTES = 128 * 1024, // from this size on, a target that attends copies half
 };
-
-static const fs_buffer *local_side(const fs_osc_operation *operation) {
-    return fs_osc_fetches(operation->verb) ? &operation->result : &operation->origin;
-}
 
 // An accumulate has to follow those in the batches.
 static bool is_a_copy(const fs_batch_queue *queue, const fs_osc_operation *operation) {
@@ -31,37 +25,27 @@ static bool is_a_copy(const fs_batch_queue *queue, const fs_osc_operation *opera
 
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
-    return operation->bytes >= (link->has_company ? STREAMED_BYTES : FS_DIRECT_BYTES) &&
-           is_a_copy(queue, operation) && queue->may_attach &&
+    return is_a_copy(queue, operation) && queue->may_attach &&
            fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
-           fs_buffer_block_bytes(local_side(operation)) >= LOCAL_BLOCK_BYTES;
+           fs_buffer_block_bytes(fs_osc_local_side(operation)) >= LOCAL_BLOCK_BYTES;
 }
 
 // The answer has to be steady from one transfer to the next, or the bytes keep changing caches. So
 // it does not ask whether the target is polling at this very moment.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation) {
-    return fs_buffer_is_contiguous(local_side(operation)) &&
-           fs_buffer_is_contiguous(&operation->target) && fs_batch_queue_is_attended(link->state);
+    return fs_entries_can_refer(link, operation) && fs_buffer_is_contiguous(&operation->target) &&
+           fs_batch_queue_is_attended(link->state);
 }
 
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {
     fs_batch_queue *queue = link->state;
     if (!fs_direct_may_share(link, operation)) return 0;
     fs_batch_queue_submit(queue); // the last share may be done
-    if (!fs_batch_queue_is_idle(queue) || !fs_batch_queue_make_room(queue, sizeof(fs_batch_copy)))
+    if (!fs_batch_queue_is_idle(queue) ||
+        !fs_batch_queue_make_room(queue, sizeof(fs_batch_reference)))
         return 0;
-    uint32_t part =
-        (uint32_t)FS_MIN(operation->bytes / parts, UINT32_MAX) & ~(uint32_t)(FS_CACHE_LINE - 1);
-    size_t kept = operation->bytes - part;
-    uint8_t verb = operation->verb == FS_OSC_PUT ? FS_BATCH_DIRECT_PUT : FS_BATCH_DIRECT_GET;
-    uintptr_t remote = (uintptr_t)fs_buffer_start(&operation->target) + kept;
-    uintptr_t local = (uintptr_t)fs_buffer_start(local_side(operation)) + kept;
-    *(fs_batch_copy *)fs_batch_queue_add(queue, sizeof(fs_batch_copy)) =
-        (fs_batch_copy){{verb, .bytes = part, .address = remote}, local};
-    queue->filling->buffers_in_flight++;
-    fs_in_flight_add(1);
-    link->last = link->last_local = queue->opened;
-    fs_batch_queue_submit(queue);
+    size_t part = operation->bytes / parts & ~(size_t)(FS_CACHE_LINE - 1);
+    fs_entries_add_references(link, operation, operation->bytes - part);
     return part;
 }
 
@@ -74,7 +58,7 @@ static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t 
         size_t remote_count =
             fs_buffer_list_blocks(&operation->target, position, &bytes, remote, IOV_MAX);
         size_t local_count =
-            fs_buffer_list_blocks(local_side(operation), position, &bytes, local, IOV_MAX);
+            fs_buffer_list_blocks(fs_osc_local_side(operation), position, &bytes, local, IOV_MAX);
         FS_TRY(fs_cma_copy_vectors(target, direction, local, local_count, remote, remote_count));
     }
     return MPI_SUCCESS;

@@ -5,9 +5,6 @@
 
 #include "osc/component.h"
 
-// Below this size two copies by the ranks always beat one by the kernel.
-enum { FS_DIRECT_BYTES = 4 * 1024 };
-
 // Whether the operation is one of those, with blocks long enough for that. The link has its queue.
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);

@@ -80,6 +80,7 @@ void fs_batch_seal(fs_batch_pool *pool, fs_batch_record *batch, fs_hand_back_cho
     atomic_store_explicit(&shared->state, FS_BATCH_PENDING, memory_order_relaxed);
     atomic_store_explicit(&shared->successor, 0, memory_order_relaxed);
     shared->next = 0;
+    shared->is_refused = false;
     shared->used = (uint16_t)batch->used;
     shared->hands_back = choice->pays && batch->result_count == 0;
     bool probes = batch->used > SMALL_CAPACITY && !pool->probe_carrier &&

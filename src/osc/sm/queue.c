@@ -126,10 +126,11 @@ static bool collect(fs_batch_queue *queue) {
             worked = true;
             continue;
         }
-        // It met a lock that is taken, or a copy that only this rank may make.
+        // It met a lock that is taken, or a reference that only this rank can follow.
         atomic_store_explicit(&batch->state, FS_BATCH_PENDING, memory_order_relaxed);
-        if (queue->may_attach && oldest(queue)->buffers_in_flight)
-            worked |= apply_oldest_by_cma(queue);
+        if (!batch->is_refused) continue;
+        queue->has_been_refused = true;
+        worked |= apply_oldest_by_cma(queue);
     }
     return worked;
 }

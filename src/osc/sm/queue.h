@@ -3,22 +3,17 @@
 #ifndef FS_OSC_SM_QUEUE_H
 #define FS_OSC_SM_QUEUE_H
 
-#include "core/choice.h"
 #include "osc/sm/pool.h"
 
 enum { FS_BATCH_SMALL_ENTRY_BYTES = 512 };
-
-// By verb and by size. The second is for puts and gets on mapped memory.
-typedef struct {
-    fs_choice batch_or_direct[FS_OSC_VERBS][FS_CHOICE_SIZES],
-        alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
-} fs_copy_choices;
 
 typedef struct fs_batch_queue {
     fs_context *context;
     fs_batch_pool *pool;
     int target; // its node index
     bool may_attach;
+    bool has_summoned;         // the target's agent, for the last offer
+    bool has_been_refused;     // the target could not follow a reference
     uint64_t opened, finished; // how many batches
     fs_batch_record *filling;  // or NULL
     size_t small_capacity;     // how far small entries may fill that one before make_room looks
@@ -30,7 +25,7 @@ typedef struct fs_batch_queue {
         uint32_t bytes;
     } last_put;
 
-    fs_copy_choices *choices; // from malloc, or NULL until a transfer is large enough
+    struct fs_way_choices *choices; // from malloc, or NULL until a transfer is large enough
 
     // The rest is private.
     STAILQ_HEAD(, fs_batch_record) submitted;
@@ -42,7 +37,6 @@ typedef struct fs_batch_queue {
     enum { FS_QUEUE_HELD, FS_QUEUE_OFFERING, FS_QUEUE_CLAIMED } phase;
     atomic_uint *offer; // while offering; NULL until the target's mailbox has room
     uint64_t offered_ns;
-    bool has_summoned;
     unsigned offers_to_skip, backoff; // for a target that is away, since it let an offer lapse
     fs_context_source source;         // while a batch is unfinished
 } fs_batch_queue;

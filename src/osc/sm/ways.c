@@ -1,0 +1,101 @@
+#include "osc/sm/ways.h"
+
+#include "core/choice.h"
+#include "osc/sm/direct.h"
+#include "osc/sm/entries.h"
+#include "osc/sm/queue.h"
+
+typedef enum {
+    // Two copies, which keep both cores busy. They win if those share a cache.
+    WITH_DATA,
+    // One copy by the kernel, on the origin's core. It wins if the cores are far apart, or if
+    // system
+    // calls are cheap, but only on long blocks.
+    DIRECT,
+    // The same on the target's core, which then scatters or accumulates in its own cache.
+    BY_REFERENCE,
+    WAYS,
+} way;
+
+enum {
+    // Below this size two copies by the ranks always beat one by the kernel.
+    DIRECT_BYTES = 4 * 1024,
+    // Among other operations, a smaller one is better off with its data: the target empties one
+    // batch while the next is being filled.
+    STREAMED_BYTES = 16 * 1024,
+    // A reference leaves the buffer in the target's cache. A program that goes on to use the buffer
+    // pays for fetching it back, which no trial sees. So a reference has to win clearly.
+    REFERENCE_HANDICAP_PERCENT = 40,
+};
+
+// By verb and by size. The first is also by the set of ways that are open, of which WITH_DATA is
+// always one. The second is for puts and gets on mapped memory.
+struct fs_way_choices {
+    fs_choice unmapped[1 << (WAYS - 1)][FS_OSC_VERBS][FS_CHOICE_SIZES];
+    fs_choice alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
+};
+
+static struct fs_way_choices *choices_of(fs_batch_queue *queue) {
+    if (!queue->choices) queue->choices = FS_NEW(struct fs_way_choices);
+    return queue->choices;
+}
+
+static int issue_by(way chosen, fs_osc_link *link, const fs_osc_operation *operation) {
+    if (chosen == DIRECT) return fs_direct_issue(link, operation);
+    if (chosen == BY_REFERENCE)
+        fs_entries_add_references(link, operation, 0);
+    else
+        fs_entries_add_with_data(link, operation);
+    return MPI_SUCCESS;
+}
+
+// One bit for each. A reference would keep the origin's buffer until the target's agent has woken.
+static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *operation) {
+    const fs_batch_queue *queue = link->state;
+    unsigned ways = 1 << WITH_DATA;
+    if (operation->bytes < (link->has_company ? STREAMED_BYTES : DIRECT_BYTES)) return ways;
+    if (fs_direct_suits(link, operation)) ways |= 1 << DIRECT;
+    if (fs_entries_can_refer(link, operation) && !queue->has_summoned) ways |= 1 << BY_REFERENCE;
+    return ways;
+}
+
+static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
+    fs_batch_queue *queue = link->state;
+    unsigned size = fs_choice_size(operation->bytes, DIRECT_BYTES);
+    fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
+    fs_turn turn = fs_choice_next(choice, ways, operation->target.base);
+    if (!turn.is_trial) return issue_by(turn.way, link, operation);
+    fs_batch_queue_drain(queue);
+    uint64_t start_ns = fs_now_ns();
+    FS_TRY(issue_by(turn.way, link, operation));
+    fs_batch_queue_drain(queue);
+    uint64_t ns = fs_now_ns() - start_ns;
+    if (turn.way == BY_REFERENCE) ns += ns * REFERENCE_HANDICAP_PERCENT / 100;
+    fs_choice_report(choice, turn.way, ns, operation->bytes);
+    return MPI_SUCCESS;
+}
+
+int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
+    unsigned ways = open_ways(link, operation);
+    if (ways != 1 << WITH_DATA && fs_batch_queue_is_attended(link->state))
+        return issue_by_fastest(ways, link, operation);
+    return issue_by(ways & 1 << DIRECT ? DIRECT : WITH_DATA, link, operation);
+}
+
+// A target that is waiting anyway may take the last quarter: it needs the kernel's slower copy.
+void fs_ways_copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operation *operation) {
+    enum { ALONE, SHARED };
+    fs_batch_queue *queue = link->state;
+    unsigned size = fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES);
+    fs_choice *choice = &choices_of(queue)->alone_or_shared[operation->verb][size];
+    fs_turn turn = fs_direct_may_share(link, operation)
+                       ? fs_choice_next(choice, 1 << ALONE | 1 << SHARED, operation->target.base)
+                       : (fs_turn){ALONE};
+    uint64_t start_ns = turn.is_trial ? fs_now_ns() : 0;
+    size_t shared = turn.way == SHARED ? fs_direct_share(link, operation, 4) : 0;
+    fs_suspension lock = fs_context_suspend();
+    fs_osc_copy_mapped(operation, shift, operation->bytes - shared);
+    fs_context_resume(lock);
+    if (shared) fs_batch_queue_drain(queue);
+    if (turn.is_trial) fs_choice_report(choice, turn.way, fs_now_ns() - start_ns, operation->bytes);
+}
