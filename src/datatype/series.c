@@ -7,6 +7,7 @@
 
 // Up to this length a block is moved inline. A call to the C library pays from there on.
 enum { SHORT_BYTES = 64 };
+enum { GROUP_BLOCKS = 4 };
 
 // Moves a block in one piece of `width` bytes, or in two that overlap if it is longer. With a
 // constant width, a piece is a load and a store.
@@ -22,22 +23,54 @@ typedef struct {
     bool to_is_listed, from_is_listed;
 } sides;
 
-FS_ALWAYS_INLINE uintptr_t next_block(fs_series *side, bool is_listed) {
-    if (is_listed) return side->address + (uintptr_t)*side->offsets++;
-    side->address += (uintptr_t)side->stride;
-    return side->address - (uintptr_t)side->stride;
+FS_ALWAYS_INLINE uintptr_t block_at(const fs_series *side, bool is_listed, size_t index) {
+    return side->address +
+           (is_listed ? (uintptr_t)side->offsets[index] : index * (uintptr_t)side->stride);
 }
 
-FS_ALWAYS_INLINE void move_pieces(sides both, size_t length, size_t count, size_t width) {
+FS_ALWAYS_INLINE void skip_blocks(fs_series *side, bool is_listed, size_t count) {
+    if (is_listed)
+        side->offsets += count;
+    else
+        side->address += count * (uintptr_t)side->stride;
+}
+
+// Moving the addresses on once for a `group` of blocks leaves little but loads and stores.
+FS_ALWAYS_INLINE void move_groups(sides *both, size_t length, size_t groups, size_t group,
+                                  size_t width) {
+    for (; groups > 0; groups--) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        move_block(next_block(&both.to, both.to_is_listed),
-                   next_block(&both.from, both.from_is_listed), length, width);
+        for (size_t i = 0; i < group; i++)
+            move_block(block_at(&both->to, both->to_is_listed, i),
+                       block_at(&both->from, both->from_is_listed, i), length, width);
+        skip_blocks(&both->to, both->to_is_listed, group);
+        skip_blocks(&both->from, both->from_is_listed, group);
+    }
+}
+
+// Stores to listed places wait for the cache, and gain nothing from groups.
+FS_ALWAYS_INLINE void move_pieces(sides both, size_t length, size_t count, size_t width) {
+    size_t groups = both.to_is_listed ? 0 : count / GROUP_BLOCKS;
+    move_groups(&both, length, groups, GROUP_BLOCKS, width);
+    move_groups(&both, length, count - groups * GROUP_BLOCKS, 1, width);
+}
+
+// One side is usually packed. Its stride is then a constant too, and costs no instruction.
+FS_ALWAYS_INLINE void move_exact(sides both, size_t count, size_t width) {
+    if (!both.from_is_listed && both.from.stride == (ptrdiff_t)width) {
+        both.from.stride = (ptrdiff_t)width;
+        move_pieces(both, width, count, width);
+    } else if (!both.to_is_listed && both.to.stride == (ptrdiff_t)width) {
+        both.to.stride = (ptrdiff_t)width;
+        move_pieces(both, width, count, width);
+    } else {
+        move_pieces(both, width, count, width);
+    }
 }
 
 FS_ALWAYS_INLINE void move_short(sides both, size_t length, size_t count, size_t width) {
     if (length == width)
-        move_pieces(both, width, count, width);
+        move_exact(both, count, width);
     else
         move_pieces(both, length, count, width);
 }
@@ -45,10 +78,10 @@ FS_ALWAYS_INLINE void move_short(sides both, size_t length, size_t count, size_t
 FS_ALWAYS_INLINE void move_blocks(sides both, size_t length, size_t count) {
     if (length >= FS_LONG_COPY_BYTES)
         for (size_t i = 0; i < count; i++)
-            fs_copy_long((void *)next_block(&both.to, both.to_is_listed),
-                         (const void *)next_block(&both.from, both.from_is_listed), length);
+            fs_copy_long((void *)block_at(&both.to, both.to_is_listed, i),
+                         (const void *)block_at(&both.from, both.from_is_listed, i), length);
     else if (length > SHORT_BYTES)
-        move_pieces(both, length, count, length);
+        move_groups(&both, length, count, 1, length);
     else if (length >= 32)
         move_short(both, length, count, 32);
     else if (length >= 16)
@@ -60,7 +93,7 @@ FS_ALWAYS_INLINE void move_blocks(sides both, size_t length, size_t count) {
     else if (length >= 2)
         move_short(both, length, count, 2);
     else
-        move_pieces(both, 1, count, 1);
+        move_exact(both, count, 1);
 }
 
 static void move_strided(const fs_series *to, const fs_series *from, size_t length, size_t count) {
@@ -133,7 +166,7 @@ void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const pt
                             size_t count) {
     fs_series targets = *to, sources = *from;
     for (size_t i = 0; i < count; i++) {
-        uintptr_t target = next_block(&targets, true), source = next_block(&sources, true);
+        uintptr_t target = block_at(&targets, true, i), source = block_at(&sources, true, i);
         size_t length = (size_t)(starts[i + 1] - starts[i]);
         if (length > SHORT_BYTES)
             fs_copy((void *)target, (const void *)source, length);

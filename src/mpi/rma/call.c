@@ -237,13 +237,28 @@ static bool find_arithmetic(const fs_rma_call *call, fs_osc_operation *operation
            fs_kernel_for(operation->op, element->index);
 }
 
+static int try_to_open(fs_osc_peer *peer, bool *has_opened) {
+    *has_opened = peer && !peer->sync.is_open && fs_peer_open(peer) == MPI_SUCCESS;
+    return MPI_SUCCESS;
+}
+
+bool fs_rma_open_target(const char *name, MPI_Win win, int rank, MPI_Aint displacement) {
+    fs_osc_target *target;
+    bool has_opened;
+    if (!fs_rma_find_target(win, rank, &target) || fs_osc_is_open(target) || displacement < 0 ||
+        fs_wait_observer)
+        return false;
+    FS_RMA_CALL(name, FS_SYNC_OPERATION, win, try_to_open(target->peer, &has_opened));
+    return has_opened;
+}
+
 // An operation of derived types on mapped memory, with nothing unusual about it, needs neither the
 // engine lock nor most of the checks.
 static bool try_mapped(const fs_rma_call *call) {
     fs_osc_target *target;
     fs_osc_operation operation;
     if (call->is_single || call->counter || !fs_rma_find_target(call->win, call->rank, &target) ||
-        !atomic_load_explicit(&target->open_bytes, memory_order_relaxed) ||
+        (fs_osc_is_open(target) && !fs_osc_mapped_end(&target->open_bytes)) ||
         (call->is_tracked && !(call->request && fs_osc_may_finish_at_once(target))) ||
         !find_elements(&call->target, &operation.target))
         return false;
@@ -255,6 +270,8 @@ static bool try_mapped(const fs_rma_call *call) {
             find_counterpart(&call->origin, &operation, &operation.origin)) &&
            (!fs_osc_fetches(call->verb) ||
             find_counterpart(&call->result, &operation, &operation.result)) &&
+           (fs_osc_is_open(target) ||
+            fs_rma_open_target(call->name, call->win, call->rank, call->displacement)) &&
            fs_osc_try_mapped(target, call->displacement, &operation);
 }
 

@@ -35,6 +35,11 @@ int fs_rma(const fs_rma_call *call);
 
 // ---- For the fast paths
 
+// They are shut at a target's first use in an epoch. This opens the target, and returns whether
+// they are worth another try. The call's buffers are valid. Any other error is left to the slow
+// path.
+bool fs_rma_open_target(const char *name, MPI_Win win, int rank, MPI_Aint displacement);
+
 FS_ALWAYS_INLINE bool fs_rma_find_target(MPI_Win win, int rank, fs_osc_target **target) {
     return fs_osc_find_target(fs_handle_find(FS_KIND_WIN, win), rank, target);
 }

@@ -29,8 +29,13 @@ FS_ALWAYS_INLINE int transfer_checked(entry_point entry, fs_rma_buffer origin, i
 
 // ---- Plain data, which can be taken as bytes
 
+static int transfer_again(const void *origin, size_t bytes, entry_point entry, int rank,
+                          MPI_Aint displacement, MPI_Win win);
+
 static FS_NOINLINE int transfer_bytes(const void *origin, size_t bytes, entry_point entry, int rank,
                                       MPI_Aint displacement, MPI_Win win) {
+    if (fs_rma_open_target(names[entry], win, rank, displacement))
+        return transfer_again(origin, bytes, entry, rank, displacement, win);
     fs_rma_buffer both = {origin, (MPI_Count)bytes, MPI_BYTE};
     return transfer_checked(entry, both, rank, displacement, both, win);
 }
@@ -107,6 +112,11 @@ FS_ALWAYS_INLINE int transfer_plain(entry_point entry, const void *origin, size_
         return (is_put(entry) ? put_small : get_small)(origin, bytes, target, entry, displacement);
     }
     return transfer_bytes(origin, bytes, entry, rank, displacement, win);
+}
+
+static int transfer_again(const void *origin, size_t bytes, entry_point entry, int rank,
+                          MPI_Aint displacement, MPI_Win win) {
+    return transfer_plain(entry, origin, bytes, rank, displacement, win);
 }
 
 // ---- The calls

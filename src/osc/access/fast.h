@@ -54,10 +54,13 @@ FS_ALWAYS_INLINE bool fs_osc_find_mapped(const fs_osc_target *target, ptrdiff_t 
     return true;
 }
 
+FS_ALWAYS_INLINE bool fs_osc_is_open(const fs_osc_target *target) {
+    return FS_LIKELY(atomic_load_explicit(&target->takes_shortcuts, memory_order_acquire));
+}
+
 // Whether the operation is small, and its target open.
 FS_ALWAYS_INLINE bool fs_osc_may_take_shortcut(const fs_osc_target *target, size_t bytes) {
-    return FS_LIKELY(bytes <= FS_OSC_SMALL_BYTES) &&
-           FS_LIKELY(atomic_load_explicit(&target->takes_shortcuts, memory_order_acquire));
+    return FS_LIKELY(bytes <= FS_OSC_SMALL_BYTES) && fs_osc_is_open(target);
 }
 
 // Whether a shortcut holds for these bytes, and then their address at the target.
