@@ -5,6 +5,7 @@
 #include "check/check.h"
 #include "mpi/comm/group.h"
 #include "mpi/rma/call.h"
+#include "osc/sync/lock_fast.h"
 #include "osc/window/memcheck.h"
 
 // The engine's function, or the checker's that takes its place.
@@ -103,9 +104,35 @@ static int lock(int lock_type, int rank, int assertions, MPI_Win handle) {
                                     fs_checked_lock(win, rank, is_exclusive, assertions)));
 }
 
+// For a call that may skip its checks and whatever watches them: the window, if it has this rank.
+FS_ALWAYS_INLINE fs_win *unwatched_window(MPI_Win handle, int rank) {
+    fs_win *win = fs_handle_find(FS_KIND_WIN, handle);
+    return FS_LIKELY(win && (unsigned)rank < (unsigned)win->size && !fs_wait_observer &&
+                     !fs_check_is_on && !fs_memcheck_is_on)
+               ? win
+               : NULL;
+}
+
+static FS_NOINLINE int lock_checked(int lock_type, int rank, int assertions, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_lock", FS_SYNC_LOCK, win, lock(lock_type, rank, assertions, win));
+}
+
+static FS_NOINLINE int leave_and_lock(int lock_type, int rank, MPI_Win win) {
+    fs_engine_leave();
+    return lock_checked(lock_type, rank, 0, win);
+}
+
 FS_PROFILED(MPI_Win_lock);
 int PMPI_Win_lock(int lock_type, int rank, int assertions, MPI_Win win) {
-    return FS_RMA_CALL("MPI_Win_lock", FS_SYNC_LOCK, win, lock(lock_type, rank, assertions, win));
+    if (FS_UNLIKELY(assertions ||
+                    (lock_type != MPI_LOCK_EXCLUSIVE && lock_type != MPI_LOCK_SHARED) ||
+                    !fs_engine_seems_reserved()))
+        return lock_checked(lock_type, rank, assertions, win);
+    fs_win *found = fs_engine_enter_reserved() ? unwatched_window(win, rank) : NULL;
+    if (!found || !fs_win_try_lock(found, rank, lock_type == MPI_LOCK_EXCLUSIVE))
+        return leave_and_lock(lock_type, rank, win);
+    fs_engine_leave();
+    return MPI_SUCCESS;
 }
 
 static int unlock(int rank, MPI_Win handle) {
@@ -115,9 +142,22 @@ static int unlock(int rank, MPI_Win handle) {
     return EITHER(fs_win_unlock(win, rank), fs_checked_unlock(win, rank));
 }
 
+static FS_NOINLINE int unlock_checked(int rank, MPI_Win win) {
+    return FS_RMA_CALL("MPI_Win_unlock", FS_SYNC_UNLOCK, win, unlock(rank, win));
+}
+
+static FS_NOINLINE int leave_and_unlock(int rank, MPI_Win win) {
+    fs_engine_leave();
+    return unlock_checked(rank, win);
+}
+
 FS_PROFILED(MPI_Win_unlock);
 int PMPI_Win_unlock(int rank, MPI_Win win) {
-    return FS_RMA_CALL("MPI_Win_unlock", FS_SYNC_UNLOCK, win, unlock(rank, win));
+    if (!fs_engine_seems_reserved()) return unlock_checked(rank, win);
+    fs_win *found = fs_engine_enter_reserved() ? unwatched_window(win, rank) : NULL;
+    if (!found || !fs_win_try_unlock(found, rank)) return leave_and_unlock(rank, win);
+    fs_engine_leave();
+    return MPI_SUCCESS;
 }
 
 FS_PROFILED(MPI_Win_lock_all);

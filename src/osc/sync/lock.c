@@ -7,39 +7,33 @@
 #include "osc/sync/epoch.h"
 #include "osc/sync/gate.h"
 #include "osc/sync/hold_back.h"
-#include "osc/sync/lock_protocol.h"
+#include "osc/sync/lock_fast.h"
 #include "osc/sync/sync.h"
 #include "osc/window/window.h"
 
-// This thread's last lock, if it may not be granted yet.
-static _Thread_local struct {
-    uint64_t window; // by name, since another thread may free it; 0 for none
-    int rank;
-    uint64_t sequence; // of the request
-} last_lock;
-
-static const void *this_thread(void) { return &last_lock; }
+_Thread_local struct fs_last_lock fs_last_lock;
 
 static fs_osc_link *link_of_earlier_lock(void) {
-    fs_win *win = fs_win_named(last_lock.window);
+    fs_win *win = fs_win_named(fs_last_lock.window);
     fs_osc_link *link =
-        win ? fs_peer_link(fs_peer_at(win, last_lock.rank), FS_ROUTE_MESSAGES) : NULL;
-    return link && !fs_link_has_reached(link, last_lock.sequence) ? link : NULL;
+        win ? fs_peer_link(fs_peer_at(win, fs_last_lock.rank), FS_ROUTE_MESSAGES) : NULL;
+    return link && !fs_link_has_reached(link, fs_last_lock.sequence) ? link : NULL;
 }
 
 void fs_await_earlier_lock(void) {
-    if (!last_lock.window) return;
+    if (!fs_last_lock.window) return;
     fs_osc_link *link = link_of_earlier_lock();
-    if (link) link->component->flush(link, last_lock.sequence);
+    if (link) link->component->flush(link, fs_last_lock.sequence);
     FS_WAIT_UNTIL(!link_of_earlier_lock());
-    last_lock.window = 0;
+    fs_last_lock.window = 0;
 }
 
 // Such a thread is inside the gate already. It must not be held back there, and cannot step aside.
 static bool holds_exclusive_lock(const fs_win *win) {
     const fs_osc_peer *peer;
     LIST_FOREACH (peer, &win->peers, in_all)
-        if (peer->sync.hold == FS_HOLD_EXCLUSIVE && peer->sync.holder == this_thread()) return true;
+        if (peer->sync.hold == FS_HOLD_EXCLUSIVE && peer->sync.holder == fs_lock_holder_name())
+            return true;
     return false;
 }
 
@@ -81,77 +75,38 @@ static int acquire(fs_osc_peer *peer, bool is_exclusive) {
     return status;
 }
 
-// The lock's atomic serves as the gate's fence too.
-FS_ALWAYS_INLINE bool acquire_if_free(fs_osc_peer *peer, bool is_exclusive) {
-    fs_rwlock *lock = peer->sync.cpu_lock;
-    if (!is_exclusive) return fs_rwlock_enter_if_free(lock, false);
-    fs_gate_announce(peer->win, FS_GATE_EXCLUSIVE);
-    if (fs_rwlock_enter_if_free(lock, true)) {
-        fs_fence_after_atomic();
-        if (fs_gate_is_open(peer->win, FS_GATE_EXCLUSIVE)) return true;
-        fs_rwlock_leave(lock, true);
-    }
-    fs_gate_leave(peer->win);
-    return false;
-}
-
-FS_ALWAYS_INLINE void note_hold(fs_osc_peer *peer, bool is_exclusive) {
-    peer->sync.hold = is_exclusive ? FS_HOLD_EXCLUSIVE : FS_HOLD_SHARED;
-    peer->sync.holder = this_thread();
-    if (is_exclusive && peer->sync.cpu_lock) fs_lock_record_writer(peer->control, peer->win->rank);
-}
-
-FS_ALWAYS_INLINE void set_locked(fs_osc_peer *peer, bool is_locked) {
-    peer->sync.is_locked = is_locked;
-    is_locked ? peer->win->sync.locked_peers++ : peer->win->sync.locked_peers--;
-    fs_win_publish_passivity(peer->win);
-}
-
 static int take_lock(fs_osc_peer *peer, bool is_exclusive) {
     if (!peer->sync.protocol) fs_peer_choose_lock_protocol(peer);
     fs_await_earlier_lock();
     FS_TRY(acquire(peer, is_exclusive));
-    note_hold(peer, is_exclusive);
+    fs_peer_note_hold(peer, is_exclusive);
     if (peer->sync.protocol->is_granted_later) {
-        last_lock.window = peer->win->name;
-        last_lock.rank = peer->rank;
-        last_lock.sequence = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
-        peer->sync.request_sequence = last_lock.sequence;
+        fs_last_lock.window = peer->win->name;
+        fs_last_lock.rank = peer->rank;
+        fs_last_lock.sequence = fs_peer_link(peer, FS_ROUTE_MESSAGES)->last;
+        peer->sync.request_sequence = fs_last_lock.sequence;
     }
     return MPI_SUCCESS;
 }
 
-static FS_NOINLINE int lock_slowly(fs_win *win, int rank, bool is_exclusive, int assertions) {
+static int lock_slowly(fs_win *win, int rank, bool is_exclusive, int assertions) {
     FS_TRY(fs_check_assertions(assertions, MPI_MODE_NOCHECK));
     fs_osc_peer *peer = fs_peer_at(win, rank);
     if (peer->sync.is_locked)
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d is already locked", rank);
     FS_TRY(fs_win_begin_access(win, true));
-    set_locked(peer, true); // before any wait, against other threads
+    fs_win_set_locked(win, peer, true); // before any wait, against other threads
     peer->sync.wants_exclusive = is_exclusive;
     int status = fs_peer_learn(peer);
     if (status == MPI_SUCCESS && !(assertions & MPI_MODE_NOCHECK))
         status = take_lock(peer, is_exclusive);
-    status == MPI_SUCCESS ? fs_peer_mark_open(peer) : set_locked(peer, false);
+    status == MPI_SUCCESS ? fs_peer_mark_open(peer) : fs_win_set_locked(win, peer, false);
     return status;
 }
 
-// Whether a lock has nothing to refuse, learn or wait for, should it find the target free.
-FS_ALWAYS_INLINE bool is_plain_lock(const fs_win *win, const fs_osc_peer *peer) {
-    return peer && peer->sync.cpu_lock && !peer->sync.is_locked &&
-           win->sync.fence == FS_FENCE_NONE && !fs_win_access_epoch(win, false) &&
-           !last_lock.window;
-}
-
 int fs_win_lock(fs_win *win, int rank, bool is_exclusive, int assertions) {
-    fs_osc_peer *peer = win->targets[rank].peer;
-    if (FS_UNLIKELY(assertions || !is_plain_lock(win, peer) ||
-                    !acquire_if_free(peer, is_exclusive)))
-        return lock_slowly(win, rank, is_exclusive, assertions);
-    note_hold(peer, is_exclusive);
-    set_locked(peer, true);
-    fs_peer_mark_open(peer);
-    return MPI_SUCCESS;
+    if (!assertions && fs_win_try_lock(win, rank, is_exclusive)) return MPI_SUCCESS;
+    return lock_slowly(win, rank, is_exclusive, assertions);
 }
 
 void fs_peer_release_behind_operations(fs_osc_peer *peer) {
@@ -169,7 +124,7 @@ int fs_peer_release(fs_osc_peer *peer) {
 }
 
 // The program's own stores to the window go before the release too, so the fence is unconditional.
-static FS_NOINLINE int complete_and_release(fs_osc_peer *peer) {
+static int complete_and_release(fs_osc_peer *peer) {
     int status = fs_peer_issue_delayed(peer, FS_COMPLETE_REMOTELY);
     fs_peer_release_behind_operations(peer);
     status = fs_first_failure(status, fs_peer_complete(peer, FS_COMPLETE_REMOTELY));
@@ -178,22 +133,13 @@ static FS_NOINLINE int complete_and_release(fs_osc_peer *peer) {
 }
 
 int fs_win_unlock(fs_win *win, int rank) {
+    if (fs_win_try_unlock(win, rank)) return MPI_SUCCESS;
     fs_osc_peer *peer = win->targets[rank].peer;
-    if (FS_UNLIKELY(!peer || !peer->sync.is_locked))
+    if (!peer || !peer->sync.is_locked)
         return fs_error(MPI_ERR_RMA_SYNC, "target rank %d was not locked by MPI_Win_lock", rank);
     fs_peer_close(peer);
     bool is_exclusive = peer->sync.hold == FS_HOLD_EXCLUSIVE;
-    int status = MPI_SUCCESS;
-    if (FS_LIKELY(peer->sync.cpu_lock && peer->sync.hold != FS_HOLD_NONE && fs_peer_is_idle(peer) &&
-                  !peer->delayed)) {
-        peer->sync.hold = FS_HOLD_NONE;
-        fs_rwlock_leave(peer->sync.cpu_lock, is_exclusive);
-        fs_fence_after_atomic();
-    } else {
-        status = complete_and_release(peer);
-    }
-    fs_osc_thread.has_stored = false;
-    if (is_exclusive) fs_gate_leave(win);
-    set_locked(peer, false);
+    int status = complete_and_release(peer);
+    fs_win_end_lock(win, peer, is_exclusive);
     return status;
 }
