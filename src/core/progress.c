@@ -93,6 +93,13 @@ fs_rest fs_progress_arm(atomic_bool *asleep) {
     return !for_agent && fs_tasks_are_ready() ? FS_REST_NONE : rest;
 }
 
+// A peer that lowers a flag also wakes its sleeper, who then arms again.
+bool fs_progress_is_armed(void) {
+    const fs_mailbox *own = fs_node_own_mailbox();
+    return atomic_load_explicit(&own->asleep, memory_order_relaxed) ||
+           atomic_load_explicit(&own->agent_asleep, memory_order_relaxed);
+}
+
 void fs_progress_inspect(uint64_t now_ns) {
     static uint64_t due_ns;
     if (now_ns < due_ns) return;

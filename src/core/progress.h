@@ -36,6 +36,10 @@ void fs_progress_remove(fs_source *source);
 void fs_progress_watch(int descriptor);
 void fs_progress_unwatch(int descriptor);
 
+// Whether a thread sleeps on those descriptors, or is about to. If none does, each source's `arm`
+// will run before one does.
+bool fs_progress_is_armed(void);
+
 // Whether the poll under way is a wait's, and follows an idle one. Its first event is then probably
 // what the wait is for, so it ends there. The next poll is a full one.
 extern FS_INTERNAL bool fs_progress_stops_early;

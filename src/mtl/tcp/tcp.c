@@ -16,7 +16,6 @@ enum {
     PRIORITY = 20,
     BUFFER_BYTES = 80 * 1024,
     EVENTS_PER_POLL = 16,
-    POLLS_PER_SURVEY = 4,
     BLOCKS_PER_SEND = 256,
 };
 
@@ -36,10 +35,6 @@ typedef struct connection {
 static int events = -1;
 static fs_map connections; // by peer
 static LIST_HEAD(, connection) all, stalled;
-// Most polls just read from the connection that was heard last, which saves its next message a
-// system call.
-static connection *recent;
-static unsigned polls_before_survey;
 
 static struct {
     char *spare[LARGE_BUFFERS];
@@ -65,10 +60,48 @@ static connection *connection_to(int peer) { return fs_map_find(&connections, (u
 
 static bool is_stalled(const connection *link) { return link->out_start < link->out_end; }
 
+// ---- The connection that was heard last
+
+// Most polls just read from it, which saves its next message a system call. In a long dialogue it
+// also leaves the epoll set, whose bookkeeping delays each packet, until a thread wants to sleep.
+enum { POLLS_PER_SURVEY = 4, DIALOGUE_READS = 32, DIALOGUE_POLLS_PER_SURVEY = 16 };
+
+static struct {
+    connection *link;
+    unsigned reads; // with none from another connection, and no sleep, in between
+    bool is_in_dialogue;
+    unsigned polls_before_survey;
+} recent;
+
+static void watch(int descriptor, connection *link) {
+    if (epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = link}}))
+        fs_fatal("cannot watch a socket: %m (see fs.epoll.max_user_watches)");
+}
+
+static void unwatch(const connection *link) {
+    epoll_ctl(events, EPOLL_CTL_DEL, link->socket, NULL);
+}
+
+static void end_dialogue(void) {
+    if (recent.is_in_dialogue) watch(recent.link->socket, recent.link);
+    recent.is_in_dialogue = false;
+    recent.reads = 0;
+}
+
+static void note_read_from(connection *link) {
+    if (link != recent.link) end_dialogue();
+    recent.link = link;
+    if (recent.is_in_dialogue || ++recent.reads < DIALOGUE_READS || fs_progress_is_armed()) return;
+    unwatch(link);
+    recent.is_in_dialogue = true;
+}
+
+// ---- Sending and receiving
+
 static void lose(connection *link, const char *cause) {
     fs_lose_peer(link->peer, cause);
-    epoll_ctl(events, EPOLL_CTL_DEL, link->socket, NULL);
-    if (recent == link) recent = NULL;
+    unwatch(link);
+    if (recent.link == link) recent = (__typeof__(recent)){0};
 }
 
 // How many of `bytes` the kernel took. Those for a lost peer count as taken.
@@ -100,7 +133,7 @@ static bool resume_stalled(void) {
 static size_t read_into(connection *link, void *buffer, size_t bytes) {
     ssize_t got = recv(link->socket, buffer, bytes, 0);
     if (got > 0) {
-        recent = link;
+        note_read_from(link);
         return (size_t)got;
     }
     if (got == 0 || errno != EAGAIN) lose(link, got == 0 ? "it closed its end" : strerror(errno));
@@ -132,11 +165,12 @@ static bool take_in(connection *link) {
 
 static bool poll_sockets(void) {
     bool worked = resume_stalled();
-    if (recent && polls_before_survey > 0) {
-        polls_before_survey--;
-        return take_in(recent) || worked;
+    if (recent.link && recent.polls_before_survey > 0) {
+        recent.polls_before_survey--;
+        return take_in(recent.link) || worked;
     }
-    polls_before_survey = POLLS_PER_SURVEY - 1;
+    recent.polls_before_survey =
+        (recent.is_in_dialogue ? DIALOGUE_POLLS_PER_SURVEY : POLLS_PER_SURVEY) - 1;
     struct epoll_event ready[EVENTS_PER_POLL];
     int count = epoll_wait(events, ready, EVENTS_PER_POLL, 0);
     for (int i = 0; i < count; i++)
@@ -145,7 +179,8 @@ static bool poll_sockets(void) {
 }
 
 static fs_rest arm_sockets(void) {
-    polls_before_survey = 0;
+    end_dialogue();
+    recent.polls_before_survey = 0;
     return LIST_EMPTY(&stalled) ? FS_REST_SLEEP : FS_REST_NAP;
 }
 
@@ -159,10 +194,7 @@ static void inspect_sockets(void) {
 static fs_source source = {
     .poll = poll_sockets, .arm = arm_sockets, .inspect = inspect_sockets, .costly = true};
 
-static void watch(int descriptor, connection *link) {
-    if (epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = link}}))
-        fs_fatal("cannot watch a socket: %m (see fs.epoll.max_user_watches)");
-}
+// ---- The component
 
 static void adopt(int peer, int socket) {
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
@@ -205,7 +237,7 @@ static void close_tcp(void) {
     fs_map_clear(&connections, disconnect);
     while (large.spare_count > 0) free(large.spare[--large.spare_count]);
     large.made = 0;
-    recent = NULL;
+    recent = (__typeof__(recent)){0};
     LIST_INIT(&all);
     LIST_INIT(&stalled);
     fs_tcp_handshake_close();
