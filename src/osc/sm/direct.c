@@ -7,28 +7,24 @@
 #include "osc/sm/entries.h"
 #include "osc/sm/queue.h"
 
-#include <limits.h>
-
 enum {
     // The kernel pins the pages of each of the target's blocks, and only steps through ours.
     REMOTE_BLOCK_BYTES = 4096,
     LOCAL_BLOCK_BYTES = 512,
+    BLOCKS_PER_CALL = 256,
+    // Shorter blocks of ours, and elements that are to be reduced, go through the stack.
+    STAGED_BYTES = 32 * 1024,
     SHARED_BYTES = 128 * 1024, // from this size on, a target that attends copies half
 };
 
 // An accumulate has to follow those in the batches.
-static bool is_a_copy(const fs_batch_queue *queue, const fs_osc_operation *operation) {
-    if (!fs_osc_verb_is_atomic(operation->verb)) return true;
-    return operation->op == (fs_osc_fetches(operation->verb) ? FS_OP_NO_OP : FS_OP_REPLACE) &&
-           fs_batch_queue_is_idle(queue);
-}
-
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
-    return is_a_copy(queue, operation) && queue->may_attach &&
-           fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
-           fs_buffer_block_bytes(fs_osc_local_side(operation)) >= LOCAL_BLOCK_BYTES;
+    return queue->may_attach && fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
+           (!fs_osc_verb_is_atomic(operation->verb) || fs_batch_queue_is_idle(queue));
 }
+
+// ---- The target's share
 
 // The answer has to be steady from one transfer to the next, or the bytes keep changing caches. So
 // it does not ask whether the target is polling at this very moment.
@@ -49,30 +45,75 @@ size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, siz
     return part;
 }
 
-static int copy_by_kernel(int target, const fs_osc_operation *operation, size_t position,
-                          size_t end) {
-    fs_cma_direction direction = fs_osc_fetches(operation->verb) ? FS_CMA_READ : FS_CMA_WRITE;
-    for (size_t bytes; position < end; position += bytes) {
-        struct iovec local[IOV_MAX], remote[IOV_MAX];
-        bytes = end - position;
-        size_t remote_count =
-            fs_buffer_list_blocks(&operation->target, position, &bytes, remote, IOV_MAX);
+// ---- The origin's part, which needs no lock of this process
+
+// A range of an operation's stream.
+typedef struct {
+    const fs_osc_operation *operation;
+    int target; // its node index
+    size_t position, end;
+} piece;
+
+static int copy_blocks(piece range, fs_cma_direction direction, const fs_buffer *ours) {
+    for (size_t bytes; range.position < range.end; range.position += bytes) {
+        struct iovec local[BLOCKS_PER_CALL], remote[BLOCKS_PER_CALL];
+        bytes = range.end - range.position;
+        size_t remote_count = fs_buffer_list_blocks(&range.operation->target, range.position,
+                                                    &bytes, remote, BLOCKS_PER_CALL);
         size_t local_count =
-            fs_buffer_list_blocks(fs_osc_local_side(operation), position, &bytes, local, IOV_MAX);
-        FS_TRY(fs_cma_copy_vectors(target, direction, local, local_count, remote, remote_count));
+            fs_buffer_list_blocks(ours, range.position, &bytes, local, BLOCKS_PER_CALL);
+        FS_TRY(
+            fs_cma_copy_vectors(range.target, direction, local, local_count, remote, remote_count));
     }
     return MPI_SUCCESS;
 }
 
-// Gives up the context's lock meanwhile, and takes it back only after it has unlocked `held`.
-static int copy_unlocked(int target, const fs_osc_operation *operation, size_t position, size_t end,
-                         fs_stripes held) {
-    fs_suspension lock = fs_context_suspend();
-    int status = copy_by_kernel(target, operation, position, end);
-    fs_stripes_unlock(held);
-    fs_context_resume(lock);
-    return status;
+static int copy_packed(piece range, fs_cma_direction direction, char *packed) {
+    fs_buffer ours = {(uintptr_t)packed - range.position, range.end, FS_TYPE(MPI_BYTE)};
+    return copy_blocks(range, direction, &ours);
 }
+
+static FS_NOINLINE int copy_staged(piece range, fs_cma_direction direction, const fs_buffer *ours) {
+    _Alignas(FS_CACHE_LINE) char stage[STAGED_BYTES];
+    for (size_t end = range.end; range.position < end; range.position = range.end) {
+        size_t bytes = FS_MIN(end - range.position, sizeof stage);
+        range.end = range.position + bytes;
+        if (direction == FS_CMA_WRITE) fs_buffer_pack(ours, range.position, bytes, stage);
+        FS_TRY(copy_packed(range, direction, stage));
+        if (direction == FS_CMA_READ) fs_buffer_unpack(ours, range.position, bytes, stage);
+    }
+    return MPI_SUCCESS;
+}
+
+static int copy(piece range, fs_cma_direction direction, const fs_buffer *ours) {
+    bool has_long_blocks = fs_buffer_block_bytes(ours) >= LOCAL_BLOCK_BYTES;
+    return (has_long_blocks ? copy_blocks : copy_staged)(range, direction, ours);
+}
+
+// Puts, gets, and accumulates that need no arithmetic.
+static int exchange(piece range) {
+    const fs_osc_operation *operation = range.operation;
+    if (fs_osc_fetches(operation->verb)) FS_TRY(copy(range, FS_CMA_READ, &operation->result));
+    return fs_osc_sends(operation->verb, operation->op)
+               ? copy(range, FS_CMA_WRITE, &operation->origin)
+               : MPI_SUCCESS;
+}
+
+static FS_NOINLINE int reduce(piece range, const fs_fragment *fragment) {
+    _Alignas(FS_CACHE_LINE) char elements[STAGED_BYTES], operands[STAGED_BYTES];
+    const fs_osc_operation *operation = range.operation;
+    bool is_in_place = fs_buffer_is_contiguous(&operation->origin);
+    if (!is_in_place) fs_buffer_pack(&operation->origin, range.position, fragment->bytes, operands);
+    FS_TRY(copy_packed(range, FS_CMA_READ, elements));
+    if (fs_osc_fetches(operation->verb))
+        fs_buffer_unpack(&operation->result, range.position, fragment->bytes, elements);
+    fs_fragment_reduce(fragment, elements,
+                       is_in_place ? fs_buffer_start(&operation->origin) + range.position
+                                   : operands);
+    return copy_packed(range, FS_CMA_WRITE, elements);
+}
+
+// ---- Issuing
 
 static bool are_free(fs_stripes stripes) {
     if (!fs_stripes_try(stripes)) return false;
@@ -80,30 +121,41 @@ static bool are_free(fs_stripes stripes) {
     return true;
 }
 
-// The end of a wait may block, so the stripes are taken only after it.
-static int copy_atomically(int target, const fs_osc_operation *operation) {
-    for (size_t position = 0, end; position < operation->bytes; position = end) {
+// The end of a wait may block, and so may taking the context's lock. Neither is done with stripes.
+static int accumulate(int target, const fs_osc_operation *operation) {
+    bool computes = operation->op != FS_OP_NO_OP && operation->op != FS_OP_REPLACE;
+    for (piece range = {operation, target}; range.end < operation->bytes;) {
         fs_stretch blocks;
-        fs_fragment fragment =
-            fs_fragment_cut(operation, position, FS_FRAGMENT_BYTES, NULL, &blocks);
+        fs_fragment fragment = fs_fragment_cut(
+            operation, range.end, computes ? STAGED_BYTES : FS_FRAGMENT_BYTES, NULL, &blocks);
+        range.position = range.end;
+        range.end += fragment.bytes;
         fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, target);
-        end = position + fragment.bytes;
         while (!fs_stripes_try(stripes)) FS_POLL_UNTIL(are_free(stripes));
-        FS_TRY(copy_unlocked(target, operation, position, end, stripes));
+        fs_suspension lock = fs_context_suspend();
+        int status = computes ? reduce(range, &fragment) : exchange(range);
+        fs_stripes_unlock(stripes);
+        fs_context_resume(lock);
+        FS_TRY(status);
     }
     return MPI_SUCCESS;
 }
 
-int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
+static int transfer(fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    bool is_atomic = fs_osc_verb_is_atomic(operation->verb);
-    size_t shared =
-        !is_atomic && operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
-    fs_in_flight_add(1);
-    int status = is_atomic ? copy_atomically(queue->target, operation)
-                           : copy_unlocked(queue->target, operation, 0, operation->bytes - shared,
-                                           (fs_stripes){0});
-    fs_in_flight_remove(1);
+    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+    fs_suspension lock = fs_context_suspend();
+    int status = exchange((piece){operation, queue->target, 0, operation->bytes - shared});
+    fs_context_resume(lock);
     if (shared) fs_batch_queue_drain(queue); // so that the next transfer can be shared too
+    return status;
+}
+
+int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
+    const fs_batch_queue *queue = link->state;
+    fs_in_flight_add(1);
+    int status = fs_osc_verb_is_atomic(operation->verb) ? accumulate(queue->target, operation)
+                                                        : transfer(link, operation);
+    fs_in_flight_remove(1);
     return status;
 }

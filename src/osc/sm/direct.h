@@ -1,15 +1,15 @@
-// Operations that the kernel copies straight between the two ranks' buffers: puts, gets, and
-// accumulates that only replace or only read.
+// Operations that the origin carries out at once, by having the kernel copy to and from the
+// target's memory.
 #ifndef FS_OSC_SM_DIRECT_H
 #define FS_OSC_SM_DIRECT_H
 
 #include "osc/component.h"
 
-// Whether the operation is one of those, with blocks long enough for that. The link has its queue.
+// Whether the target's blocks are long enough for that. The link has its queue.
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
-// Whether the target would probably copy a part of such a put or get.
+// Whether the target would probably copy a part of a put or get.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
 // May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
 // many bytes that is.

@@ -8,7 +8,8 @@
 typedef enum {
     // Two copies, which keep both cores busy. They win if those share a cache.
     WITH_DATA,
-    // One copy by the kernel, on the origin's core. It wins if the cores are far apart, or if
+    // One copy by the kernel (for an accumulate, one each way), on the origin's core. It wins if
+    // the cores are far apart, or if
     // system
     // calls are cheap, but only on long blocks.
     DIRECT,
@@ -20,18 +21,20 @@ typedef enum {
 enum {
     // Below this size two copies by the ranks always beat one by the kernel.
     DIRECT_BYTES = 4 * 1024,
-    // Among other operations, a smaller one is better off with its data: the target empties one
-    // batch while the next is being filled.
-    STREAMED_BYTES = 16 * 1024,
+    // Among other operations, the target empties one batch while the next is being filled. A trial
+    // does not see that, unless its operation is large enough to overlap with itself.
+    STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
+    STREAMED_PERCENT = 60,
     // A reference leaves the buffer in the target's cache. A program that goes on to use the buffer
     // pays for fetching it back, which no trial sees. So a reference has to win clearly.
-    REFERENCE_HANDICAP_PERCENT = 40,
+    REFERENCE_PERCENT = 140,
 };
 
 // By verb and by size. The first is also by the set of ways that are open, of which WITH_DATA is
-// always one. The second is for puts and gets on mapped memory.
+// always one, and its last size is for what is streamed. The second is for puts and gets on mapped
+// memory.
 struct fs_way_choices {
-    fs_choice unmapped[1 << (WAYS - 1)][FS_OSC_VERBS][FS_CHOICE_SIZES];
+    fs_choice unmapped[1 << (WAYS - 1)][FS_OSC_VERBS][FS_CHOICE_SIZES + 1];
     fs_choice alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
 };
 
@@ -53,15 +56,21 @@ static int issue_by(way chosen, fs_osc_link *link, const fs_osc_operation *opera
 static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
     unsigned ways = 1 << WITH_DATA;
-    if (operation->bytes < (link->has_company ? STREAMED_BYTES : DIRECT_BYTES)) return ways;
+    if (operation->bytes < DIRECT_BYTES) return ways;
     if (fs_direct_suits(link, operation)) ways |= 1 << DIRECT;
     if (fs_entries_can_refer(link, operation) && !queue->has_summoned) ways |= 1 << BY_REFERENCE;
     return ways;
 }
 
+static unsigned percent_counted(way tried, bool is_streamed) {
+    if (tried == BY_REFERENCE) return REFERENCE_PERCENT;
+    return tried == WITH_DATA && is_streamed ? STREAMED_PERCENT : 100;
+}
+
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    unsigned size = fs_choice_size(operation->bytes, DIRECT_BYTES);
+    bool is_streamed = link->has_company && operation->bytes < STREAMED_BYTES;
+    unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
     fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
     fs_turn turn = fs_choice_next(choice, ways, operation->target.base);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
@@ -69,8 +78,7 @@ static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_opera
     uint64_t start_ns = fs_now_ns();
     FS_TRY(issue_by(turn.way, link, operation));
     fs_batch_queue_drain(queue);
-    uint64_t ns = fs_now_ns() - start_ns;
-    if (turn.way == BY_REFERENCE) ns += ns * REFERENCE_HANDICAP_PERCENT / 100;
+    uint64_t ns = (fs_now_ns() - start_ns) * percent_counted(turn.way, is_streamed) / 100;
     fs_choice_report(choice, turn.way, ns, operation->bytes);
     return MPI_SUCCESS;
 }
