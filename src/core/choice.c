@@ -11,6 +11,9 @@ enum {
     // The period grows with what the slower ways lose, so that trying them costs a few percent at
     // most.
     USES_PER_TRY = 16,
+    // A new winner is tried again sooner: its rivals may have met a program that was still
+    // starting.
+    USES_PER_TRY_OF_NEW_WINNER = 2,
     LONGEST_PERIOD = 1024,
 };
 
@@ -41,14 +44,16 @@ static unsigned way_after(const fs_choice *choice, unsigned way) {
 static void decide(fs_choice *choice) {
     const double *cost = choice->second_best;
     double in_all = cost[0];
-    choice->fastest = 0;
+    unsigned fastest = 0;
     for (unsigned way = way_after(choice, 0); way != 0; way = way_after(choice, way)) {
         in_all += cost[way];
-        if (cost[way] < cost[choice->fastest]) choice->fastest = way;
+        if (cost[way] < cost[fastest]) fastest = way;
     }
-    double loss = in_all / cost[choice->fastest] - 1;
+    unsigned uses_per_try = fastest == choice->fastest ? USES_PER_TRY : USES_PER_TRY_OF_NEW_WINNER;
+    double loss = in_all / cost[fastest] - 1;
+    choice->fastest = fastest;
     choice->uses_left =
-        (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
+        (unsigned)fmin(uses_per_try * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
 }
 
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes) {

@@ -123,11 +123,13 @@ static void the_highest_bidder_that_starts_wins(FS_UNUSED void **state) {
     assert_non_null(strstr(fs_error_cause(), "the choices are low, unable, high"));
 }
 
+enum { TWO_WAYS = 3 };
+
 // Returns how many of these transfers went the slower way.
 static int slow_transfers(fs_choice *choice, unsigned slower_way, int transfers) {
     int slow = 0;
     for (int i = 0; i < transfers; i++) {
-        fs_turn turn = fs_choice_next(choice, 0);
+        fs_turn turn = fs_choice_next(choice, TWO_WAYS, 0);
         slow += turn.way == slower_way;
         if (turn.is_trial)
             fs_choice_report(choice, turn.way, turn.way == slower_way ? 400 : 100, 8);
@@ -149,11 +151,11 @@ static void one_odd_trial_does_not_sway_a_choice(FS_UNUSED void **state) {
     for (int odd = 0; odd < 20; odd++) {
         fs_choice choice = {0};
         for (int i = 0; i < 20; i++) {
-            fs_turn turn = fs_choice_next(&choice, 0);
+            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, 0);
             uint64_t usual_ns = turn.way ? 200 : 400, odd_ns = turn.way ? 9000 : 100;
             if (turn.is_trial) fs_choice_report(&choice, turn.way, i == odd ? odd_ns : usual_ns, 8);
         }
-        assert_int_equal(fs_choice_next(&choice, 0).way, 1);
+        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0).way, 1);
     }
 }
 
@@ -164,13 +166,43 @@ static void a_way_is_tried_on_warm_caches(FS_UNUSED void **state) {
         fs_choice choice = {0};
         bool is_warm[MOST_PLACES] = {0};
         for (unsigned i = 0; i < 60; i++) {
-            fs_turn turn = fs_choice_next(&choice, i % places);
+            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, i % places);
             uint64_t ns = turn.way ? 200 : is_warm[i % places] ? 100 : 300;
             if (turn.is_trial) fs_choice_report(&choice, turn.way, ns, 8);
             is_warm[i % places] = turn.way == 0;
         }
-        assert_int_equal(fs_choice_next(&choice, 0).way, 0);
+        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0).way, 0);
     }
+}
+
+// Counts how often each way is taken.
+static void use_choice(fs_choice *choice, unsigned ways, const uint64_t ns[], int uses,
+                       int taken[]) {
+    for (int i = 0; i < uses; i++) {
+        fs_turn turn = fs_choice_next(choice, ways, 0);
+        taken[turn.way]++;
+        if (turn.is_trial) fs_choice_report(choice, turn.way, ns[turn.way], 8);
+    }
+}
+
+static void a_choice_takes_the_fastest_of_the_open_ways(FS_UNUSED void **state) {
+    const uint64_t ns[] = {300, 100, 200};
+    for (unsigned ways = 3; ways < 1 << FS_CHOICE_WAYS; ways += 2) {
+        int taken[FS_CHOICE_WAYS] = {0};
+        use_choice(&(fs_choice){0}, ways, ns, 10000, taken);
+        assert_in_range(taken[ways & 2 ? 1 : 2], 9500, 9999);
+        for (unsigned way = 0; way < FS_CHOICE_WAYS; way++)
+            assert_int_equal(taken[way] > 0, ways >> way & 1);
+    }
+}
+
+// Way 0 is slow only during its first trials.
+static void a_cold_start_is_soon_put_right(FS_UNUSED void **state) {
+    fs_choice choice = {0};
+    int taken[FS_CHOICE_WAYS] = {0};
+    use_choice(&choice, TWO_WAYS, (uint64_t[]){400, 200}, 4, taken);
+    use_choice(&choice, TWO_WAYS, (uint64_t[]){100, 200}, 100, taken);
+    assert_in_range(taken[1], 1, 30);
 }
 
 static void long_copies_are_exact_at_every_distance(FS_UNUSED void **state) {
@@ -192,13 +224,16 @@ static void long_copies_are_exact_at_every_distance(FS_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(map_agrees_with_an_array),
-                                       cmocka_unit_test(heap_blocks_are_aligned_and_apart),
-                                       cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
-                                       cmocka_unit_test(the_highest_bidder_that_starts_wins),
-                                       cmocka_unit_test(a_choice_follows_the_faster_way),
-                                       cmocka_unit_test(one_odd_trial_does_not_sway_a_choice),
-                                       cmocka_unit_test(a_way_is_tried_on_warm_caches),
-                                       cmocka_unit_test(long_copies_are_exact_at_every_distance)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(map_agrees_with_an_array),
+        cmocka_unit_test(heap_blocks_are_aligned_and_apart),
+        cmocka_unit_test(heap_keeps_a_large_block_that_recurs),
+        cmocka_unit_test(the_highest_bidder_that_starts_wins),
+        cmocka_unit_test(a_choice_follows_the_faster_way),
+        cmocka_unit_test(one_odd_trial_does_not_sway_a_choice),
+        cmocka_unit_test(a_way_is_tried_on_warm_caches),
+        cmocka_unit_test(a_choice_takes_the_fastest_of_the_open_ways),
+        cmocka_unit_test(a_cold_start_is_soon_put_right),
+        cmocka_unit_test(long_copies_are_exact_at_every_distance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

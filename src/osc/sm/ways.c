@@ -25,23 +25,52 @@ enum {
     // does not see that, unless its operation is large enough to overlap with itself.
     STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
     STREAMED_PERCENT = 60,
-    // A reference leaves the buffer in the target's cache. A program that goes on to use the buffer
-    // pays for fetching it back, which no trial sees. So a reference has to win clearly.
-    REFERENCE_PERCENT = 140,
 };
 
+// ---- Trials
+
+// A way may only put work off: a reference leaves the buffer in the target's cache, for the program
+// to fetch back, and a target that helps is late with its own work. So a trial counts the pause
+// before the next transfer too. Of a long pause it counts a fixed share, as the rest is noise.
+typedef struct {
+    fs_choice *choice; // NULL once it is reported
+    unsigned way;
+    size_t bytes;
+    uint64_t ns, ended_ns, longest_pause_ns;
+} trial;
+
 // By verb and by size. The first is also by the set of ways that are open, of which WITH_DATA is
-// always one, and its last size is for what is streamed. The second is for puts and gets on mapped
-// memory.
+// always one, and its last size is for what is streamed. The second is for mapped memory.
 struct fs_way_choices {
     fs_choice unmapped[1 << (WAYS - 1)][FS_OSC_VERBS][FS_CHOICE_SIZES + 1];
     fs_choice alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
+    trial last;
 };
 
 static struct fs_way_choices *choices_of(fs_batch_queue *queue) {
     if (!queue->choices) queue->choices = FS_NEW(struct fs_way_choices);
     return queue->choices;
 }
+
+static fs_turn take_turn(fs_batch_queue *queue, fs_choice *choice, unsigned ways,
+                         const fs_osc_operation *operation) {
+    trial *last = &queue->choices->last;
+    if (last->choice) {
+        uint64_t pause_ns = FS_MIN(fs_now_ns() - last->ended_ns, last->longest_pause_ns);
+        fs_choice_report(last->choice, last->way, last->ns + pause_ns, last->bytes);
+        last->choice = NULL;
+    }
+    return fs_choice_next(choice, ways, operation->target.base);
+}
+
+static trial *end_trial(fs_batch_queue *queue, fs_choice *choice, unsigned tried, size_t bytes,
+                        uint64_t start_ns) {
+    uint64_t now_ns = fs_now_ns(), ns = now_ns - start_ns;
+    queue->choices->last = (trial){choice, tried, bytes, ns, now_ns, ns};
+    return &queue->choices->last;
+}
+
+// ---- Memory that is not mapped
 
 static int issue_by(way chosen, fs_osc_link *link, const fs_osc_operation *operation) {
     if (chosen == DIRECT) return fs_direct_issue(link, operation);
@@ -62,24 +91,20 @@ static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *opera
     return ways;
 }
 
-static unsigned percent_counted(way tried, bool is_streamed) {
-    if (tried == BY_REFERENCE) return REFERENCE_PERCENT;
-    return tried == WITH_DATA && is_streamed ? STREAMED_PERCENT : 100;
-}
-
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
     bool is_streamed = link->has_company && operation->bytes < STREAMED_BYTES;
     unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
     fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
-    fs_turn turn = fs_choice_next(choice, ways, operation->target.base);
+    fs_turn turn = take_turn(queue, choice, ways, operation);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
     fs_batch_queue_drain(queue);
     uint64_t start_ns = fs_now_ns();
     FS_TRY(issue_by(turn.way, link, operation));
     fs_batch_queue_drain(queue);
-    uint64_t ns = (fs_now_ns() - start_ns) * percent_counted(turn.way, is_streamed) / 100;
-    fs_choice_report(choice, turn.way, ns, operation->bytes);
+    trial *ended = end_trial(queue, choice, turn.way, operation->bytes, start_ns);
+    if (turn.way == WITH_DATA && is_streamed) ended->ns = ended->ns * STREAMED_PERCENT / 100;
+    if (turn.way == BY_REFERENCE) ended->longest_pause_ns *= 2; // a long one may hide its cost
     return MPI_SUCCESS;
 }
 
@@ -90,6 +115,8 @@ int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_opera
     return issue_by(ways & 1 << DIRECT ? DIRECT : WITH_DATA, link, operation);
 }
 
+// ---- Mapped memory
+
 // A target that is waiting anyway may take the last quarter: it needs the kernel's slower copy.
 void fs_ways_copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operation *operation) {
     enum { ALONE, SHARED };
@@ -97,7 +124,7 @@ void fs_ways_copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operati
     unsigned size = fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES);
     fs_choice *choice = &choices_of(queue)->alone_or_shared[operation->verb][size];
     fs_turn turn = fs_direct_may_share(link, operation)
-                       ? fs_choice_next(choice, 1 << ALONE | 1 << SHARED, operation->target.base)
+                       ? take_turn(queue, choice, 1 << ALONE | 1 << SHARED, operation)
                        : (fs_turn){ALONE};
     uint64_t start_ns = turn.is_trial ? fs_now_ns() : 0;
     size_t shared = turn.way == SHARED ? fs_direct_share(link, operation, 4) : 0;
@@ -105,5 +132,5 @@ void fs_ways_copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operati
     fs_osc_copy_mapped(operation, shift, operation->bytes - shared);
     fs_context_resume(lock);
     if (shared) fs_batch_queue_drain(queue);
-    if (turn.is_trial) fs_choice_report(choice, turn.way, fs_now_ns() - start_ns, operation->bytes);
+    if (turn.is_trial) end_trial(queue, choice, turn.way, operation->bytes, start_ns);
 }
