@@ -24,7 +24,10 @@ typedef struct {
 typedef struct {
     fs_datatype type;
     fs_layout layout;
-    fs_part few_parts[2];
+    union {
+        fs_part few_parts[2];
+        fs_listing listing;
+    };
 } derived;
 
 int fs_datatype_too_large(void) {
@@ -111,28 +114,25 @@ static void give_bounds(fs_datatype *type, ptrdiff_t lb, ptrdiff_t extent) {
     set_bounds(type, lb, extent);
 }
 
-static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded) {
-    totals sum = {0};
-    for (const fs_part *next = parts; next < parts + count && fits(sum.size);)
-        next = add_parts(type, &sum, parts, next, parts + count);
-    range bounds = {sum.given_lbs.any ? sum.given_lbs.low : sum.natural.low,
-                    sum.given_ubs.any ? sum.given_ubs.high : sum.natural.high};
-    if (padded && !sum.given_ubs.any)
+static int measure(fs_datatype *type, const totals *sum, bool padded) {
+    range bounds = {sum->given_lbs.any ? sum->given_lbs.low : sum->natural.low,
+                    sum->given_ubs.any ? sum->given_ubs.high : sum->natural.high};
+    if (padded && !sum->given_ubs.any)
         bounds.high += (bounds.low - bounds.high) & (type->alignment - 1);
 
-    if (!fits(sum.size) || !range_fits(&sum.data) || !range_fits(&bounds))
+    if (!fits(sum->size) || !range_fits(&sum->data) || !range_fits(&bounds))
         return fs_datatype_too_large();
     if (type->depth > FS_DATATYPE_MAX_DEPTH)
         return fs_error(MPI_ERR_TYPE, "the datatype would be nested more than %d levels deep",
                         FS_DATATYPE_MAX_DEPTH);
 
-    type->size = (size_t)sum.size;
-    type->elements = (size_t)sum.elements;
-    type->external_size = (size_t)sum.external_size;
-    type->true_lb = (ptrdiff_t)sum.data.low;
-    type->true_extent = (ptrdiff_t)(sum.data.high - sum.data.low);
-    type->has_given_lb = sum.given_lbs.any;
-    type->has_given_ub = sum.given_ubs.any;
+    type->size = (size_t)sum->size;
+    type->elements = (size_t)sum->elements;
+    type->external_size = (size_t)sum->external_size;
+    type->true_lb = (ptrdiff_t)sum->data.low;
+    type->true_extent = (ptrdiff_t)(sum->data.high - sum->data.low);
+    type->has_given_lb = sum->given_lbs.any;
+    type->has_given_ub = sum->given_ubs.any;
     fs_datatype_flatten(type, &FS_CONTAINER(type, derived, type)->layout);
     set_bounds(type, (ptrdiff_t)bounds.low, (ptrdiff_t)(bounds.high - bounds.low));
     return MPI_SUCCESS;
@@ -140,9 +140,31 @@ static int measure(fs_datatype *type, fs_part *parts, size_t count, bool padded)
 
 static void deallocate(fs_datatype *type) {
     derived *whole = FS_CONTAINER(type, derived, type);
-    if (type->parts != whole->few_parts) free((void *)type->parts);
+    if (type->listing)
+        free(type->listing->numbers);
+    else if (type->parts != whole->few_parts)
+        free((void *)type->parts);
     if (type->own_list) free(type->own_list);
     free(whole);
+}
+
+FS_ALWAYS_INLINE void for_each_child(const fs_datatype *type, void (*visit)(fs_datatype *)) {
+    if (!type->has_derived_parts) return;
+    if (type->listing)
+        visit(type->listing->element);
+    else
+        for (size_t i = 0; i < type->part_count; i++) visit(type->parts[i].type);
+}
+
+static int finish(fs_datatype *type, const totals *sum, bool padded, fs_datatype **out) {
+    int status = measure(type, sum, padded);
+    if (status != MPI_SUCCESS) {
+        deallocate(type);
+        return status;
+    }
+    for_each_child(type, fs_datatype_retain);
+    *out = type;
+    return MPI_SUCCESS;
 }
 
 static int compose(derived *whole, fs_part *parts, size_t count, bool padded, fs_datatype **out) {
@@ -151,15 +173,23 @@ static int compose(derived *whole, fs_part *parts, size_t count, bool padded, fs
                           .references = 1,
                           .parts = parts,
                           .alignment = 1};
-    int status = measure(type, parts, count, padded);
-    if (status != MPI_SUCCESS) {
-        deallocate(type);
-        return status;
-    }
-    for (size_t i = 0; type->has_derived_parts && i < type->part_count; i++)
-        fs_datatype_retain(parts[i].type);
-    *out = type;
-    return MPI_SUCCESS;
+    totals sum = {0};
+    for (const fs_part *next = parts; next < parts + count && fits(sum.size);)
+        next = add_parts(type, &sum, parts, next, parts + count);
+    return finish(type, &sum, padded, out);
+}
+
+int fs_datatype_listed(const fs_listing *listing, fs_datatype **out) {
+    const fs_block_list *blocks = &listing->blocks;
+    const fs_datatype *element = listing->element;
+    derived *whole = fs_allocate(sizeof *whole);
+    whole->listing = *listing;
+    whole->type = (fs_datatype){
+        .references = 1, .listing = &whole->listing, .part_count = blocks->count, .alignment = 1};
+    totals sum = {0};
+    add_copies(&whole->type, &sum, element, blocks->bytes / element->size,
+               (range){blocks->low, blocks->high - element->extent, true});
+    return finish(&whole->type, &sum, false, out);
 }
 
 int fs_datatype_compose(fs_part *parts, size_t count, fs_datatype **out) {
@@ -250,8 +280,7 @@ int fs_datatype_array(const fs_slice *slices, size_t dimensions, fs_datatype *el
 }
 
 void fs_datatype_destroy(fs_datatype *type) {
-    for (size_t i = 0; type->has_derived_parts && i < type->part_count; i++)
-        fs_datatype_release(type->parts[i].type);
+    for_each_child(type, fs_datatype_release);
     for (size_t i = 0; type->recipe && i < type->recipe->type_count; i++)
         fs_datatype_release(type->recipe->types[i]);
     free(type->recipe);

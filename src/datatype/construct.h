@@ -3,7 +3,7 @@
 #ifndef FS_DATATYPE_CONSTRUCT_H
 #define FS_DATATYPE_CONSTRUCT_H
 
-#include "datatype/datatype.h"
+#include "datatype/listing.h"
 
 // Bounds the recursion of every walk. A constructor adds one level; a vector, and each dimension
 // of an array, adds at most two.
@@ -25,6 +25,9 @@ typedef struct fs_recipe {
 int fs_datatype_compose(fs_part *parts, size_t count, fs_datatype **out);
 // The same, with the extent padded as that of a C structure would be.
 int fs_datatype_struct(fs_part *parts, size_t count, fs_datatype **out);
+
+// Takes the listing's numbers, even when it fails.
+int fs_datatype_listed(const fs_listing *listing, fs_datatype **out);
 
 int fs_datatype_contiguous(size_t count, fs_datatype *element, fs_datatype **out);
 // `count` blocks of `length` elements, `stride` bytes apart.

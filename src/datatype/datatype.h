@@ -43,6 +43,7 @@ typedef struct fs_datatype {
     ptrdiff_t *own_list;     // the arrays of the layout's list, from malloc, unless it borrows them
     // In stream order, and none is empty. Of the predefined types, only pairs have parts.
     const fs_part *parts;
+    const struct fs_listing *listing; // in place of `parts`, or NULL; with one it has a layout
     size_t part_count;
     size_t blocks;        // contiguous ones, or somewhat more
     size_t elements;      // predefined ones; a pair is two

@@ -1,6 +1,7 @@
 #include "datatype/external.h"
 
 #include "datatype/arithmetic.h"
+#include "datatype/listing.h"
 
 #include <string.h>
 
@@ -57,7 +58,10 @@ static void convert(stream *external, const fs_part *part, uintptr_t origin) {
     uintptr_t address = origin + (uintptr_t)part->offset;
     for (size_t copy = 0; copy < part->count; copy++, address += (uintptr_t)part->stride) {
         if (type->part_count == 0) convert_scalar(external, type, (unsigned char *)address);
-        for (size_t i = 0; i < type->part_count; i++) convert(external, &type->parts[i], address);
+        for (size_t i = 0; i < type->part_count; i++) {
+            fs_part inner = fs_datatype_part(type, i);
+            convert(external, &inner, address);
+        }
     }
 }
 

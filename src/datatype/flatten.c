@@ -1,5 +1,6 @@
 #include "datatype/flatten.h"
 
+#include "datatype/listing.h"
 #include "datatype/walk.h"
 
 #include <stdlib.h>
@@ -13,8 +14,8 @@ enum {
     WORTH_UNEQUAL_BLOCKS = 4,
 };
 
-// Blocks, as they are gathered for a list. Programs make long lists inside their loops, so all that
-// decides the list's form is found in the same pass.
+// Blocks, as they are gathered for a list. All that decides the list's form is found in the same
+// pass.
 typedef struct {
     ptrdiff_t *offsets, *starts;
     size_t count, bytes;
@@ -47,6 +48,14 @@ static FS_NOINLINE draft with_scattered_part(draft blocks, const fs_part *part, 
 static draft gather_blocks(const fs_datatype *type, ptrdiff_t *numbers) {
     draft blocks = {numbers, numbers + type->blocks, .shortest = SIZE_MAX};
     blocks.starts[0] = 0;
+    const fs_listing *listing = type->listing;
+    if (listing) {
+        for (size_t i = 0; i < listing->blocks.count; i++)
+            add_block(&blocks,
+                      (uintptr_t)listing->blocks.offsets[i] + (uintptr_t)listing->element->true_lb,
+                      fs_listing_length(listing, i));
+        return blocks;
+    }
     for (const fs_part *part = type->parts, *end = part + type->part_count; part < end; part++) {
         size_t bytes = part->count * part->type->size;
         if (is_one_block(part))
@@ -65,17 +74,16 @@ static bool are_equal(const draft *blocks) {
     return blocks->shortest * blocks->count == blocks->bytes;
 }
 
-static bool are_evenly_spaced(const draft *blocks) {
-    const ptrdiff_t *offsets = blocks->offsets;
-    for (size_t i = 2; i < blocks->count; i++)
+static bool are_evenly_spaced(const fs_block_list *list) {
+    const ptrdiff_t *offsets = list->offsets;
+    for (size_t i = 2; i < list->count; i++)
         if (offsets[i] - offsets[i - 1] != offsets[1] - offsets[0]) return false;
     return true;
 }
 
-static bool is_worth_merging(const draft *blocks) {
-    size_t left = blocks->count - blocks->touching;
-    return left < blocks->count &&
-           (left == 1 || left * WORTH_UNEQUAL_BLOCKS <= blocks->count || !are_equal(blocks));
+static bool is_worth_merging(size_t count, size_t touching, bool is_equal) {
+    size_t left = count - touching;
+    return left < count && (left == 1 || left * WORTH_UNEQUAL_BLOCKS <= count || !is_equal);
 }
 
 static void merge(draft *blocks) {
@@ -93,37 +101,41 @@ static void merge(draft *blocks) {
         blocks->shortest = FS_MIN(blocks->shortest, length_of(blocks, i));
 }
 
-static void make_strided(const draft *blocks, fs_layout *out) {
-    *out = (fs_layout){(uintptr_t)blocks->offsets[0], FS_ONE_BLOCK(length_of(blocks, 0))};
-    if (blocks->count > 1)
-        fs_layout_repeat(out, blocks->count, blocks->offsets[1] - blocks->offsets[0]);
+// Returns whether the layout borrows the list's arrays.
+static bool lay_out(const fs_block_list *list, uintptr_t origin, fs_layout *out) {
+    static uint64_t next_id = FS_FIRST_LIST_ID;
+    if (list->length && are_evenly_spaced(list)) {
+        *out = (fs_layout){origin + (uintptr_t)list->offsets[0], FS_ONE_BLOCK(list->length)};
+        if (list->count > 1)
+            fs_layout_repeat(out, list->count, list->offsets[1] - list->offsets[0]);
+        return false;
+    }
+    *out = (fs_layout){origin, *list};
+    out->list.id = next_id;
+    next_id += list->count;
+    return true;
 }
 
 // Without the memory for a list, the type is only slower.
 static bool list_blocks(fs_datatype *type, fs_layout *out) {
-    static uint64_t next_id = FS_FIRST_LIST_ID;
     ptrdiff_t *numbers = malloc((2 * type->blocks + 1) * sizeof *numbers);
     if (!numbers) return false;
     draft blocks = gather_blocks(type, numbers);
     assert(blocks.count > 0);
-    if (is_worth_merging(&blocks)) merge(&blocks);
+    if (is_worth_merging(blocks.count, blocks.touching, are_equal(&blocks))) merge(&blocks);
 
     bool is_equal = are_equal(&blocks);
-    if (is_equal && are_evenly_spaced(&blocks)) {
-        make_strided(&blocks, out);
+    fs_block_list list = {.count = blocks.count,
+                          .length = is_equal ? length_of(&blocks, 0) : 0,
+                          .offsets = blocks.offsets,
+                          .starts = is_equal ? NULL : blocks.starts,
+                          .bytes = type->size,
+                          .low = type->true_lb,
+                          .high = type->true_lb + type->true_extent};
+    if (lay_out(&list, 0, out))
+        type->own_list = numbers;
+    else
         free(numbers);
-        return true;
-    }
-    type->own_list = numbers;
-    *out = (fs_layout){.list = {.count = blocks.count,
-                                .length = is_equal ? length_of(&blocks, 0) : 0,
-                                .offsets = blocks.offsets,
-                                .starts = is_equal ? NULL : blocks.starts,
-                                .bytes = type->size,
-                                .low = type->true_lb,
-                                .high = type->true_lb + type->true_extent,
-                                .id = next_id}};
-    next_id += blocks.count;
     return true;
 }
 
@@ -139,7 +151,7 @@ static bool nest(const fs_part *part, fs_layout *out) {
     return out->depth < FS_LAYOUT_LOOPS && !is_better_listed(out);
 }
 
-void fs_datatype_flatten(fs_datatype *type, fs_layout *storage) {
+static bool flatten_parts(fs_datatype *type, fs_layout *out) {
     bool are_parts_flat = type->part_count > 0;
     size_t blocks = 0;
     for (const fs_part *part = type->parts; part < type->parts + type->part_count; part++) {
@@ -147,11 +159,24 @@ void fs_datatype_flatten(fs_datatype *type, fs_layout *storage) {
         blocks += is_one_block(part) ? 1 : part->count * part->type->blocks;
     }
     type->blocks = blocks;
-    if (!are_parts_flat) return;
-    bool is_flat = type->part_count == 1 && nest(type->parts, storage);
-    if (!is_flat && type->blocks <= type->part_count * BLOCKS_PER_PART)
-        is_flat = list_blocks(type, storage);
-    if (!is_flat) return;
+    return are_parts_flat &&
+           ((type->part_count == 1 && nest(type->parts, out)) ||
+            (type->blocks <= type->part_count * BLOCKS_PER_PART && list_blocks(type, out)));
+}
+
+static void flatten_listing(fs_datatype *type, fs_layout *out) {
+    const fs_listing *listing = type->listing;
+    const fs_block_list *list = &listing->blocks;
+    type->blocks = list->count;
+    if (!is_worth_merging(list->count, listing->touching, list->length) || !list_blocks(type, out))
+        lay_out(list, (uintptr_t)listing->element->true_lb, out);
+}
+
+void fs_datatype_flatten(fs_datatype *type, fs_layout *storage) {
+    if (type->listing)
+        flatten_listing(type, storage);
+    else if (!flatten_parts(type, storage))
+        return;
     type->layout = storage;
     type->is_block = fs_layout_is_block(type->layout);
     type->blocks = fs_layout_blocks(type->layout);

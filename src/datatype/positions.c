@@ -1,5 +1,6 @@
 // From positions in a type's packed stream to its parts, and to counts of elements.
 #include "datatype/flatten.h"
+#include "datatype/listing.h"
 
 typedef enum { IN_BYTES, IN_ELEMENTS } unit;
 
@@ -46,6 +47,12 @@ bool fs_datatype_span(const fs_datatype *type, size_t count, ptrdiff_t *low, ptr
            !__builtin_add_overflow(type->true_lb + type->true_extent, FS_MAX(reach, 0), high);
 }
 
+// For counting, a listing is one part: its elements are all alike, wherever they lie.
+static fs_part counted_part_at(const fs_datatype *type, size_t position, unit measure) {
+    return type->listing ? (fs_part){.type = type->listing->element}
+                         : *part_at(type, position, measure);
+}
+
 MPI_Count fs_datatype_elements_in(const fs_datatype *type, size_t bytes) {
     if (type->size == 0) return bytes ? -1 : 0;
     size_t elements = 0;
@@ -54,10 +61,10 @@ MPI_Count fs_datatype_elements_in(const fs_datatype *type, size_t bytes) {
         bytes %= type->size;
         if (bytes == 0) return (MPI_Count)elements;
         if (type->part_count == 0) return -1;
-        const fs_part *part = part_at(type, bytes, IN_BYTES);
-        elements += part->elements_before;
-        bytes -= part->bytes_before;
-        type = part->type;
+        fs_part part = counted_part_at(type, bytes, IN_BYTES);
+        elements += part.elements_before;
+        bytes -= part.bytes_before;
+        type = part.type;
     }
 }
 
@@ -68,9 +75,9 @@ size_t fs_datatype_bytes_of(const fs_datatype *type, size_t elements) {
         bytes += elements / type->elements * type->size;
         elements %= type->elements;
         if (elements == 0) return bytes;
-        const fs_part *part = part_at(type, elements, IN_ELEMENTS);
-        bytes += part->bytes_before;
-        elements -= part->elements_before;
-        type = part->type;
+        fs_part part = counted_part_at(type, elements, IN_ELEMENTS);
+        bytes += part.bytes_before;
+        elements -= part.elements_before;
+        type = part.type;
     }
 }

@@ -75,7 +75,7 @@ static int rebuild(constructor *call, const fs_datatype *node, fs_datatype **out
     size_t count = 0;
     int status = MPI_SUCCESS;
     for (; count < node->part_count; count++) {
-        parts[count] = node->parts[count];
+        parts[count] = fs_datatype_part(node, count);
         if ((status = rebuild_part(call, node, &parts[count])) != MPI_SUCCESS) break;
         children[count] = parts[count].type;
     }

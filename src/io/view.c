@@ -1,6 +1,7 @@
 #include "io/view.h"
 
 #include "core/error.h"
+#include "datatype/listing.h"
 
 static ptrdiff_t last_block_of(const fs_datatype *type);
 
@@ -13,7 +14,8 @@ static ptrdiff_t last_block_in(const fs_part *part) {
 
 static ptrdiff_t last_block_of(const fs_datatype *type) {
     if (type->dense || type->part_count == 0) return type->true_lb;
-    return last_block_in(&type->parts[type->part_count - 1]);
+    fs_part last = fs_datatype_part(type, type->part_count - 1);
+    return last_block_in(&last);
 }
 
 // Whether each block lies beyond the end of the one before or, if they may overlap, not before its
@@ -21,15 +23,17 @@ static ptrdiff_t last_block_of(const fs_datatype *type) {
 // time for the type's description, not for its blocks.
 static bool is_in_order(const fs_datatype *type, bool may_overlap) {
     ptrdiff_t earliest = PTRDIFF_MIN;
+    const fs_datatype *previous = NULL;
     for (size_t i = 0; i < type->part_count; i++) {
-        const fs_part *part = &type->parts[i];
-        const fs_datatype *child = part->type;
-        ptrdiff_t start = part->offset + child->true_lb;
+        fs_part part = fs_datatype_part(type, i);
+        const fs_datatype *child = part.type;
+        ptrdiff_t start = part.offset + child->true_lb;
         ptrdiff_t reach = may_overlap ? last_block_of(child) - child->true_lb : child->true_extent;
-        if (start < earliest || (part->count > 1 && part->stride < reach)) return false;
-        if ((i == 0 || child != part[-1].type) && !is_in_order(child, may_overlap)) return false;
-        earliest = may_overlap ? last_block_in(part)
-                               : start + (ptrdiff_t)(part->count - 1) * part->stride + reach;
+        if (start < earliest || (part.count > 1 && part.stride < reach)) return false;
+        if (child != previous && !is_in_order(child, may_overlap)) return false;
+        previous = child;
+        earliest = may_overlap ? last_block_in(&part)
+                               : start + (ptrdiff_t)(part.count - 1) * part.stride + reach;
     }
     return true;
 }

@@ -84,31 +84,60 @@ int PMPI_Type_create_hvector_c(MPI_Count count, MPI_Count blocklength, MPI_Count
 
 enum { COUNT, LENGTHS, DISPLACEMENTS }; // their ingredients
 
+static ptrdiff_t unit_of_displacements(int combiner, const fs_datatype *type) {
+    bool in_elements = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
+    return in_elements ? type->extent : 1;
+}
+
 // The call is a copy, which no store to a part can change. *next ends at the block that is at
 // fault.
 static int read_blocks(fs_type_call call, size_t blocks, fs_part *parts, size_t *next) {
     const fs_ingredient lengths = call.ingredients[LENGTHS];
     const fs_numbers displacements = call.ingredients[DISPLACEMENTS].numbers;
-    bool in_elements =
-        call.combiner == MPI_COMBINER_INDEXED || call.combiner == MPI_COMBINER_INDEXED_BLOCK;
     fs_datatype *type = NULL;
     size_t count = 0;
     for (size_t i = *next = 0; i < blocks; *next = ++i) {
         ptrdiff_t offset;
         if (i < lengths.count) FS_TRY(count_at(lengths.numbers, i, MPI_ERR_ARG, &count));
-        if (i == 0 || i < call.type_count) FS_TRY(fs_datatype_from(call.types[i], &type));
-        FS_TRY(fs_datatype_scale(fs_number_at(displacements, i), in_elements ? type->extent : 1,
-                                 &offset));
+        if (i < call.type_count) FS_TRY(fs_datatype_from(call.types[i], &type));
+        FS_TRY(fs_datatype_scale(fs_number_at(displacements, i),
+                                 unit_of_displacements(call.combiner, type), &offset));
         parts[i] = (fs_part){offset, count, type->extent, type};
     }
     return MPI_SUCCESS;
 }
 
+// Returns false if a product overflows.
+static bool read_scaled(fs_numbers numbers, size_t count, ptrdiff_t unit, ptrdiff_t *out) {
+    for (size_t i = 0; i < count; i++)
+        if (__builtin_mul_overflow(fs_number_at(numbers, i), unit, &out[i])) return false;
+    return true;
+}
+
+// Whatever stands in the way is left for read_blocks to report.
+static bool read_listing(const fs_type_call *call, size_t blocks, fs_datatype *element,
+                         fs_listing *out) {
+    const fs_ingredient *lengths = &call->ingredients[LENGTHS];
+    bool is_equal = lengths->count == 1;
+    ptrdiff_t length = is_equal ? fs_number_at(lengths->numbers, 0) : 0;
+    if (!element->dense || element->size == 0 || (is_equal && length == 0)) return false;
+    ptrdiff_t *numbers = reallocarray(NULL, blocks + 1, (is_equal ? 1 : 2) * sizeof *numbers);
+    bool is_made = numbers &&
+                   read_scaled(call->ingredients[DISPLACEMENTS].numbers, blocks,
+                               unit_of_displacements(call->combiner, element), numbers) &&
+                   (is_equal || read_scaled(lengths->numbers, blocks, 1, numbers + blocks)) &&
+                   fs_listing_make(out, element, numbers, blocks, length);
+    if (!is_made) free(numbers);
+    return is_made;
+}
+
 static int compose(const fs_type_call *call, size_t blocks, fs_datatype **out) {
-    fs_datatype *shared;
-    if (blocks == 0 && call->type_count) { // no block would check the type
-        FS_TRY(fs_datatype_from(call->types[0], &shared));
-        return fs_datatype_contiguous(0, shared, out);
+    if (call->combiner != MPI_COMBINER_STRUCT) {
+        fs_datatype *element;
+        fs_listing listing;
+        FS_TRY(fs_datatype_from(call->types[0], &element));
+        if (blocks == 0) return fs_datatype_contiguous(0, element, out);
+        if (read_listing(call, blocks, element, &listing)) return fs_datatype_listed(&listing, out);
     }
     fs_part *parts = reallocarray(NULL, FS_MAX(blocks, 1), sizeof *parts);
     if (!parts) return fs_error(MPI_ERR_NO_MEM, "no memory for a datatype of %zu blocks", blocks);
