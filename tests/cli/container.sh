@@ -7,7 +7,7 @@ mount -t tmpfs -o size=64m shm /dev/shm || exit
 # Another user may not be able to read the build folder.
 mkdir -m 1777 "$scratch/home"
 cp "$BUILD"/{bin/mpiexec,lib/libmpi_abi.so.1,tests/cli/{actor,confine,window_probe}} \
-    "$BUILD"/tests/mpi/rma/{mapped_writers,passive,transfers} "$scratch"
+    "$BUILD"/tests/mpi/rma/{mapped_writers,passive,transfers,ways} "$scratch"
 chmod 755 "$scratch"
 cd "$scratch/home" || exit
 export PATH=$scratch:$PATH LD_LIBRARY_PATH=$scratch HOME=$PWD TMPDIR=$PWD
@@ -24,6 +24,7 @@ for nodes in 1 2; do
     FARSIDE_NODES=$nodes expect 137 confined -n 3 actor die-locked
 done
 expect 0 confined -n 2 passive
+expect 0 mpiexec -n 1 ways : -n 1 confine ways # only one of the two can attach to the other
 expect 0 confined -n 2 mapped_writers
 if [[ ${SANITIZE:-} == thread ]]; then # its runtime has a thread, which counts as the user's
     lines 2 ^declined$
