@@ -63,12 +63,14 @@ static unsigned long long count_unloads(void) {
     return unloads;
 }
 
-static void forget_if_stale(void) {
+// Returns the count of unloads.
+static unsigned long long forget_if_stale(void) {
     unsigned long long unloads = count_unloads();
     pthread_mutex_lock(&known.lock);
     if (unloads != known.unloads) known.count = 0;
     known.unloads = unloads;
     pthread_mutex_unlock(&known.lock);
+    return unloads;
 }
 
 static bool find_known(uintptr_t address, object *found) {
@@ -159,8 +161,8 @@ size_t fs_find_callers(fs_code *callers, size_t limit, fs_stack_print *print) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_unwinder);
     stack_walk walk = {callers, 0, limit, print};
-    if (print) *print = (fs_stack_print){print->start, count_unloads()};
-    forget_if_stale();
+    unsigned long long unloads = forget_if_stale();
+    if (print) *print = (fs_stack_print){print->start, unloads};
     if (has_unwinder) unwinder._Unwind_Backtrace(visit_frame, &walk);
     return walk.count;
 }

@@ -11,18 +11,17 @@ enum {
     // The period grows with what the slower ways lose, so that trying them costs a few percent at
     // most.
     USES_PER_TRY = 16,
-    // A new winner is tried again sooner: its rivals may have met a program that was still
-    // starting.
-    USES_PER_TRY_OF_NEW_WINNER = 2,
+    // So the first trials wait for a period too, by when the program has warmed up.
+    FIRST_PERIOD = 48,
     LONGEST_PERIOD = 1024,
 };
 
-fs_turn fs_choice_next(fs_choice *choice, unsigned ways, uintptr_t place) {
+fs_turn fs_choice_next(fs_choice *choice, unsigned ways, unsigned usual, uintptr_t place) {
+    if (!choice->ways) *choice = (fs_choice){ways, usual, FIRST_PERIOD};
     if (choice->uses_left > 0) {
         choice->uses_left--;
         return (fs_turn){choice->fastest};
     }
-    choice->ways = ways;
     struct fs_choice_round *round = &choice->round;
     if (round->warm_ups == 0) {
         round->first_place = place;
@@ -49,11 +48,10 @@ static void decide(fs_choice *choice) {
         in_all += cost[way];
         if (cost[way] < cost[fastest]) fastest = way;
     }
-    unsigned uses_per_try = fastest == choice->fastest ? USES_PER_TRY : USES_PER_TRY_OF_NEW_WINNER;
     double loss = in_all / cost[fastest] - 1;
     choice->fastest = fastest;
     choice->uses_left =
-        (unsigned)fmin(uses_per_try * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
+        (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
 }
 
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes) {

@@ -7,7 +7,7 @@
 
 enum { FS_CHOICE_WAYS = 3 };
 
-// A zeroed one begins by trying way 0.
+// A zeroed one is new.
 typedef struct {
     unsigned ways, fastest;
     unsigned uses_left; // before the next trials
@@ -26,8 +26,9 @@ typedef struct {
 } fs_turn;
 
 // The way for the next transfer, whose address is `place`. If that is a trial, the caller times it
-// and reports. `ways` has a bit for each way that is open. It includes way 0, and never changes.
-fs_turn fs_choice_next(fs_choice *choice, unsigned ways, uintptr_t place);
+// and reports. `ways` has a bit for each way that is open, which way 0 always is. Until the first
+// trials it is the `usual` one. Both are the same in every call.
+fs_turn fs_choice_next(fs_choice *choice, unsigned ways, unsigned usual, uintptr_t place);
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes);
 
 // Transfers that differ fourfold in size have different choices. This numbers them, for sizes from

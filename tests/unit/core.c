@@ -129,7 +129,7 @@ enum { TWO_WAYS = 3 };
 static int slow_transfers(fs_choice *choice, unsigned slower_way, int transfers) {
     int slow = 0;
     for (int i = 0; i < transfers; i++) {
-        fs_turn turn = fs_choice_next(choice, TWO_WAYS, 0);
+        fs_turn turn = fs_choice_next(choice, TWO_WAYS, 0, 0);
         slow += turn.way == slower_way;
         if (turn.is_trial)
             fs_choice_report(choice, turn.way, turn.way == slower_way ? 400 : 100, 8);
@@ -145,17 +145,19 @@ static void a_choice_follows_the_faster_way(FS_UNUSED void **state) {
     }
 }
 
+static fs_choice about_to_try(void) { return (fs_choice){.ways = TWO_WAYS}; }
+
 // Each of the first transfers in turn is the odd one: lucky on the slower way, or interrupted on
 // the other.
 static void one_odd_trial_does_not_sway_a_choice(FS_UNUSED void **state) {
     for (int odd = 0; odd < 20; odd++) {
-        fs_choice choice = {0};
+        fs_choice choice = about_to_try();
         for (int i = 0; i < 20; i++) {
-            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, 0);
+            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, 0, 0);
             uint64_t usual_ns = turn.way ? 200 : 400, odd_ns = turn.way ? 9000 : 100;
             if (turn.is_trial) fs_choice_report(&choice, turn.way, i == odd ? odd_ns : usual_ns, 8);
         }
-        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0).way, 1);
+        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0, 0).way, 1);
     }
 }
 
@@ -163,15 +165,15 @@ static void one_odd_trial_does_not_sway_a_choice(FS_UNUSED void **state) {
 static void a_way_is_tried_on_warm_caches(FS_UNUSED void **state) {
     enum { MOST_PLACES = 16 };
     for (unsigned places = 1; places <= MOST_PLACES; places++) {
-        fs_choice choice = {0};
+        fs_choice choice = about_to_try();
         bool is_warm[MOST_PLACES] = {0};
         for (unsigned i = 0; i < 60; i++) {
-            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, i % places);
+            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, 0, i % places);
             uint64_t ns = turn.way ? 200 : is_warm[i % places] ? 100 : 300;
             if (turn.is_trial) fs_choice_report(&choice, turn.way, ns, 8);
             is_warm[i % places] = turn.way == 0;
         }
-        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0).way, 0);
+        assert_int_equal(fs_choice_next(&choice, TWO_WAYS, 0, 0).way, 0);
     }
 }
 
@@ -179,7 +181,7 @@ static void a_way_is_tried_on_warm_caches(FS_UNUSED void **state) {
 static void use_choice(fs_choice *choice, unsigned ways, const uint64_t ns[], int uses,
                        int taken[]) {
     for (int i = 0; i < uses; i++) {
-        fs_turn turn = fs_choice_next(choice, ways, 0);
+        fs_turn turn = fs_choice_next(choice, ways, 0, 0);
         taken[turn.way]++;
         if (turn.is_trial) fs_choice_report(choice, turn.way, ns[turn.way], 8);
     }
@@ -196,13 +198,15 @@ static void a_choice_takes_the_fastest_of_the_open_ways(FS_UNUSED void **state) 
     }
 }
 
-// Way 0 is slow only during its first trials.
-static void a_cold_start_is_soon_put_right(FS_UNUSED void **state) {
-    fs_choice choice = {0};
-    int taken[FS_CHOICE_WAYS] = {0};
-    use_choice(&choice, TWO_WAYS, (uint64_t[]){400, 200}, 4, taken);
-    use_choice(&choice, TWO_WAYS, (uint64_t[]){100, 200}, 100, taken);
-    assert_in_range(taken[1], 1, 30);
+static void the_first_transfers_take_the_usual_way(FS_UNUSED void **state) {
+    for (unsigned usual = 0; usual < 2; usual++) {
+        fs_choice choice = {0};
+        for (int i = 0; i < 32; i++) {
+            fs_turn turn = fs_choice_next(&choice, TWO_WAYS, usual, 0);
+            assert_int_equal(turn.way, usual);
+            assert_false(turn.is_trial);
+        }
+    }
 }
 
 static void long_copies_are_exact_at_every_distance(FS_UNUSED void **state) {
@@ -233,7 +237,7 @@ int main(void) {
         cmocka_unit_test(one_odd_trial_does_not_sway_a_choice),
         cmocka_unit_test(a_way_is_tried_on_warm_caches),
         cmocka_unit_test(a_choice_takes_the_fastest_of_the_open_ways),
-        cmocka_unit_test(a_cold_start_is_soon_put_right),
+        cmocka_unit_test(the_first_transfers_take_the_usual_way),
         cmocka_unit_test(long_copies_are_exact_at_every_distance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

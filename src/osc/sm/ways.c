@@ -52,7 +52,7 @@ static struct fs_way_choices *choices_of(fs_batch_queue *queue) {
     return queue->choices;
 }
 
-static fs_turn take_turn(fs_batch_queue *queue, fs_choice *choice, unsigned ways,
+static fs_turn take_turn(fs_batch_queue *queue, fs_choice *choice, unsigned ways, unsigned usual,
                          const fs_osc_operation *operation) {
     trial *last = &queue->choices->last;
     if (last->choice) {
@@ -60,7 +60,7 @@ static fs_turn take_turn(fs_batch_queue *queue, fs_choice *choice, unsigned ways
         fs_choice_report(last->choice, last->way, last->ns + pause_ns, last->bytes);
         last->choice = NULL;
     }
-    return fs_choice_next(choice, ways, operation->target.base);
+    return fs_choice_next(choice, ways, usual, operation->target.base);
 }
 
 static trial *end_trial(fs_batch_queue *queue, fs_choice *choice, unsigned tried, size_t bytes,
@@ -91,12 +91,15 @@ static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *opera
     return ways;
 }
 
+// It needs nothing of the target, and its speed depends the least on where that runs.
+static way usual_among(unsigned ways) { return ways & 1 << DIRECT ? DIRECT : WITH_DATA; }
+
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
     bool is_streamed = link->has_company && operation->bytes < STREAMED_BYTES;
     unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
     fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
-    fs_turn turn = take_turn(queue, choice, ways, operation);
+    fs_turn turn = take_turn(queue, choice, ways, usual_among(ways), operation);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
     fs_batch_queue_drain(queue);
     uint64_t start_ns = fs_now_ns();
@@ -112,7 +115,7 @@ int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_opera
     unsigned ways = open_ways(link, operation);
     if (ways != 1 << WITH_DATA && fs_batch_queue_is_attended(link->state))
         return issue_by_fastest(ways, link, operation);
-    return issue_by(ways & 1 << DIRECT ? DIRECT : WITH_DATA, link, operation);
+    return issue_by(usual_among(ways), link, operation);
 }
 
 // ---- Mapped memory
@@ -124,7 +127,7 @@ void fs_ways_copy_large(fs_osc_link *link, uintptr_t shift, const fs_osc_operati
     unsigned size = fs_choice_size(operation->bytes, FS_OSC_LARGE_BYTES);
     fs_choice *choice = &choices_of(queue)->alone_or_shared[operation->verb][size];
     fs_turn turn = fs_direct_may_share(link, operation)
-                       ? take_turn(queue, choice, 1 << ALONE | 1 << SHARED, operation)
+                       ? take_turn(queue, choice, 1 << ALONE | 1 << SHARED, ALONE, operation)
                        : (fs_turn){ALONE};
     uint64_t start_ns = turn.is_trial ? fs_now_ns() : 0;
     size_t shared = turn.way == SHARED ? fs_direct_share(link, operation, 4) : 0;

@@ -23,7 +23,8 @@ int fs_win_quiesce(fs_win *win) {
 // If a window has two ranks, on different nodes, and only messages between them, then the barrier's
 // message follows the operations down one stream, and the next epoch's operations follow that and
 // the replies. A third rank, or a NIC, could overtake them. So could operations by key, but where
-// those need the target's CPU too, it costs nothing to hold them back. Returns the peer, or NULL.
+// those need the target's CPU too, they lose little by going as messages. Returns the peer, or
+// NULL.
 static fs_osc_peer *peer_ordered_by_barrier(fs_win *win) {
     const fs_osc_capabilities *network = &win->endpoints.capabilities;
     if (win->size != 2 || win->node_comm->size != 1 ||

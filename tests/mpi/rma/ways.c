@@ -1,10 +1,10 @@
-// A large operation on memory that is not mapped can go in several ways, and the first few of each
-// kind try them all. So every kind is repeated here with new data, and every result is compared.
+// A large operation on memory that is not mapped can go in several ways, and each kind tries them
+// all now and then. So every kind is repeated here with new data, and every result is compared.
 // ranks: 2 3
 // routes: default no-cma mapped
 #include "windows.h"
 
-enum { ELEMENTS = 20 * 1024, ROOM = 2 * ELEMENTS, ROUNDS = 14, UNTOUCHED = -7 };
+enum { ELEMENTS = 20 * 1024, ROOM = 2 * ELEMENTS, ROUNDS = 40, UNTOUCHED = -7 };
 
 // Blocks of `length` ints, each followed by as large a gap. Listed ones come in falling order.
 typedef struct {
