@@ -9,11 +9,9 @@
 
 static void keep(FS_UNUSED fs_request *request) {}
 
-fs_request *fs_request_finished(void) {
-    static const fs_request_kind kind = {.destroy = keep};
-    static fs_request finished = {.kind = &kind, .state = FS_REQUEST_FINISHED};
-    return &finished;
-}
+static const fs_request_kind shared_kind = {.destroy = keep};
+
+fs_request fs_shared_finished_request = {.kind = &shared_kind, .state = FS_REQUEST_FINISHED};
 
 static void free_request(fs_request *request) { free(request); }
 

@@ -58,7 +58,8 @@ static inline void fs_request_init_persistent(fs_request *request, const fs_requ
 }
 
 // A request that has already succeeded. All callers share the one.
-fs_request *fs_request_finished(void);
+extern FS_INTERNAL fs_request fs_shared_finished_request;
+static inline fs_request *fs_request_finished(void) { return &fs_shared_finished_request; }
 // One of its own, which can have observers.
 fs_request *fs_request_create_finished(void);
 

@@ -1,5 +1,6 @@
 // Completing requests: one, any, all or some; by waiting, testing, or only asking.
 #include "core/wait.h"
+#include "core/tsan.h"
 #include "mpi/p2p/request.h"
 
 typedef enum {
@@ -45,24 +46,38 @@ static void report_nothing(MPI_Status *status) {
     if (status) status->MPI_ERROR = MPI_SUCCESS;
 }
 
-// Reports a request that is not pending, and ends it.
-static int conclude(const request_list *list, int index, MPI_Status *status) {
-    fs_request *request = started(list, index);
-    if (!request) {
-        report_nothing(status);
-        return MPI_SUCCESS;
-    }
+static void drop_handle(const request_list *list, int index) {
+    fs_handle_destroy(list->handles[index]);
+    list->handles[index] = MPI_REQUEST_NULL;
+}
+
+static FS_NOINLINE int report_and_end(const request_list *list, int index, fs_request *request,
+                                      MPI_Status *status) {
     const void *owner = request->owner;
     int outcome = fs_request_report(request, status);
     if (list->how != ASK && request->persistent) {
         request->state = FS_REQUEST_INACTIVE;
     } else if (list->how != ASK) {
-        fs_handle_destroy(list->handles[index]);
-        list->handles[index] = MPI_REQUEST_NULL;
+        drop_handle(list, index);
         int freed = fs_request_free(request);
         if (outcome == MPI_SUCCESS) outcome = freed;
     }
     return fs_blame(owner, outcome);
+}
+
+// Reports a request that is not pending, and ends it. The shared one has nothing to say or to free.
+static inline int conclude(const request_list *list, int index, MPI_Status *status) {
+    fs_request *request = started(list, index);
+    if (!request) {
+        report_nothing(status);
+    } else if (request == fs_request_finished() && list->how != ASK) {
+        fs_status_set_empty(status);
+        fs_tsan_tell(FS_TSAN_ACQUIRE);
+        drop_handle(list, index);
+    } else {
+        return report_and_end(list, index, request, status);
+    }
+    return MPI_SUCCESS;
 }
 
 // Concludes the listed requests, or the first `count`. The statuses' MPI_ERROR is set only if one

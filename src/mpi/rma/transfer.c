@@ -204,9 +204,9 @@ FS_ALWAYS_INLINE int transfer_tracked(entry_point entry, fs_rma_buffer origin, i
     fs_osc_target *target;
     size_t bytes;
     char *memory;
-    if (request && fs_rma_find_target(win, rank, &target) && fs_osc_may_finish_at_once(target) &&
-        fs_rma_plain_bytes(origin.base, origin.count, origin.type, remote.count, remote.type,
+    if (fs_rma_plain_bytes(origin.base, origin.count, origin.type, remote.count, remote.type,
                            &bytes) &&
+        request && fs_rma_find_target(win, rank, &target) && fs_osc_may_finish_at_once(target) &&
         bytes < FS_OSC_LARGE_BYTES && fs_osc_find_mapped(target, displacement, bytes, &memory)) {
         copy_mapped(entry, origin.base, memory, bytes);
         return fs_rma_give_finished(win, request);
