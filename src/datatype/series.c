@@ -110,6 +110,23 @@ static void move_listed(const fs_series *to, const fs_series *from, size_t lengt
 }
 
 #ifdef __x86_64__
+// A call to the C library costs as much as the copying of a block of up to this length.
+enum { MEDIUM_BYTES = 224 };
+
+__attribute__((target("avx2"))) static void move_medium(fs_series to, fs_series from, size_t length,
+                                                        size_t count) {
+    size_t last = length - sizeof(__m256i);
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t target = fs_series_at(&to, i), source = fs_series_at(&from, i);
+        __m256i end = _mm256_loadu_si256((const void *)(source + last));
+        for (size_t at = 0; at < last; at += sizeof end) {
+            __m256i data = _mm256_loadu_si256((const void *)(source + at));
+            _mm256_storeu_si256((void *)(target + at), data);
+        }
+        _mm256_storeu_si256((void *)(target + last), end);
+    }
+}
+
 // Short blocks are bound by the processor's rate of stores. Where two or more fit a vector, as do
 // the real parts of a complex array, one masked store writes them all. The vectors are of 256
 // bits, because wider ones lower the clock of many Xeons.
@@ -148,6 +165,12 @@ move_interleaved(fs_series to, fs_series from, size_t length, size_t count) {
 #endif
 
 void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, size_t count) {
+#ifdef __x86_64__
+    if (length > SHORT_BYTES && length <= MEDIUM_BYTES && __builtin_cpu_supports("avx2")) {
+        move_medium(*to, *from, length, count);
+        return;
+    }
+#endif
     if (to->offsets || from->offsets) {
         move_listed(to, from, length, count);
         return;
