@@ -17,10 +17,10 @@ enum {
 };
 
 fs_turn fs_choice_next(fs_choice *choice, unsigned ways, unsigned usual, uintptr_t place) {
-    if (!choice->ways) *choice = (fs_choice){ways, usual, FIRST_PERIOD};
+    if (!choice->ways) *choice = (fs_choice){ways, .uses_left = FIRST_PERIOD};
     if (choice->uses_left > 0) {
         choice->uses_left--;
-        return (fs_turn){choice->fastest};
+        return (fs_turn){choice->has_decided ? choice->fastest : usual};
     }
     struct fs_choice_round *round = &choice->round;
     if (round->warm_ups == 0) {
@@ -49,6 +49,7 @@ static void decide(fs_choice *choice) {
         if (cost[way] < cost[fastest]) fastest = way;
     }
     double loss = in_all / cost[fastest] - 1;
+    choice->has_decided = true;
     choice->fastest = fastest;
     choice->uses_left =
         (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);

@@ -10,6 +10,7 @@ enum { FS_CHOICE_WAYS = 3 };
 // A zeroed one is new.
 typedef struct {
     unsigned ways, fastest;
+    bool has_decided;
     unsigned uses_left; // before the next trials
     struct fs_choice_round {
         unsigned way, warm_ups, trials;
@@ -26,8 +27,8 @@ typedef struct {
 } fs_turn;
 
 // The way for the next transfer, whose address is `place`. If that is a trial, the caller times it
-// and reports. `ways` has a bit for each way that is open, which way 0 always is. Until the first
-// trials it is the `usual` one. Both are the same in every call.
+// and reports. Until the first trials it is the `usual` one. `ways` has a bit for each way that is
+// open, as way 0 always is, and is the same in every call.
 fs_turn fs_choice_next(fs_choice *choice, unsigned ways, unsigned usual, uintptr_t place);
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes);
 

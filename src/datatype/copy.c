@@ -13,6 +13,8 @@ enum {
     DIRECT_BYTES = 2 * 1024,
     // A block of several elements that is shorter than this leaves a vector unit idle.
     VECTOR_BYTES = 32,
+    // From this size on, it pays to pack such blocks.
+    BOUNCED_BYTES = 256,
 };
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
@@ -76,7 +78,8 @@ static bool has_tiny_blocks(const fs_layout *layout, size_t element_bytes) {
 void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index) {
     const fs_datatype *element = &fs_predefined_types[type_index];
     const fs_kernels_of_op *kernels = &fs_kernels[fs_arithmetic_of[type_index]][op];
-    if (!element->is_block || has_tiny_blocks(&inout->layout, element->size)) {
+    if (!element->is_block ||
+        (inout->bytes >= BOUNCED_BYTES && has_tiny_blocks(&inout->layout, element->size))) {
         reduce_bounced(inout, in, kernels->on_array, element->size);
         return;
     }

@@ -12,6 +12,8 @@ enum {
     BAND_ROWS = 128,
     BAND_BYTES = 8 * 1024,
     CACHED_ROW_BYTES = 16 * 1024,
+    CACHE_WAYS = 8,
+    CACHE_WAY_BYTES = 4096,
     TRANSPOSED_BAND_BYTES = 2 * FS_CACHE_LINE,
     // From this length on, a block repays a call to the vectorised kernel.
     LONG_BLOCK_BYTES = 256,
@@ -98,6 +100,13 @@ static bool row_stays_cached(const fs_block_grid *grid) {
     return grid->count <= CACHED_ROW_BYTES / FS_MAX(stride & -stride, FS_CACHE_LINE);
 }
 
+// By columns, each row of the other side keeps a line in use. Those must not crowd one set.
+static size_t transposed_band(const fs_block_grid *transposed, const fs_block_grid *other) {
+    size_t distance = row_distance(other), band = TRANSPOSED_BAND_BYTES / row_distance(transposed);
+    size_t period = FS_MAX(FS_MIN(distance & -distance, CACHE_WAY_BYTES), FS_CACHE_LINE);
+    return FS_MIN(band, CACHE_WAYS * CACHE_WAY_BYTES / period);
+}
+
 // Whether the rows lie side by side between one block and the next, so that no two share a byte.
 static bool has_interleaved_rows(const fs_block_grid *grid) {
     return !grid->blocks.offsets && row_distance(grid) >= grid->length &&
@@ -117,10 +126,10 @@ static size_t band_for(const fs_block_grid *to, const fs_block_grid *from) {
         (has_interleaved_rows(to) || has_separate_rows(to)))
         return FS_MAX(FS_MIN(BAND_ROWS, BAND_BYTES / to->row_bytes), 1);
     if (to->rows.count < NARROW_ROW_BLOCKS) return 0;
-    if (is_transposed(to)) return TRANSPOSED_BAND_BYTES / row_distance(to);
+    if (is_transposed(to)) return transposed_band(to, from);
     if (is_transposed(from) && !to->blocks.offsets && to->blocks.stride > 0 &&
         to->count * (size_t)to->blocks.stride <= row_distance(to))
-        return TRANSPOSED_BAND_BYTES / row_distance(from);
+        return transposed_band(from, to);
     return 0;
 }
 

@@ -50,6 +50,13 @@ static void blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
                     check_copy(target_end, source_end, to, from, (size_t)length);
 }
 
+static void so_do_blocks_of_several_cache_lines(FS_UNUSED void **state) {
+    char *target_end = guarded_end(), *source_end = guarded_end();
+    for (ptrdiff_t length = LONGEST; length <= 300; length++)
+        for (ptrdiff_t gap = 0; gap < 4; gap++)
+            check_copy(target_end, source_end, length + gap, length + gap / 2, (size_t)length);
+}
+
 // Gives each block a slot of its own, in a random order. Returns the first slot's address.
 static uintptr_t shuffle(ptrdiff_t *offsets, size_t count, size_t slot, char *end) {
     for (size_t i = 0; i < count; i++) {
@@ -93,6 +100,7 @@ static void listed_blocks_arrive_and_gaps_stay(FS_UNUSED void **state) {
 int main(void) {
     seed = (uint64_t)test_setting("TEST_SEED", 1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(blocks_arrive_and_gaps_stay),
+                                       cmocka_unit_test(so_do_blocks_of_several_cache_lines),
                                        cmocka_unit_test(listed_blocks_arrive_and_gaps_stay)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

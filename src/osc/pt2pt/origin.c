@@ -4,6 +4,7 @@
 // A sequence number is the running cost, in bytes, of the link's requests. Any reply confirms all
 // requests before it, and what is unconfirmed is bounded, which bounds the queues at both ends.
 #include "core/wait.h"
+#include "datatype/walk.h"
 #include "osc/pt2pt/target.h"
 #include "osc/pt2pt/wire.h"
 
@@ -16,6 +17,8 @@ enum {
     REQUEST_COST = 64,
     // Up to this size a copy costs less than a packet: fragments share theirs with the flush.
     LARGEST_COPIED = 64 * 1024,
+    // And with each other, if there are several puts or blocks.
+    LARGEST_COPIED_OF_SEVERAL = 192 * 1024,
 };
 
 typedef struct fs_awaited_reply {
@@ -258,6 +261,31 @@ static bool may_stream(fs_osc_link *link, const fs_osc_operation *operation) {
     return operation->verb == FS_OSC_PUT && is_complete(link, link->barrier);
 }
 
+static void issue_large(fs_osc_link *link, const fs_osc_operation *operation) {
+    await_credit(link);
+    (operation->verb == FS_OSC_PUT ? issue_large_put : issue_large_get)(link, operation);
+}
+
+static void issue_fragments(fs_osc_link *link, const fs_osc_operation *operation) {
+    for (size_t position = 0; position < operation->bytes;) {
+        await_credit(link);
+        size_t staged = try_staging(link, operation, position);
+        position += staged ? staged : issue_fragment(link, operation, position);
+    }
+}
+
+// Each of the target's blocks is a transfer of its own. The origin's buffer is contiguous.
+static void issue_by_blocks(fs_osc_link *link, const fs_osc_operation *whole) {
+    char *local = fs_buffer_start(fs_osc_local_side(whole));
+    for (fs_block_walk walk = {&whole->target, whole->bytes}; fs_block_walk_next(&walk);) {
+        fs_osc_operation block = *whole;
+        block.bytes = walk.length;
+        block.origin = block.result = fs_buffer_of_bytes(local + walk.position, walk.length);
+        block.target = fs_buffer_of_bytes((void *)walk.address, walk.length);
+        (block.bytes > LARGEST_COPIED_OF_SEVERAL ? issue_large : issue_fragments)(link, &block);
+    }
+}
+
 // On RDMA a packet costs no system call. So there, an operation that has no company leaves at once,
 // and asks for the reply that its flush will want.
 static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
@@ -267,19 +295,20 @@ static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
-    if (operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
-        fs_buffer_is_contiguous(&operation->target)) {
-        await_credit(link);
-        (operation->verb == FS_OSC_PUT ? issue_large_put : issue_large_get)(link, operation);
-        return MPI_SUCCESS;
+    bool is_one = fs_buffer_is_contiguous(&operation->target) &&
+                  (operation->verb == FS_OSC_GET || !link->has_company);
+    bool streams =
+        operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
+        (is_one || fs_buffer_block_bytes(&operation->target) > LARGEST_COPIED_OF_SEVERAL);
+    if (streams && fs_buffer_is_contiguous(&operation->target)) {
+        issue_large(link, operation);
+    } else if (streams && fs_buffer_is_contiguous(fs_osc_local_side(operation))) {
+        issue_by_blocks(link, operation);
+    } else {
+        bool is_alone = leaves_alone(link, operation);
+        issue_fragments(link, operation);
+        if (is_alone) flush(link, link->last);
     }
-    bool is_alone = leaves_alone(link, operation);
-    for (size_t position = 0; position < operation->bytes;) {
-        await_credit(link);
-        size_t staged = try_staging(link, operation, position);
-        position += staged ? staged : issue_fragment(link, operation, position);
-    }
-    if (is_alone) flush(link, link->last);
     return MPI_SUCCESS;
 }
 

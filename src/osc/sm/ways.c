@@ -21,6 +21,7 @@ typedef enum {
 enum {
     // Below this size two copies by the ranks always beat one by the kernel.
     DIRECT_BYTES = 4 * 1024,
+    LONG_BLOCK_BYTES = 32 * 1024,
     // Among other operations, the target empties one batch while the next is being filled. A trial
     // does not see that, unless its operation is large enough to overlap with itself.
     STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
@@ -91,15 +92,29 @@ static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *opera
     return ways;
 }
 
-// It needs nothing of the target, and its speed depends the least on where that runs.
-static way usual_among(unsigned ways) { return ways & 1 << DIRECT ? DIRECT : WITH_DATA; }
+// The kernel goes over the target's memory twice for an accumulate that computes, and then it is
+// only level with a batch if that carries data in both directions.
+static bool is_direct_as_short(unsigned ways, const fs_osc_operation *operation) {
+    return ways & 1 << DIRECT &&
+           (operation->verb != FS_OSC_ACCUMULATE || operation->op == FS_OP_REPLACE);
+}
+
+// Before any trial. The speed of DIRECT depends the least on where the target runs, but each block
+// costs it a pinning.
+static way usual_among(unsigned ways, const fs_osc_operation *operation) {
+    size_t block_bytes = fs_buffer_block_bytes(&operation->target);
+    return is_direct_as_short(ways, operation) &&
+                   block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
+               ? DIRECT
+               : WITH_DATA;
+}
 
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
     bool is_streamed = link->has_company && operation->bytes < STREAMED_BYTES;
     unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
     fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
-    fs_turn turn = take_turn(queue, choice, ways, usual_among(ways), operation);
+    fs_turn turn = take_turn(queue, choice, ways, usual_among(ways, operation), operation);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
     fs_batch_queue_drain(queue);
     uint64_t start_ns = fs_now_ns();
@@ -115,7 +130,7 @@ int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_opera
     unsigned ways = open_ways(link, operation);
     if (ways != 1 << WITH_DATA && fs_batch_queue_is_attended(link->state))
         return issue_by_fastest(ways, link, operation);
-    return issue_by(usual_among(ways), link, operation);
+    return issue_by(is_direct_as_short(ways, operation) ? DIRECT : WITH_DATA, link, operation);
 }
 
 // ---- Mapped memory
