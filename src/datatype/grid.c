@@ -11,7 +11,6 @@ enum {
     // The columns of a band of rows are taken in turn, while the band is in the first-level cache.
     BAND_ROWS = 128,
     BAND_BYTES = 8 * 1024,
-    CACHED_ROW_BYTES = 16 * 1024,
     CACHE_WAYS = 8,
     CACHE_WAY_BYTES = 4096,
     TRANSPOSED_BAND_BYTES = 2 * FS_CACHE_LINE,
@@ -94,17 +93,11 @@ static bool has_separate_rows(const fs_block_grid *grid) {
     return (size_t)(high - low) <= row_distance(grid);
 }
 
-// A stride that is a multiple of a large power of two uses only some of the cache's sets.
-static bool row_stays_cached(const fs_block_grid *grid) {
-    size_t stride = (size_t)grid->blocks.stride;
-    return grid->count <= CACHED_ROW_BYTES / FS_MAX(stride & -stride, FS_CACHE_LINE);
-}
-
-// By columns, each row of the other side keeps a line in use. Those must not crowd one set.
-static size_t transposed_band(const fs_block_grid *transposed, const fs_block_grid *other) {
-    size_t distance = row_distance(other), band = TRANSPOSED_BAND_BYTES / row_distance(transposed);
-    size_t period = FS_MAX(FS_MIN(distance & -distance, CACHE_WAY_BYTES), FS_CACHE_LINE);
-    return FS_MIN(band, CACHE_WAYS * CACHE_WAY_BYTES / period);
+// How many lines at this stride fit the first-level cache. A multiple of a large power of two uses
+// only some of its sets.
+static size_t lines_cached(ptrdiff_t stride) {
+    size_t period = (size_t)stride & -(size_t)stride;
+    return CACHE_WAYS * CACHE_WAY_BYTES / FS_MAX(FS_MIN(period, CACHE_WAY_BYTES), FS_CACHE_LINE);
 }
 
 // Whether the rows lie side by side between one block and the next, so that no two share a byte.
@@ -116,27 +109,58 @@ static bool has_interleaved_rows(const fs_block_grid *grid) {
 // Whether each row would fetch again the cache lines of the one before.
 static bool is_transposed(const fs_block_grid *grid) {
     return has_interleaved_rows(grid) && row_distance(grid) <= FS_CACHE_LINE / 4 &&
-           !row_stays_cached(grid);
+           grid->count > lines_cached(grid->blocks.stride) / 2;
 }
 
-// How many rows to take at a time by columns, or 0 to go by rows. Blocks that overlap in the
-// destination are always written in their order.
-static size_t band_for(const fs_block_grid *to, const fs_block_grid *from) {
-    if (to->count <= NARROW_ROW_BLOCKS && to->rows.count > to->count &&
-        (has_interleaved_rows(to) || has_separate_rows(to)))
-        return FS_MAX(FS_MIN(BAND_ROWS, BAND_BYTES / to->row_bytes), 1);
-    if (to->rows.count < NARROW_ROW_BLOCKS) return 0;
-    if (is_transposed(to)) return transposed_band(to, from);
-    if (is_transposed(from) && !to->blocks.offsets && to->blocks.stride > 0 &&
-        to->count * (size_t)to->blocks.stride <= row_distance(to))
-        return transposed_band(from, to);
-    return 0;
+// Blocks that overlap in the destination are always written in their order, so these two see to it
+// that there are none.
+
+static bool is_narrow(const fs_block_grid *to) {
+    return to->count <= NARROW_ROW_BLOCKS && to->rows.count > to->count &&
+           (has_interleaved_rows(to) || has_separate_rows(to));
+}
+
+// Or NULL.
+static const fs_block_grid *transposed_side(const fs_block_grid *to, const fs_block_grid *from) {
+    if (to->rows.count < NARROW_ROW_BLOCKS) return NULL;
+    if (is_transposed(to)) return to;
+    return is_transposed(from) && !to->blocks.offsets && to->blocks.stride > 0 &&
+                   to->count * (size_t)to->blocks.stride <= row_distance(to)
+               ? from
+               : NULL;
+}
+
+// The same evenly spaced blocks, with rows for columns.
+static fs_block_grid flipped(const fs_block_grid *grid) {
+    return (fs_block_grid){{grid->blocks.address, grid->rows.stride},
+                           grid->rows.count,
+                           grid->length,
+                           .row_bytes = grid->rows.count * grid->length,
+                           .rows = {grid->count, grid->blocks.stride}};
+}
+
+// A band keeps a line in use for each of its rows on one side. It runs in the direction in which
+// more such lines fit the cache.
+FS_ALWAYS_INLINE void do_transposed(action work, const fs_block_grid *to, const fs_block_grid *from,
+                                    const fs_block_grid *transposed) {
+    const fs_block_grid *other = transposed == to ? from : to;
+    size_t across =
+        FS_MIN(TRANSPOSED_BAND_BYTES / row_distance(transposed), lines_cached(other->rows.stride));
+    size_t along = FS_MIN(BAND_ROWS, lines_cached(transposed->blocks.stride) / 2);
+    if (other->blocks.offsets || along <= across) {
+        do_by_columns(work, to, from, across);
+        return;
+    }
+    fs_block_grid flipped_to = flipped(to), flipped_from = flipped(from);
+    do_by_columns(work, &flipped_to, &flipped_from, along);
 }
 
 FS_ALWAYS_INLINE void do_grid(action work, const fs_block_grid *to, const fs_block_grid *from) {
-    size_t band = to->rows.count > 2 ? band_for(to, from) : 0;
-    if (band)
-        do_by_columns(work, to, from, band);
+    const fs_block_grid *transposed;
+    if (to->rows.count > 2 && is_narrow(to))
+        do_by_columns(work, to, from, FS_MAX(FS_MIN(BAND_ROWS, BAND_BYTES / to->row_bytes), 1));
+    else if ((transposed = transposed_side(to, from)))
+        do_transposed(work, to, from, transposed);
     else
         do_by_rows(work, to, from);
 }
