@@ -55,14 +55,16 @@ LIBRARY_OBJECTS := $(filter-out $(call objects,src/compat src/hooks),$(call obje
 LDLIBS := -ldl -lm
 
 # A call passes through several small files, and is an eighth faster if those are optimised as one.
-# The objects hold ordinary code too, for everything else that links them.
+# The objects hold ordinary code too, for everything else that links them. No later flag undoes
+# -fno-lto, so this link leaves it out.
 AS_A_WHOLE := $(if $(SANITIZE),,$(WHOLE_LIBRARY_FLAGS))
 $(LIBRARY_OBJECTS): CODE_FLAGS += $(AS_A_WHOLE)
 
 $(LIBRARY).1: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@echo "  LINK $@"
-	@$(LINK) $(CODE_FLAGS) $(AS_A_WHOLE) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete \
+	@$(filter-out -fno-lto,$(LINK)) $(CODE_FLAGS) $(AS_A_WHOLE) -shared \
+	    -Wl,-soname,$(@F),-z,defs,-z,nodelete \
 	    $^ $(LDLIBS) -o $@
 
 $(LIBRARY): $(LIBRARY).1

@@ -13,6 +13,8 @@
 #define FS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define FS_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define FS_NOINLINE __attribute__((noinline))
+// Inlines all that a function calls, for a path whose latency is mostly the calls between layers.
+#define FS_FLATTEN __attribute__((flatten))
 #define FS_UNUSED __attribute__((unused))
 #define FS_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 // On a variable's declaration: lets the compiler address it directly, not through the GOT.

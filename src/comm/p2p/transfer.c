@@ -148,7 +148,7 @@ static bool is_envelope(const fs_mtl_message *message) {
             header->envelope.lead.kind == FS_WIRE_RETRACT);
 }
 
-static void handle(const fs_mtl_message *message) {
+static FS_FLATTEN void handle(const fs_mtl_message *message) {
     if (FS_UNLIKELY(!is_envelope(message))) {
         if (!fs_rendezvous_handle(message))
             fs_lose_peer(message->source, "it sent a malformed message");

@@ -1,15 +1,15 @@
 // Sends and receives.
 #include "mpi/p2p/arguments.h"
 
-static int blocking_send(fs_p2p_mode mode, const void *buf, MPI_Count count, MPI_Datatype type,
-                         int dest, int tag, MPI_Comm comm) {
+static FS_FLATTEN int blocking_send(fs_p2p_mode mode, const void *buf, MPI_Count count,
+                                    MPI_Datatype type, int dest, int tag, MPI_Comm comm) {
     fs_p2p call;
     FS_TRY(fs_p2p_from(mode, buf, count, type, dest, tag, comm, &call));
     return fs_p2p_send(&call);
 }
 
-static int blocking_receive(void *buf, MPI_Count count, MPI_Datatype type, int source, int tag,
-                            MPI_Comm comm, MPI_Status *status) {
+static FS_FLATTEN int blocking_receive(void *buf, MPI_Count count, MPI_Datatype type, int source,
+                                       int tag, MPI_Comm comm, MPI_Status *status) {
     fs_p2p call;
     FS_TRY(fs_p2p_from(FS_RECEIVE, buf, count, type, source, tag, comm, &call));
     return fs_p2p_receive(&call, status);

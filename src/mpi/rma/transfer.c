@@ -128,16 +128,24 @@ static FS_NOINLINE int put_checked(const void *origin, int count, MPI_Datatype t
                             (fs_rma_buffer){NULL, target_count, target_type}, win);
 }
 
+// With both sides alike, the first stage has two arguments fewer to keep, and saves no register.
+static FS_NOINLINE int put_alike(const void *origin, int count, MPI_Datatype type, int rank,
+                                 MPI_Aint displacement, MPI_Win win) {
+    return put_checked(origin, count, type, rank, displacement, count, type, win);
+}
+
 FS_PROFILED(MPI_Put);
 int PMPI_Put(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
              int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype,
              MPI_Win win) {
     size_t bytes;
-    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, target_count,
-                           target_datatype, &bytes))
+    if (origin_datatype != target_datatype || origin_count != target_count)
+        return put_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                           target_count, target_datatype, win);
+    if (fs_rma_plain_bytes(origin_addr, origin_count, origin_datatype, origin_count,
+                           origin_datatype, &bytes))
         return transfer_plain(PUT, origin_addr, bytes, target_rank, target_disp, win);
-    return put_checked(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                       target_count, target_datatype, win);
+    return put_alike(origin_addr, origin_count, origin_datatype, target_rank, target_disp, win);
 }
 
 static FS_NOINLINE int put_c_checked(const void *origin, MPI_Count count, MPI_Datatype type,

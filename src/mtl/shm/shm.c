@@ -68,7 +68,7 @@ static void expect_to_answer(const record *received) {
 }
 
 // Looking behind an awaited record would miss the cache.
-static bool poll_inbox(void) {
+static FS_FLATTEN bool poll_inbox(void) {
     int handled = 0, most = fs_progress_stops_early ? 1 : RECORDS_PER_POLL;
     for (const record *next; handled < most && (next = next_record()); handled++) {
         if (fs_progress_stops_early) expect_to_answer(next);
