@@ -252,6 +252,14 @@ bool fs_rma_open_target(const char *name, MPI_Win win, int rank, MPI_Aint displa
     return has_opened;
 }
 
+// Opening may wait, and only the slow path holds derived types meanwhile.
+static bool open_target_for(const fs_rma_call *call, const fs_osc_operation *operation) {
+    return operation->target.type->predefined &&
+           (!fs_osc_sends(call->verb, operation->op) || operation->origin.type->predefined) &&
+           (!fs_osc_fetches(call->verb) || operation->result.type->predefined) &&
+           fs_rma_open_target(call->name, call->win, call->rank, call->displacement);
+}
+
 // An operation of derived types on mapped memory, with nothing unusual about it, needs neither the
 // engine lock nor most of the checks.
 static bool try_mapped(const fs_rma_call *call) {
@@ -270,8 +278,7 @@ static bool try_mapped(const fs_rma_call *call) {
             find_counterpart(&call->origin, &operation, &operation.origin)) &&
            (!fs_osc_fetches(call->verb) ||
             find_counterpart(&call->result, &operation, &operation.result)) &&
-           (fs_osc_is_open(target) ||
-            fs_rma_open_target(call->name, call->win, call->rank, call->displacement)) &&
+           (fs_osc_is_open(target) || open_target_for(call, &operation)) &&
            fs_osc_try_mapped(target, call->displacement, &operation);
 }
 

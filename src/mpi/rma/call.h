@@ -36,8 +36,8 @@ int fs_rma(const fs_rma_call *call);
 // ---- For the fast paths
 
 // They are shut at a target's first use in an epoch. This opens the target, and returns whether
-// they are worth another try. The call's buffers are valid. Any other error is left to the slow
-// path.
+// they are worth another try. The call's buffers are valid, and of predefined types. Any other
+// error is left to the slow path.
 bool fs_rma_open_target(const char *name, MPI_Win win, int rank, MPI_Aint displacement);
 
 FS_ALWAYS_INLINE bool fs_rma_find_target(MPI_Win win, int rank, fs_osc_target **target) {
