@@ -60,7 +60,7 @@ static inline void fs_stripes_unlock(fs_stripes range) {
 }
 
 // Takes all of them or none, so that no holder ever waits for another.
-static inline bool fs_stripes_take(fs_stripes range) {
+FS_ALWAYS_INLINE bool fs_stripes_take(fs_stripes range) {
     for (size_t held = 0; held < range.count; held++) {
         fs_stripe *stripe = fs_stripes_nth(range, held);
         if (!atomic_load_explicit(&stripe->held, memory_order_relaxed) && fs_stripe_try(stripe))
@@ -73,7 +73,7 @@ static inline bool fs_stripes_take(fs_stripes range) {
 
 // For an accumulate. It also fails while the NIC has some of the range, and sees to it that that
 // ends.
-static inline bool fs_stripes_try(fs_stripes range) {
+FS_ALWAYS_INLINE bool fs_stripes_try(fs_stripes range) {
     if (!fs_stripes_take(range)) return false;
     if (FS_LIKELY(!fs_leases_listed(range.owner)) || !fs_leases_dispute(range.owner, range.touched))
         return true;
