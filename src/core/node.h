@@ -35,6 +35,7 @@ typedef struct {
     atomic_bool agent_asleep;
     // A hint, on a line of its own: the owner writes it at every wait.
     _Alignas(FS_CACHE_LINE) _Atomic fs_presence presence;
+    atomic_uint large_copies; // another hint: counts those that the owner has begun as an origin
     _Alignas(FS_CACHE_LINE) _Atomic fs_agent_state agent; // see fs_node_summon
     // Work that peers ask the owner to do on its memory, or zeros.
     _Alignas(FS_CACHE_LINE) atomic_uint offers[FS_NODE_OFFERS];

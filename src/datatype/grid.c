@@ -53,6 +53,10 @@ FS_ALWAYS_INLINE void do_row(action work, const fs_block_grid *shape, const fs_s
 
 // Copying what the caller has just stored stalls, so the first row does without.
 FS_ALWAYS_INLINE void do_by_rows(action work, const fs_block_grid *to, const fs_block_grid *from) {
+    if (!work.kernels && to->rows.count > 1 &&
+        fs_series_try_rows(&to->blocks, &from->blocks, to->length, to->count,
+                           &(fs_series_rows){to->rows.count, to->rows.stride, from->rows.stride}))
+        return;
     do_row(work, to, &to->blocks, &from->blocks);
     if (to->rows.count == 1) return;
     fs_series targets = to->blocks, sources = from->blocks;

@@ -70,7 +70,7 @@ COUPLE(flong_i32, long double, int32_t);
 
 // A short block cannot repay a vectorised loop's start and end, so it goes in pieces of a fixed
 // size.
-#define PIECE(type) FS_MAX(32 / sizeof(type), 1)
+#define PIECE(type) FS_MAX(16 / sizeof(type), 1)
 #define BY_PIECES(op, type, count)                                                                 \
     size_t rest = (count) % PIECE(type), whole = (count)-rest;                                     \
     for (size_t first = 0; first < whole; first += PIECE(type))                                    \

@@ -21,6 +21,7 @@ FS_ALWAYS_INLINE void move_block(uintptr_t to, uintptr_t from, size_t length, si
 typedef struct {
     fs_series to, from;
     bool to_is_listed, from_is_listed;
+    const fs_series_rows *rows; // one, unless the blocks are short
 } sides;
 
 FS_ALWAYS_INLINE uintptr_t block_at(const fs_series *side, bool is_listed, size_t index) {
@@ -51,8 +52,13 @@ FS_ALWAYS_INLINE void move_groups(sides *both, size_t length, size_t groups, siz
 // Stores to listed places wait for the cache, and gain nothing from groups.
 FS_ALWAYS_INLINE void move_pieces(sides both, size_t length, size_t count, size_t width) {
     size_t groups = both.to_is_listed ? 0 : count / GROUP_BLOCKS;
-    move_groups(&both, length, groups, GROUP_BLOCKS, width);
-    move_groups(&both, length, count - groups * GROUP_BLOCKS, 1, width);
+    for (size_t rows = both.rows->count; rows > 0; rows--) {
+        sides row = both;
+        move_groups(&row, length, groups, GROUP_BLOCKS, width);
+        move_groups(&row, length, count - groups * GROUP_BLOCKS, 1, width);
+        both.to.address += (uintptr_t)both.rows->to_stride;
+        both.from.address += (uintptr_t)both.rows->from_stride;
+    }
 }
 
 // One side is usually packed. Its stride is then a constant too, and costs no instruction.
@@ -96,17 +102,20 @@ FS_ALWAYS_INLINE void move_blocks(sides both, size_t length, size_t count) {
         move_exact(both, count, 1);
 }
 
-static void move_strided(const fs_series *to, const fs_series *from, size_t length, size_t count) {
-    move_blocks((sides){*to, *from, false, false}, length, count);
+static const fs_series_rows one_row = {1};
+
+static void move_strided(const fs_series *to, const fs_series *from, size_t length, size_t count,
+                         const fs_series_rows *rows) {
+    move_blocks((sides){*to, *from, false, false, rows}, length, count);
 }
 
 static void move_listed(const fs_series *to, const fs_series *from, size_t length, size_t count) {
     if (!from->offsets)
-        move_blocks((sides){*to, *from, true, false}, length, count);
+        move_blocks((sides){*to, *from, true, false, &one_row}, length, count);
     else if (!to->offsets)
-        move_blocks((sides){*to, *from, false, true}, length, count);
+        move_blocks((sides){*to, *from, false, true, &one_row}, length, count);
     else
-        move_blocks((sides){*to, *from, true, true}, length, count);
+        move_blocks((sides){*to, *from, true, true, &one_row}, length, count);
 }
 
 #ifdef __x86_64__
@@ -160,7 +169,7 @@ move_interleaved(fs_series to, fs_series from, size_t length, size_t count) {
         to.address += blocks * (size_t)to.stride;
         from.address += blocks * (size_t)from.stride;
     }
-    move_strided(&to, &from, length, count - vectors * blocks);
+    move_strided(&to, &from, length, count - vectors * blocks, &one_row);
 }
 #endif
 
@@ -182,7 +191,16 @@ void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, s
         return;
     }
 #endif
-    move_strided(to, from, length, count);
+    move_strided(to, from, length, count, &one_row);
+}
+
+bool fs_series_try_rows(const fs_series *to, const fs_series *from, size_t length, size_t count,
+                        const fs_series_rows *rows) {
+    enum { SHORT_ROW_BLOCKS = 63 }; // longer rows repay a call each, and may have a better kernel
+    if (to->offsets || from->offsets || length > SHORT_BYTES || count > SHORT_ROW_BLOCKS)
+        return false;
+    move_strided(to, from, length, count, rows);
+    return true;
 }
 
 void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const ptrdiff_t *starts,

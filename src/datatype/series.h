@@ -7,6 +7,14 @@
 
 void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, size_t count);
 
+// Copies several rows of such series in one go, or returns false if that would gain nothing.
+typedef struct {
+    size_t count;
+    ptrdiff_t to_stride, from_stride;
+} fs_series_rows;
+bool fs_series_try_rows(const fs_series *to, const fs_series *from, size_t length, size_t count,
+                        const fs_series_rows *rows);
+
 // Both series have offsets, and `starts` gives the blocks' lengths, as in a list.
 void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const ptrdiff_t *starts,
                             size_t count);

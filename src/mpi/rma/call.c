@@ -223,12 +223,15 @@ static bool has_ordinary_span(const fs_datatype *type) {
 }
 
 // Whether an origin or a result buffer is ordinary, and has just what the target has.
-FS_ALWAYS_INLINE bool find_counterpart(const fs_rma_buffer *given,
+FS_ALWAYS_INLINE bool find_counterpart(const fs_rma_buffer *given, const fs_rma_buffer *target,
                                        const fs_osc_operation *operation, fs_buffer *out) {
-    return fs_address_is_ordinary(given->base) && find_elements(given, out) &&
-           fs_buffer_bytes(out) == operation->bytes && has_ordinary_span(out->type) &&
-           (!fs_osc_verb_is_atomic(operation->verb) ||
-            out->type->basic == operation->target.type->basic);
+    if (given->type == target->type && given->count == target->count)
+        *out = (fs_buffer){(uintptr_t)given->base, (size_t)given->count, operation->target.type};
+    else if (!find_elements(given, out) || fs_buffer_bytes(out) != operation->bytes ||
+             (fs_osc_verb_is_atomic(operation->verb) &&
+              out->type->basic != operation->target.type->basic))
+        return false;
+    return fs_address_is_ordinary(given->base) && has_ordinary_span(out->type);
 }
 
 static bool find_arithmetic(const fs_rma_call *call, fs_osc_operation *operation) {
@@ -275,9 +278,9 @@ static bool try_mapped(const fs_rma_call *call) {
     operation.bytes = fs_buffer_bytes(&operation.target);
     return (!fs_osc_verb_is_atomic(call->verb) || find_arithmetic(call, &operation)) &&
            (!fs_osc_sends(call->verb, operation.op) ||
-            find_counterpart(&call->origin, &operation, &operation.origin)) &&
+            find_counterpart(&call->origin, &call->target, &operation, &operation.origin)) &&
            (!fs_osc_fetches(call->verb) ||
-            find_counterpart(&call->result, &operation, &operation.result)) &&
+            find_counterpart(&call->result, &call->target, &operation, &operation.result)) &&
            (fs_osc_is_open(target) || open_target_for(call, &operation)) &&
            fs_osc_try_mapped(target, call->displacement, &operation);
 }

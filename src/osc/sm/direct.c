@@ -26,16 +26,27 @@ bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation)
 
 // ---- The target's share
 
+// A target that makes large copies of its own has no time to spare. Between two of ours it may
+// happen to begin none, so this looks back over a few.
+static bool is_copying_too(fs_batch_queue *queue) {
+    enum { REMEMBERED_COPIES = 4 };
+    atomic_fetch_add_explicit(&fs_node_own_mailbox()->large_copies, 1, memory_order_relaxed);
+    unsigned seen =
+        atomic_load_explicit(&fs_node.mailboxes[queue->target].large_copies, memory_order_relaxed);
+    if (seen != queue->targets_copies) queue->copies_alone = REMEMBERED_COPIES;
+    queue->targets_copies = seen;
+    return queue->copies_alone > 0 && queue->copies_alone--;
+}
+
 // The answer has to be steady from one transfer to the next, or the bytes keep changing caches. So
 // it does not ask whether the target is polling at this very moment.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation) {
-    return fs_entries_can_refer(link, operation) && fs_buffer_is_contiguous(&operation->target) &&
-           fs_batch_queue_is_attended(link->state);
+    return !is_copying_too(link->state) && fs_entries_can_refer(link, operation) &&
+           fs_buffer_is_contiguous(&operation->target) && fs_batch_queue_is_attended(link->state);
 }
 
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {
     fs_batch_queue *queue = link->state;
-    if (!fs_direct_may_share(link, operation)) return 0;
     fs_batch_queue_submit(queue); // the last share may be done
     if (!fs_batch_queue_is_idle(queue) ||
         !fs_batch_queue_make_room(queue, sizeof(fs_batch_reference)))
@@ -143,7 +154,8 @@ static int accumulate(int target, const fs_osc_operation *operation) {
 
 static int transfer(fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    size_t shared = operation->bytes >= SHARED_BYTES ? fs_direct_share(link, operation, 2) : 0;
+    bool shares = operation->bytes >= SHARED_BYTES && fs_direct_may_share(link, operation);
+    size_t shared = shares ? fs_direct_share(link, operation, 2) : 0;
     fs_suspension lock = fs_context_suspend();
     int status = exchange((piece){operation, queue->target, 0, operation->bytes - shared});
     fs_context_resume(lock);

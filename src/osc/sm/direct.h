@@ -9,9 +9,9 @@
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
-// Whether the target would probably copy a part of a put or get.
+// Whether the target would probably copy a part of a large put or get. Ask once for each.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
-// May offer a waiting target the last of `parts` equal parts of such an operation, and returns how
+// If so, this may offer it the last of `parts` equal parts, and returns how
 // many bytes that is.
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts);
 

@@ -26,6 +26,9 @@ typedef struct fs_batch_queue {
     } last_put;
 
     struct fs_way_choices *choices; // from malloc, or NULL until a transfer is large enough
+    // The target's count of large copies, as last seen, and how many more of ours it will not
+    // share.
+    unsigned targets_copies, copies_alone;
 
     // The rest is private.
     STAILQ_HEAD(, fs_batch_record) submitted;

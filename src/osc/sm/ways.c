@@ -21,7 +21,7 @@ typedef enum {
 enum {
     // Below this size two copies by the ranks always beat one by the kernel.
     DIRECT_BYTES = 4 * 1024,
-    LONG_BLOCK_BYTES = 32 * 1024,
+    LONG_BLOCK_BYTES = 16 * 1024,
     // Among other operations, the target empties one batch while the next is being filled. A trial
     // does not see that, unless its operation is large enough to overlap with itself.
     STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
