@@ -12,7 +12,7 @@ enum {
     // most.
     USES_PER_TRY = 16,
     // So the first trials wait for a period too, by when the program has warmed up.
-    FIRST_PERIOD = 48,
+    FIRST_PERIOD = 192,
     LONGEST_PERIOD = 1024,
 };
 

@@ -24,13 +24,13 @@ void fs_engine_lose_reservation(void);
 
 // Returns whether the reservation stands. With the barrier of a thread that breaks it, either that
 // thread sees this store, or this load sees that thread's. The release pairs with its acquire.
-static inline bool fs_engine_set_occupied(bool is_occupied) {
+FS_ALWAYS_INLINE bool fs_engine_set_occupied(bool is_occupied) {
     atomic_store_explicit(&fs_engine_is_occupied, is_occupied, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     return FS_LIKELY(atomic_load_explicit(&fs_engine_is_reserved, memory_order_acquire));
 }
 
-static inline void fs_engine_enter(void) {
+FS_ALWAYS_INLINE void fs_engine_enter(void) {
     if (FS_LIKELY(fs_engine_thread.depth++ == 0) &&
         (FS_UNLIKELY(!fs_engine_thread.has_reservation) || !fs_engine_set_occupied(true)))
         fs_engine_enter_by_mutex();
@@ -39,16 +39,16 @@ static inline void fs_engine_enter(void) {
 // Entering without any call, for a caller that would otherwise have to save its registers. Where
 // the first holds, the second may follow. If that fails, the caller is not inside, but must still
 // leave.
-static inline bool fs_engine_seems_reserved(void) {
+FS_ALWAYS_INLINE bool fs_engine_seems_reserved(void) {
     return FS_LIKELY(fs_engine_thread.depth == 0) && FS_LIKELY(fs_engine_thread.has_reservation);
 }
 
-static inline bool fs_engine_enter_reserved(void) {
+FS_ALWAYS_INLINE bool fs_engine_enter_reserved(void) {
     fs_engine_thread.depth = 1;
     return fs_engine_set_occupied(true);
 }
 
-static inline void fs_engine_leave(void) {
+FS_ALWAYS_INLINE void fs_engine_leave(void) {
     if (FS_UNLIKELY(--fs_engine_thread.depth > 0)) return;
     if (FS_UNLIKELY(!fs_engine_thread.has_reservation))
         fs_engine_leave_by_mutex();

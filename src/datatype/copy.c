@@ -66,7 +66,9 @@ static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_ker
 // Blocks that might overlap do not count: each has to see what the one before it did.
 static bool has_tiny_blocks(const fs_layout *layout, size_t element_bytes) {
     size_t span = layout->list.length;
-    if (layout->list.offsets || span <= 2 * element_bytes || span >= VECTOR_BYTES) return false;
+    bool fills_half = span >= VECTOR_BYTES / 2 && element_bytes >= 4; // and leaves few over
+    if (layout->list.offsets || span <= 2 * element_bytes || span >= VECTOR_BYTES || fills_half)
+        return false;
     for (const fs_loop *loop = layout->loops; loop < layout->loops + layout->depth; loop++) {
         size_t stride = (size_t)labs(loop->stride);
         if (stride < span) return false;

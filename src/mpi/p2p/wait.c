@@ -46,7 +46,7 @@ static void report_nothing(MPI_Status *status) {
     if (status) status->MPI_ERROR = MPI_SUCCESS;
 }
 
-static void drop_handle(const request_list *list, int index) {
+static inline void drop_handle(const request_list *list, int index) {
     fs_handle_destroy(list->handles[index]);
     list->handles[index] = MPI_REQUEST_NULL;
 }
@@ -82,8 +82,8 @@ static inline int conclude(const request_list *list, int index, MPI_Status *stat
 
 // Concludes the listed requests, or the first `count`. The statuses' MPI_ERROR is set only if one
 // of them has failed.
-static int conclude_several(const request_list *list, int count, const int *indices,
-                            MPI_Status *statuses) {
+FS_ALWAYS_INLINE int conclude_several(const request_list *list, int count, const int *indices,
+                                      MPI_Status *statuses) {
     int failed = -1;
     for (int i = 0; i < count; i++) {
         int index = indices ? indices[i] : i;
@@ -118,7 +118,7 @@ static void list_any(void *requests, fs_awaited_list *awaited) {
     list_all(requests, awaited);
 }
 
-static inline int await_all(const request_list *list, int *flag, bool *done) {
+FS_ALWAYS_INLINE int await_all(const request_list *list, int *flag, bool *done) {
     bool silent;
     int first = 0;
     FS_TRY(check(list, &silent));

@@ -55,7 +55,7 @@ static inline fs_stripe *fs_stripes_nth(fs_stripes range, size_t n) {
     return fs_stripe_at(range.owner, range.low + (n << FS_STRIPE_SHIFT));
 }
 
-static inline void fs_stripes_unlock(fs_stripes range) {
+FS_ALWAYS_INLINE void fs_stripes_unlock(fs_stripes range) {
     for (size_t n = 0; n < range.count; n++) fs_stripe_unlock(fs_stripes_nth(range, n));
 }
 

@@ -4,7 +4,7 @@
 // routes: default no-cma mapped
 #include "windows.h"
 
-enum { ELEMENTS = 20 * 1024, ROOM = 2 * ELEMENTS, ROUNDS = 40, UNTOUCHED = -7 };
+enum { ELEMENTS = 20 * 1024, ROOM = 2 * ELEMENTS, ROUNDS = 110, UNTOUCHED = -7 };
 
 // Blocks of `length` ints, each followed by as large a gap. Listed ones come in falling order.
 typedef struct {
