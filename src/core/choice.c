@@ -11,13 +11,14 @@ enum {
     // The period grows with what the slower ways lose, so that trying them costs a few percent at
     // most.
     USES_PER_TRY = 16,
-    // So the first trials wait for a period too, by when the program has warmed up.
-    FIRST_PERIOD = 192,
+    // A trial also disturbs the peer. The first ones wait this long too, by when the program has
+    // warmed up.
+    SHORTEST_PERIOD_PER_LOSER = 192,
     LONGEST_PERIOD = 1024,
 };
 
 fs_turn fs_choice_next(fs_choice *choice, unsigned ways, unsigned usual, uintptr_t place) {
-    if (!choice->ways) *choice = (fs_choice){ways, .uses_left = FIRST_PERIOD};
+    if (!choice->ways) *choice = (fs_choice){ways, .uses_left = SHORTEST_PERIOD_PER_LOSER};
     if (choice->uses_left > 0) {
         choice->uses_left--;
         return (fs_turn){choice->has_decided ? choice->fastest : usual};
@@ -51,8 +52,9 @@ static void decide(fs_choice *choice) {
     double loss = in_all / cost[fastest] - 1;
     choice->has_decided = true;
     choice->fastest = fastest;
-    choice->uses_left =
-        (unsigned)fmin(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss, LONGEST_PERIOD);
+    double period = fmax(USES_PER_TRY * (choice->round.warm_ups + TRIALS) * loss,
+                         SHORTEST_PERIOD_PER_LOSER * (__builtin_popcount(choice->ways) - 1));
+    choice->uses_left = (unsigned)fmin(period, LONGEST_PERIOD);
 }
 
 void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes) {

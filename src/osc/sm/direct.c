@@ -133,7 +133,8 @@ static bool are_free(fs_stripes stripes) {
 }
 
 // The end of a wait may block, and so may taking the context's lock. Neither is done with stripes.
-static int accumulate(int target, const fs_osc_operation *operation) {
+static int accumulate(const fs_batch_queue *queue, const fs_osc_operation *operation) {
+    int target = queue->target;
     bool computes = operation->op != FS_OP_NO_OP && operation->op != FS_OP_REPLACE;
     for (piece range = {operation, target}; range.end < operation->bytes;) {
         fs_stretch blocks;
@@ -148,6 +149,7 @@ static int accumulate(int target, const fs_osc_operation *operation) {
         fs_stripes_unlock(stripes);
         fs_context_resume(lock);
         FS_TRY(status);
+        fs_batch_queue_serve_others(queue);
     }
     return MPI_SUCCESS;
 }
@@ -164,9 +166,8 @@ static int transfer(fs_osc_link *link, const fs_osc_operation *operation) {
 }
 
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation) {
-    const fs_batch_queue *queue = link->state;
     fs_in_flight_add(1);
-    int status = fs_osc_verb_is_atomic(operation->verb) ? accumulate(queue->target, operation)
+    int status = fs_osc_verb_is_atomic(operation->verb) ? accumulate(link->state, operation)
                                                         : transfer(link, operation);
     fs_in_flight_remove(1);
     return status;

@@ -207,6 +207,10 @@ static void fetch_next_stretch(fs_batch_queue *queue) {
         fs_prefetch_to_write(queue->filling->shared->entries + at);
 }
 
+void fs_batch_queue_serve_others(const fs_batch_queue *queue) {
+    if (queue->context == FS_MAIN_CONTEXT) fs_offers_serve();
+}
+
 bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     if (fs_batch_queue_has_room(queue, entry_bytes)) return true;
     if (queue->filling && entry_bytes < FS_BATCH_SMALL_ENTRY_BYTES) {
@@ -217,8 +221,7 @@ bool fs_batch_queue_make_room(fs_batch_queue *queue, size_t entry_bytes) {
     bool has_filled_one = queue->filling;
     if (has_filled_one) {
         fs_batch_queue_submit(queue);
-        // Or a rank that issues for long would seem to be computing.
-        if (queue->context == FS_MAIN_CONTEXT) fs_offers_serve();
+        fs_batch_queue_serve_others(queue);
     }
     if (queue->length == MAX_LENGTH) return false;
     queue->filling = fs_batch_take(queue->pool, entry_bytes, has_filled_one);

@@ -70,6 +70,9 @@ void fs_batch_queue_submit(fs_batch_queue *queue);
 // The same, and waits until that one is finished.
 void fs_batch_queue_drain(fs_batch_queue *queue);
 
+// For a rank that issues for long without a wait, and would otherwise seem to be computing.
+void fs_batch_queue_serve_others(const fs_batch_queue *queue);
+
 static inline bool fs_batch_queue_is_idle(const fs_batch_queue *queue) {
     return queue->finished == queue->opened;
 }
