@@ -17,11 +17,17 @@ enum {
     SHARED_BYTES = 128 * 1024, // from this size on, a target that attends copies half
 };
 
-// An accumulate has to follow those in the batches.
+// An accumulate has to follow those in the batches. One that computes and fetches nothing is left
+// to them: they carry its data one way, where the kernel would copy it both ways.
+static bool may_accumulate(const fs_batch_queue *queue, const fs_osc_operation *operation) {
+    return fs_batch_queue_is_idle(queue) &&
+           (fs_osc_fetches(operation->verb) || operation->op == FS_OP_REPLACE);
+}
+
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
     return queue->may_attach && fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
-           (!fs_osc_verb_is_atomic(operation->verb) || fs_batch_queue_is_idle(queue));
+           (!fs_osc_verb_is_atomic(operation->verb) || may_accumulate(queue, operation));
 }
 
 // ---- The target's share
@@ -110,14 +116,13 @@ static int exchange(piece range) {
                : MPI_SUCCESS;
 }
 
-static FS_NOINLINE int reduce(piece range, const fs_fragment *fragment) {
+static FS_NOINLINE int fetch_and_reduce(piece range, const fs_fragment *fragment) {
     _Alignas(FS_CACHE_LINE) char elements[STAGED_BYTES], operands[STAGED_BYTES];
     const fs_osc_operation *operation = range.operation;
     bool is_in_place = fs_buffer_is_contiguous(&operation->origin);
     if (!is_in_place) fs_buffer_pack(&operation->origin, range.position, fragment->bytes, operands);
     FS_TRY(copy_packed(range, FS_CMA_READ, elements));
-    if (fs_osc_fetches(operation->verb))
-        fs_buffer_unpack(&operation->result, range.position, fragment->bytes, elements);
+    fs_buffer_unpack(&operation->result, range.position, fragment->bytes, elements);
     fs_fragment_reduce(fragment, elements,
                        is_in_place ? fs_buffer_start(&operation->origin) + range.position
                                    : operands);
@@ -145,7 +150,7 @@ static int accumulate(const fs_batch_queue *queue, const fs_osc_operation *opera
         fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, target);
         while (!fs_stripes_try(stripes)) FS_POLL_UNTIL(are_free(stripes));
         fs_suspension lock = fs_context_suspend();
-        int status = computes ? reduce(range, &fragment) : exchange(range);
+        int status = computes ? fetch_and_reduce(range, &fragment) : exchange(range);
         fs_stripes_unlock(stripes);
         fs_context_resume(lock);
         FS_TRY(status);

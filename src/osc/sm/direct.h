@@ -5,7 +5,7 @@
 
 #include "osc/component.h"
 
-// Whether the target's blocks are long enough for that. The link has its queue.
+// Whether that could pay for this operation. The link has its queue.
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation);
 int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 

@@ -92,19 +92,11 @@ static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *opera
     return ways;
 }
 
-// The kernel goes over the target's memory twice for an accumulate that computes, and then it is
-// only level with a batch if that carries data in both directions.
-static bool is_direct_as_short(unsigned ways, const fs_osc_operation *operation) {
-    return ways & 1 << DIRECT &&
-           (operation->verb != FS_OSC_ACCUMULATE || operation->op == FS_OP_REPLACE);
-}
-
 // Before any trial. The speed of DIRECT depends the least on where the target runs, but each block
 // costs it a pinning.
 static way usual_among(unsigned ways, const fs_osc_operation *operation) {
     size_t block_bytes = fs_buffer_block_bytes(&operation->target);
-    return is_direct_as_short(ways, operation) &&
-                   block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
+    return ways & 1 << DIRECT && block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
                ? DIRECT
                : WITH_DATA;
 }
@@ -130,7 +122,7 @@ int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_opera
     unsigned ways = open_ways(link, operation);
     if (ways != 1 << WITH_DATA && fs_batch_queue_is_attended(link->state))
         return issue_by_fastest(ways, link, operation);
-    return issue_by(is_direct_as_short(ways, operation) ? DIRECT : WITH_DATA, link, operation);
+    return issue_by(ways & 1 << DIRECT ? DIRECT : WITH_DATA, link, operation);
 }
 
 // ---- Mapped memory
