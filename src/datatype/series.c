@@ -49,9 +49,8 @@ FS_ALWAYS_INLINE void move_groups(sides *both, size_t length, size_t groups, siz
     }
 }
 
-// Stores to listed places wait for the cache, and gain nothing from groups.
 FS_ALWAYS_INLINE void move_pieces(sides both, size_t length, size_t count, size_t width) {
-    size_t groups = both.to_is_listed ? 0 : count / GROUP_BLOCKS;
+    size_t groups = count / GROUP_BLOCKS;
     for (size_t rows = both.rows->count; rows > 0; rows--) {
         sides row = both;
         move_groups(&row, length, groups, GROUP_BLOCKS, width);
