@@ -11,8 +11,7 @@ int fs_direct_issue(fs_osc_link *link, const fs_osc_operation *operation);
 
 // Whether the target would probably copy a part of a large put or get. Ask once for each.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation);
-// If so, this may offer it the last of `parts` equal parts, and returns how
-// many bytes that is.
+// If so, this may offer it the last of `parts` equal parts. Returns how many bytes it has offered.
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts);
 
 #endif

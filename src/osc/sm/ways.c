@@ -8,10 +8,8 @@
 typedef enum {
     // Two copies, which keep both cores busy. They win if those share a cache.
     WITH_DATA,
-    // One copy by the kernel (for an accumulate, one each way), on the origin's core. It wins if
-    // the cores are far apart, or if
-    // system
-    // calls are cheap, but only on long blocks.
+    // One copy by the kernel for each direction of the data, on the origin's core. It wins if the
+    // cores are far apart, or if system calls are cheap, but only on long blocks.
     DIRECT,
     // The same on the target's core, which then scatters or accumulates in its own cache.
     BY_REFERENCE,
@@ -21,7 +19,7 @@ typedef enum {
 enum {
     // Below this size two copies by the ranks always beat one by the kernel.
     DIRECT_BYTES = 4 * 1024,
-    LONG_BLOCK_BYTES = 16 * 1024,
+    LONG_BLOCK_BYTES = 16 * 1024, // pinning one costs less than copying it
     // Among other operations, the target empties one batch while the next is being filled. A trial
     // does not see that, unless its operation is large enough to overlap with itself.
     STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
