@@ -3,7 +3,6 @@
 #include "datatype/series.h"
 #include "datatype/walk.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -11,10 +10,6 @@ enum {
     BOUNCE_BYTES = 8 * 1024,
     // Finding a place in both layouts costs about what bouncing this much does.
     DIRECT_BYTES = 2 * 1024,
-    // A block of several elements that is shorter than this leaves a vector unit idle.
-    VECTOR_BYTES = 32,
-    // From this size on, it pays to pack such blocks.
-    BOUNCED_BYTES = 256,
 };
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
@@ -49,7 +44,7 @@ void fs_stretch_unpack(fs_stretch *to, const void *packed) {
     }
 }
 
-// For tiny blocks; and for a pair with padding inside, which the kernels take only packed.
+// For a pair with padding inside, which the kernels take only packed.
 static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_kernel *kernel,
                                        size_t element_bytes) {
     char bounce[BOUNCE_BYTES];
@@ -63,25 +58,10 @@ static FS_NOINLINE void reduce_bounced(fs_stretch *inout, const char *in, fs_ker
     }
 }
 
-// Blocks that might overlap do not count: each has to see what the one before it did.
-static bool has_tiny_blocks(const fs_layout *layout, size_t element_bytes) {
-    size_t span = layout->list.length;
-    bool fills_half = span >= VECTOR_BYTES / 2 && element_bytes >= 4; // and leaves few over
-    if (layout->list.offsets || span <= 2 * element_bytes || span >= VECTOR_BYTES || fills_half)
-        return false;
-    for (const fs_loop *loop = layout->loops; loop < layout->loops + layout->depth; loop++) {
-        size_t stride = (size_t)labs(loop->stride);
-        if (stride < span) return false;
-        span += (loop->count - 1) * stride;
-    }
-    return true;
-}
-
 void fs_stretch_reduce(fs_stretch *inout, const void *in, unsigned op, uint8_t type_index) {
     const fs_datatype *element = &fs_predefined_types[type_index];
     const fs_kernels_of_op *kernels = &fs_kernels[fs_arithmetic_of[type_index]][op];
-    if (!element->is_block ||
-        (inout->bytes >= BOUNCED_BYTES && has_tiny_blocks(&inout->layout, element->size))) {
+    if (!element->is_block) {
         reduce_bounced(inout, in, kernels->on_array, element->size);
         return;
     }

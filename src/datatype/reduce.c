@@ -1,5 +1,6 @@
-// The kernels. Each is a plain loop that the compiler vectorises; src/rules.mk asks it to.
+// The arithmetic of the predefined operations, and a kernel for each type that allows it.
 #include "datatype/arithmetic.h"
+#include "datatype/reduce_loops.h"
 
 #include <string.h>
 
@@ -58,93 +59,7 @@ COUPLE(flong_i32, long double, int32_t);
 #define OP_minloc(type, a, b) ((a).first < (b).first || WINS_TIE(a, b) ? (a) : (b))
 #define OP_maxloc(type, a, b) ((a).first > (b).first || WINS_TIE(a, b) ? (a) : (b))
 
-// ---- Kernels. PLAIN and VECTOR define op_type and op_type_series.
-
-#define PARAMETERS void *restrict inout, const void *restrict in, size_t count
-#define RANGE(op, type, first, count)                                                              \
-    for (size_t i = 0; i < (count); i++) {                                                         \
-        const type a = ((const type *)in)[(first) + i], b = ((const type *)inout)[(first) + i];    \
-        ((type *)inout)[(first) + i] = OP_##op(type, a, b);                                        \
-    }
-#define LOOP(op, type, count) RANGE(op, type, 0, count)
-
-// A short block cannot repay a vectorised loop's start and end, so it goes in pieces of a fixed
-// size.
-#define PIECE(type) FS_MAX(16 / sizeof(type), 1)
-#define BY_PIECES(op, type, count)                                                                 \
-    size_t rest = (count) % PIECE(type), whole = (count)-rest;                                     \
-    for (size_t first = 0; first < whole; first += PIECE(type))                                    \
-        RANGE(op, type, first, PIECE(type))                                                        \
-    RANGE(op, type, whole, rest)
-
-#define SERIES(op, type)                                                                           \
-    FS_ALWAYS_INLINE void op##_##type##_block(PARAMETERS) { BY_PIECES(op, type, count) }           \
-    static void op##_##type##_series(const fs_series *inout, const fs_series *in, size_t elements, \
-                                     size_t count) {                                               \
-        FOR_EACH_BLOCK(op##_##type##_block, elements)                                              \
-    }
-#define FOR_EACH_BLOCK(function, elements)                                                         \
-    const fs_series to = *inout, from = {in->address, in->stride};                                 \
-    for (size_t i = 0; (elements) == 1 && i < count; i++)                                          \
-        function((void *)fs_series_at(&to, i), (const void *)fs_series_at(&from, i), 1);           \
-    for (size_t i = 0; (elements) > 1 && i < count; i++)                                           \
-        function((void *)fs_series_at(&to, i), (const void *)fs_series_at(&from, i), elements);
-
-#define PLAIN(op, type)                                                                            \
-    SERIES(op, type)                                                                               \
-    static void op##_##type(PARAMETERS) { LOOP(op, type, count) }
-
-#ifdef __x86_64__
-// Testing the processor's features costs one load. Indirect functions (target_clones) would save
-// that, but their resolvers run before ThreadSanitizer has started, and crash.
-//
-// 512-bit arithmetic lowers the clock of the first Xeons that had it for milliseconds, which slows
-// the application's own work. There it is kept for long arrays, on which 256-bit arithmetic lowers
-// the clock too. Later processors, which VBMI2 tells apart, pay little or nothing.
-static inline bool suits_512_bits(size_t bytes) {
-    enum { SHORTEST_BYTES = 256, LONG_BYTES = 32 * 1024 };
-    return bytes >= (__builtin_cpu_supports("avx512vbmi2") ? SHORTEST_BYTES : LONG_BYTES) &&
-           __builtin_cpu_supports("avx512bw");
-}
-
-// A vector that straddles two cache lines takes two stores. So the elements before a long array's
-// first whole line go apart.
-static FS_NOINLINE void run_in_two(fs_kernel *kernel, PARAMETERS, size_t size) {
-    size_t head = -(uintptr_t)inout % FS_CACHE_LINE / size;
-    kernel(inout, in, head);
-    kernel((char *)inout + head * size, (const char *)in + head * size, count - head);
-}
-
-FS_ALWAYS_INLINE void run_aligned(fs_kernel *kernel, PARAMETERS, size_t size) {
-    enum { LONG_BYTES = 2048 };
-    if (count * size >= LONG_BYTES && (uintptr_t)inout % FS_CACHE_LINE != 0)
-        run_in_two(kernel, inout, in, count, size);
-    else
-        kernel(inout, in, count);
-}
-
-#define VARIANT(op, type, suffix, features)                                                        \
-    FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
-        _Pragma("GCC unroll 2") LOOP(op, type, count)                                              \
-    }
-#define VECTOR(op, type)                                                                           \
-    SERIES(op, type)                                                                               \
-    VARIANT(op, type, avx512, "avx512bw,avx512dq,avx512vl")                                        \
-    VARIANT(op, type, avx2, "avx2")                                                                \
-    VARIANT(op, type, sse2, "sse2")                                                                \
-    static void op##_##type(PARAMETERS) {                                                          \
-        if (FS_LIKELY(count == 1)) {                                                               \
-            LOOP(op, type, 1)                                                                      \
-            return;                                                                                \
-        }                                                                                          \
-        fs_kernel *variant = suits_512_bits(count * sizeof(type)) ? op##_##type##_avx512           \
-                             : __builtin_cpu_supports("avx2")     ? op##_##type##_avx2             \
-                                                                  : op##_##type##_sse2;                \
-        run_aligned(variant, inout, in, count, sizeof(type));                                      \
-    }
-#else
-#define VECTOR PLAIN
-#endif
+// ---- Kernels
 
 #define REPLACE(bytes)                                                                             \
     static void replace_##bytes(PARAMETERS) {                                                      \

@@ -5,7 +5,7 @@
 #include <immintrin.h>
 #endif
 
-// Up to this length a block is moved inline. A call to the C library pays from there on.
+// Up to this length a block is moved in one or two pieces.
 enum { SHORT_BYTES = 64 };
 enum { GROUP_BLOCKS = 4 };
 

@@ -6,8 +6,10 @@
 enum {
     SHORT_COUNT = 150,
     LONG_BYTES = 33000,
+    SHORT_BLOCK_BYTES = 100,
     ELEMENT_MAX = 32,
-    BYTES_MAX = LONG_BYTES + 2 * ELEMENT_MAX
+    PAGE_BYTES = 4096,
+    BYTES_MAX = 10 * PAGE_BYTES
 };
 
 static uint64_t seed;
@@ -98,39 +100,82 @@ static element apply(unsigned op, bool complex, element a, element b) {
     }
 }
 
-static void check_kernel(unsigned op, const fs_datatype *type, size_t count) {
-    char in[BYTES_MAX] = {0}, inout[BYTES_MAX] = {0}, scratch[ELEMENT_MAX];
-    size_t in_at = test_random(&seed) % 16, inout_at = test_random(&seed) % 16;
-    static element expected[LONG_BYTES + 1];
-    for (size_t i = 0; i <= count; i++) { // the last one must not change
+static _Alignas(PAGE_BYTES) char operands[BYTES_MAX], targets[BYTES_MAX];
+static element expected[LONG_BYTES + 1];
+
+// Fills in `count` elements of a block that starts with the `first`, and one more that must not
+// change.
+static void prepare_block(unsigned op, const fs_datatype *type, char *inout, char *in, size_t first,
+                          size_t count) {
+    for (size_t i = first; i <= first + count; i++) {
+        char scratch[ELEMENT_MAX];
         element a = random_element(type), b = random_element(type);
-        transfer_element(type, in + in_at + i * type->size, &a, true);
-        transfer_element(type, inout + inout_at + i * type->size, &b, true);
-        expected[i] = apply(i < count ? op : FS_OP_NO_OP, is_complex(type), a, b);
+        transfer_element(type, in + i * type->size, &a, true);
+        transfer_element(type, inout + i * type->size, &b, true);
+        expected[i] = apply(i < first + count ? op : FS_OP_NO_OP, is_complex(type), a, b);
         transfer_element(type, scratch, &expected[i], true);
     }
-    fs_kernel_for(op, type->index)(inout + inout_at, in + in_at, count);
-    for (size_t i = 0; i <= count; i++) {
+}
+
+static void check_results(unsigned op, const fs_datatype *type, char *inout, size_t count) {
+    for (size_t i = 0; i < count; i++) {
         element got = {0, expected[i].second};
-        transfer_element(type, inout + inout_at + i * type->size, &got, false);
+        transfer_element(type, inout + i * type->size, &got, false);
         if (got.first != expected[i].first || got.second != expected[i].second)
             fail_msg("%s on %s: element %zu of %zu", fs_op_name(op), fs_datatype_name(type), i,
                      count);
     }
 }
 
-static void kernels_match_scalar_arithmetic(FS_UNUSED void **state) {
-    seed = test_setting("TEST_SEED", 1);
-    for (size_t index = 0; index < FS_PREDEFINED_TYPES; index++) {
-        for (unsigned op = 0; op < FS_OPS; op++) {
-            if (!fs_kernel_for(op, index)) continue;
-            for (size_t round = 0; round < 8; round++)
-                check_kernel(op, &fs_predefined_types[index],
-                             round < 3 ? round : test_random(&seed) % SHORT_COUNT);
-            check_kernel(op, &fs_predefined_types[index],
-                         LONG_BYTES / fs_predefined_types[index].size);
+// `lead` is how far the target lies past the operand, within their pages.
+static void check_array(unsigned op, const fs_datatype *type, size_t count, size_t lead) {
+    size_t start = test_random(&seed) % FS_CACHE_LINE;
+    char *in = operands + start, *inout = targets + start + lead;
+    prepare_block(op, type, inout, in, 0, count);
+    fs_kernel_for(op, type->index)(inout, in, count);
+    check_results(op, type, inout, count + 1);
+}
+
+static void check_arrays(unsigned op, const fs_datatype *type) {
+    for (size_t round = 0; round < 8; round++)
+        check_array(op, type, round < 3 ? round : test_random(&seed) % SHORT_COUNT,
+                    test_random(&seed) % 16);
+    size_t count = LONG_BYTES / type->size - test_random(&seed) % FS_CACHE_LINE;
+    check_array(op, type, count, 1 + test_random(&seed) % FS_CACHE_LINE); // goes backwards
+    check_array(op, type, count, PAGE_BYTES / 2 + test_random(&seed) % FS_CACHE_LINE);
+}
+
+static void check_series(unsigned op, const fs_datatype *type) {
+    enum { BLOCKS_MAX = 5 };
+    fs_series_kernel *kernel = fs_kernels[fs_arithmetic_of[type->index]][op].on_series;
+    for (size_t count = 1; kernel && count * type->size <= SHORT_BLOCK_BYTES; count++) {
+        char *in = operands + test_random(&seed) % 16, *inout = targets + test_random(&seed) % 16;
+        size_t blocks = 1 + test_random(&seed) % BLOCKS_MAX;
+        ptrdiff_t stride = (ptrdiff_t)((count + 1) * type->size), offsets[BLOCKS_MAX];
+        for (size_t i = 0; i < blocks; i++) {
+            prepare_block(op, type, inout, in, i * (count + 1), count);
+            offsets[i] = (ptrdiff_t)i * stride;
         }
+        kernel(test_random(&seed) % 2 ? &(fs_series){(uintptr_t)inout, stride}
+                                      : &(fs_series){(uintptr_t)inout, 0, offsets},
+               &(fs_series){(uintptr_t)in, stride}, count, blocks);
+        check_results(op, type, inout, blocks * (count + 1));
     }
+}
+
+static void for_each_kernel(void (*check)(unsigned op, const fs_datatype *type)) {
+    seed = test_setting("TEST_SEED", 1);
+    for (size_t index = 0; index < FS_PREDEFINED_TYPES; index++)
+        for (unsigned op = 0; op < FS_OPS; op++)
+            if (fs_kernel_for(op, index)) check(op, &fs_predefined_types[index]);
+}
+
+static void arrays_match_scalar_arithmetic(FS_UNUSED void **state) {
+    for_each_kernel(check_arrays);
+}
+
+static void series_match_scalar_arithmetic(FS_UNUSED void **state) {
+    for_each_kernel(check_series);
 }
 
 static void types_allow_the_right_operations(FS_UNUSED void **state) {
@@ -163,7 +208,8 @@ static void types_allow_the_right_operations(FS_UNUSED void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_match_scalar_arithmetic),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_match_scalar_arithmetic),
+                                       cmocka_unit_test(series_match_scalar_arithmetic),
                                        cmocka_unit_test(types_allow_the_right_operations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

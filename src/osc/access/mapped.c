@@ -56,13 +56,16 @@ static bool try_unpacked_fragment(const fs_reach *reach, const fs_osc_operation 
     return true;
 }
 
-// Packing is only for the sake of a kernel that would otherwise get short blocks.
+// Packing is only for the sake of a kernel that would otherwise get short blocks. A lone contiguous
+// operand is packed already.
 static applier *applier_for(const fs_osc_operation *operation) {
     if (operation->op == FS_OP_NO_OP) return try_unpacked_fragment;
     if (operation->bytes <= FS_CACHE_LINE) return try_packed_fragment;
-    bool has_long_blocks = fs_buffers_have_long_blocks(&operation->origin, &operation->target);
-    return operation->op == FS_OP_REPLACE ||
-                   (has_long_blocks && operation->target.type->basic->is_block)
+    if (operation->op == FS_OP_REPLACE) return try_unpacked_fragment;
+    if (!fs_osc_fetches(operation->verb) && fs_buffer_is_contiguous(&operation->origin))
+        return try_packed_fragment;
+    return operation->target.type->basic->is_block &&
+                   fs_buffers_have_long_blocks(&operation->origin, &operation->target)
                ? try_unpacked_fragment
                : try_packed_fragment;
 }

@@ -1,0 +1,155 @@
+// The loops of the reduction kernels, for reduce.c. PLAIN(op, type) and VECTOR(op, type) define
+// op_type and op_type_series from OP_op(type, a, b). VECTOR is for what the compiler can vectorise,
+// which src/rules.mk asks it to.
+#ifndef FS_DATATYPE_REDUCE_LOOPS_H
+#define FS_DATATYPE_REDUCE_LOOPS_H
+
+#include "datatype/reduce.h"
+
+#include <string.h>
+
+#define PARAMETERS void *restrict inout, const void *restrict in, size_t count
+#define LOOP(op, type, count)                                                                      \
+    for (size_t i = 0; i < (count); i++) {                                                         \
+        const type a = ((const type *)in)[i], b = ((const type *)inout)[i];                        \
+        ((type *)inout)[i] = OP_##op(type, a, b);                                                  \
+    }
+
+// Hiding an address keeps the compiler from vectorising a loop over pieces, in place of each piece.
+FS_ALWAYS_INLINE void *hidden(uintptr_t address) {
+    __asm__("" : "+r"(address));
+    return (void *)address;
+}
+
+// The compiler vectorises a loop better than it does the same loop unrolled. One that comes to a
+// single vector leaves no loop behind.
+#define PIECE(op, type)                                                                            \
+    FS_ALWAYS_INLINE void op##_##type##_piece(PARAMETERS) {                                        \
+        _Pragma("GCC unroll 1") LOOP(op, type, count)                                              \
+    }
+#define SERIES_PARAMETERS const fs_series *inout, const fs_series *in, size_t elements, size_t count
+#define FOR_EACH_BLOCK(function, ...)                                                              \
+    const fs_series to = *inout, from = {in->address, in->stride};                                 \
+    _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i++)                                     \
+        function(hidden(fs_series_at(&to, i)), (const void *)fs_series_at(&from, i), __VA_ARGS__);
+
+#define PLAIN(op, type)                                                                            \
+    PIECE(op, type)                                                                                \
+    static void op##_##type##_series(SERIES_PARAMETERS) {                                          \
+        FOR_EACH_BLOCK(op##_##type##_piece, elements)                                              \
+    }                                                                                              \
+    static void op##_##type(PARAMETERS) { LOOP(op, type, count) }
+
+// A short block cannot repay a vectorised loop's start and end. It goes in pieces of a fixed
+// `width`, of which the last ends with the block. That one is computed first and stored last, so
+// that it may overlap the one before it.
+enum { WIDEST_PIECE_BYTES = 16 };
+#define BLOCK(op, type)                                                                            \
+    FS_ALWAYS_INLINE void op##_##type##_block(type *inout, const type *in, size_t count,           \
+                                              size_t width, bool has_middle) {                     \
+        type last[WIDEST_PIECE_BYTES / sizeof(type)];                                              \
+        size_t rest = count - width;                                                               \
+        memcpy(last, inout + rest, width * sizeof(type));                                          \
+        op##_##type##_piece(last, in + rest, width);                                               \
+        op##_##type##_piece(inout, in, width);                                                     \
+        _Pragma("GCC unroll 2") for (size_t at = width; has_middle && at < rest; at += width)      \
+            op##_##type##_piece(hidden((uintptr_t)(inout + at)), in + at, width);                  \
+        memcpy(inout + rest, last, width * sizeof(type));                                          \
+    }
+#define IF_ONE_OR_TWO_PIECES(op, type, width)                                                      \
+    if ((width) * sizeof(type) <= WIDEST_PIECE_BYTES && elements >= (width)) {                     \
+        if (elements == (width)) {                                                                 \
+            FOR_EACH_BLOCK(op##_##type##_piece, width)                                             \
+        } else {                                                                                   \
+            FOR_EACH_BLOCK(op##_##type##_block, elements, width, false)                            \
+        }                                                                                          \
+        return;                                                                                    \
+    }
+#define VECTOR_SERIES(op, type)                                                                    \
+    PIECE(op, type)                                                                                \
+    BLOCK(op, type)                                                                                \
+    static void op##_##type##_series(SERIES_PARAMETERS) {                                          \
+        const size_t widest = WIDEST_PIECE_BYTES / sizeof(type);                                   \
+        if (elements > 2 * widest) {                                                               \
+            FOR_EACH_BLOCK(op##_##type##_block, elements, widest, true)                            \
+            return;                                                                                \
+        }                                                                                          \
+        IF_ONE_OR_TWO_PIECES(op, type, 16)                                                         \
+        IF_ONE_OR_TWO_PIECES(op, type, 8)                                                          \
+        IF_ONE_OR_TWO_PIECES(op, type, 4)                                                          \
+        IF_ONE_OR_TWO_PIECES(op, type, 2)                                                          \
+        IF_ONE_OR_TWO_PIECES(op, type, 1)                                                          \
+    }
+
+#ifdef __x86_64__
+// Testing the processor's features costs one load. Indirect functions (target_clones) would save
+// that, but their resolvers run before ThreadSanitizer has started, and crash.
+//
+// 512-bit arithmetic lowers the clock of the first Xeons that had it for milliseconds, which slows
+// the application's own work. There it is kept for long arrays, on which 256-bit arithmetic lowers
+// the clock too. Later processors, which VBMI2 tells apart, pay little or nothing.
+static inline bool suits_512_bits(size_t bytes) {
+    enum { SHORTEST_BYTES = 256, LONG_BYTES = 32 * 1024 };
+    return bytes >= (__builtin_cpu_supports("avx512vbmi2") ? SHORTEST_BYTES : LONG_BYTES) &&
+           __builtin_cpu_supports("avx512bw");
+}
+
+// A load waits for a recent store to the same place in any page. Going forwards, each load would
+// then meet one, which takes up to twice as long.
+static bool lies_just_behind(const void *in, const void *inout) {
+    enum { PAGE_BYTES = 4096, PENDING_STORE_BYTES = 512 };
+    return ((uintptr_t)inout - (uintptr_t)in - 1) % PAGE_BYTES < PENDING_STORE_BYTES;
+}
+
+// A vector that straddles two cache lines takes two stores. So the elements before the first whole
+// line go apart. `backwards` needs AVX2, and takes only whole lines' worth.
+static FS_NOINLINE void run_long(fs_kernel *forwards, fs_kernel *backwards, PARAMETERS,
+                                 size_t size) {
+    size_t head = -(uintptr_t)inout % FS_CACHE_LINE / size, body = 0;
+    if (lies_just_behind(in, inout) && __builtin_cpu_supports("avx2"))
+        body = (count - head) * size / FS_CACHE_LINE * FS_CACHE_LINE / size;
+    size_t tail = head + body;
+    if (head > 0) forwards(inout, in, head);
+    forwards((char *)inout + tail * size, (const char *)in + tail * size, count - tail);
+    if (body > 0) backwards((char *)inout + head * size, (const char *)in + head * size, body);
+}
+
+#define VARIANT(op, type, suffix, features)                                                        \
+    FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
+        _Pragma("GCC unroll 2") LOOP(op, type, count)                                              \
+    }
+#define BACKWARDS(op, type)                                                                        \
+    __attribute__((target("avx2"))) static void op##_##type##_backwards(PARAMETERS) {              \
+        const size_t half = FS_CACHE_LINE / 2 / sizeof(type);                                      \
+        for (size_t end = count; end > 0; end -= 2 * half) {                                       \
+            type *line = hidden((uintptr_t)((type *)inout + end - 2 * half));                      \
+            op##_##type##_piece(line + half, (const type *)in + end - half, half);                 \
+            op##_##type##_piece(line, (const type *)in + end - 2 * half, half);                    \
+        }                                                                                          \
+    }
+#define VECTOR(op, type)                                                                           \
+    VECTOR_SERIES(op, type)                                                                        \
+    VARIANT(op, type, avx512, "avx512bw,avx512dq,avx512vl")                                        \
+    VARIANT(op, type, avx2, "avx2")                                                                \
+    VARIANT(op, type, sse2, "sse2")                                                                \
+    BACKWARDS(op, type)                                                                            \
+    static void op##_##type(PARAMETERS) {                                                          \
+        enum { LONG_BYTES = 2048 };                                                                \
+        if (FS_LIKELY(count == 1)) {                                                               \
+            LOOP(op, type, 1)                                                                      \
+            return;                                                                                \
+        }                                                                                          \
+        fs_kernel *variant = suits_512_bits(count * sizeof(type)) ? op##_##type##_avx512           \
+                             : __builtin_cpu_supports("avx2")     ? op##_##type##_avx2             \
+                                                                  : op##_##type##_sse2;                \
+        if (count * sizeof(type) < LONG_BYTES)                                                     \
+            variant(inout, in, count);                                                             \
+        else                                                                                       \
+            run_long(variant, op##_##type##_backwards, inout, in, count, sizeof(type));            \
+    }
+#else
+#define VECTOR(op, type)                                                                           \
+    VECTOR_SERIES(op, type) static void op##_##type(PARAMETERS) { LOOP(op, type, count) }
+#endif
+
+#endif
