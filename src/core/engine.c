@@ -25,7 +25,7 @@ static atomic_uint blocked_threads; // a hint, so relaxed
 
 // Only ever one thread, since it may write to fs_engine_is_occupied long after a reservation broke.
 static _Thread_local bool is_favoured;
-static bool has_favourite, has_company;
+static bool has_favourite, has_had_others;
 static unsigned quiet_turns; // of the favourite, since another thread's
 
 static inline bool try_mutex(void) {
@@ -84,7 +84,7 @@ void fs_engine_enter_by_mutex(void) {
     if (is_favoured) return;
     quiet_turns = 0;
     if (atomic_load_explicit(&fs_engine_is_reserved, memory_order_relaxed)) break_reservation();
-    has_company = has_favourite;
+    has_had_others = has_favourite;
 }
 
 // Calls under a reservation notify nobody, so none begins while another thread sleeps in a wait.
@@ -127,7 +127,7 @@ void fs_engine_favour_caller(void) {
     has_favourite = is_favoured = true;
 }
 
-bool fs_engine_may_have_other_threads(void) { return has_company || !has_favourite; }
+bool fs_engine_may_have_other_threads(void) { return has_had_others || !has_favourite; }
 
 bool fs_engine_wanted(void) {
     return atomic_load_explicit(&blocked_threads, memory_order_relaxed) != 0;

@@ -10,6 +10,8 @@ enum {
     BOUNCE_BYTES = 8 * 1024,
     // Finding a place in both layouts costs about what bouncing this much does.
     DIRECT_BYTES = 2 * 1024,
+    // Finding the next block in both costs about what bouncing this much does.
+    LONG_BLOCK_BYTES = 2 * FS_CACHE_LINE,
 };
 
 void fs_runs_gather(void *packed, uintptr_t base, const fs_run *runs, size_t count) {
@@ -195,7 +197,7 @@ static FS_NOINLINE void copy_scattered(const fs_buffer *to, const fs_buffer *fro
         fs_block_grid_copy(&into, &out_of);
         return;
     }
-    if (fs_buffers_have_long_blocks(to, from)) {
+    if (fs_buffers_block_bytes(to, from) >= LONG_BLOCK_BYTES) {
         walk_both(to, from, position, bytes, NULL, 1);
         return;
     }

@@ -130,9 +130,10 @@ static inline size_t fs_buffer_block_bytes(const fs_buffer *buffer) {
                                            : buffer->type->size / buffer->type->blocks;
 }
 
-// Whether two such buffers are better taken block by block than through a packed copy.
-static inline bool fs_buffers_have_long_blocks(const fs_buffer *one, const fs_buffer *other) {
-    return FS_MIN(fs_buffer_block_bytes(one), fs_buffer_block_bytes(other)) >= 3 * FS_CACHE_LINE;
+// The shorter of two such means. If it is long, the buffers are better taken block by block than
+// through a packed copy.
+static inline size_t fs_buffers_block_bytes(const fs_buffer *one, const fs_buffer *other) {
+    return FS_MIN(fs_buffer_block_bytes(one), fs_buffer_block_bytes(other));
 }
 
 // As many of the `bytes` (> 0) bytes from `position` as one layout describes, which is usually all.

@@ -38,6 +38,8 @@ typedef struct {
     // of a payload from `position` on behind it, without a copy. Returns how many bytes of that.
     size_t (*send_in_place)(int peer, size_t packet_bytes, const fs_buffer *payload,
                             size_t position);
+    // Optional: whether a packet leaves through a card, with no system call.
+    bool (*bypasses_kernel)(void);
     const fs_mtl_direct *direct; // optional
 } fs_mtl_component;
 

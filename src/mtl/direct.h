@@ -24,8 +24,6 @@ typedef struct {
     // not worth registering.
     void (*read)(int peer, uintptr_t address, fs_mtl_key key, const fs_buffer *into, size_t bytes,
                  bool is_scratch, fs_completion *landed);
-    // Optional: whether a packet costs a system call all the same.
-    bool (*uses_sockets)(void);
 } fs_mtl_direct;
 
 // NULL if the way to that peer has only messages.

@@ -77,6 +77,8 @@ uint64_t fs_mtl_mark_queue(void);
 bool fs_mtl_has_handled(uint64_t mark);
 // Whether every message to every peer has left.
 bool fs_mtl_has_sent_all(void);
+// Whether packets to a peer leave through a card, with no system call.
+bool fs_mtl_bypasses_kernel(int peer);
 
 // From a handler: unpacks the payload into `into` from stream position `position`, and drops what
 // does not fit. `landed` (or NULL) completes when all has arrived, perhaps before the return, and

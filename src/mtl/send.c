@@ -50,6 +50,11 @@ static send_queue *send_queue_to(int peer) {
 
 const fs_mtl_direct *fs_mtl_direct_to(int peer) { return send_queue_to(peer)->component->direct; }
 
+bool fs_mtl_bypasses_kernel(int peer) {
+    const fs_mtl_component *component = send_queue_to(peer)->component;
+    return component->bypasses_kernel && component->bypasses_kernel();
+}
+
 static void list_unfinished(send_queue *out) {
     if (out->listed) return;
     out->listed = true;

@@ -54,7 +54,7 @@ typedef struct {
     // The epoch ends with a message to the peer, and nobody relies on its puts before that is
     // heard. So a put that no message can overtake may count as complete once it has left.
     bool ends_with_message;
-    bool has_company; // in `issue`: the peer has had other operations since it was last flushed
+    bool follows_others; // in `issue`: the peer has had other operations since it was last flushed
     // Threads that have a key for an operation, and may wait before all of it has its numbers. The
     // engine counts those in `issue`; a quicker way that waits counts itself.
     unsigned issuers;

@@ -157,7 +157,4 @@ void fs_mtl_ofi_direct_close(void) {
     stages_taken = 0;
 }
 
-static bool uses_sockets(void) { return fs_ofi_provider.uses_sockets; }
-
-const fs_mtl_direct fs_mtl_ofi_direct = {expose,       withdraw, take_stage,
-                                         return_stage, fetch,    uses_sockets};
+const fs_mtl_direct fs_mtl_ofi_direct = {expose, withdraw, take_stage, return_stage, fetch};

@@ -169,6 +169,8 @@ static int open_ofi(void) {
     return status;
 }
 
+static bool bypasses_kernel(void) { return !fs_ofi_provider.uses_sockets; }
+
 const fs_mtl_component fs_mtl_ofi = {
     .base = {"ofi", "sends through libfabric", query},
     .open = open_ofi,
@@ -176,5 +178,6 @@ const fs_mtl_component fs_mtl_ofi = {
     .begin = begin,
     .end = end,
     .is_sending = is_sending,
+    .bypasses_kernel = bypasses_kernel,
     .direct = &fs_mtl_ofi_direct,
 };

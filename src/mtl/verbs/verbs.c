@@ -81,11 +81,14 @@ static void end(int peer, size_t bytes, FS_UNUSED bool urgent) {
     fs_verbs_post(connection);
 }
 
+static bool bypasses_kernel(void) { return true; }
+
 const fs_mtl_component fs_mtl_verbs = {
     .base = {"verbs", "sends on InfiniBand or RoCE reliable connections", query},
     .open = open_verbs,
     .close = close_verbs,
     .begin = begin,
     .end = end,
+    .bypasses_kernel = bypasses_kernel,
     .direct = &fs_mtl_verbs_direct,
 };

@@ -59,13 +59,15 @@ static bool try_unpacked_fragment(const fs_reach *reach, const fs_osc_operation 
 // Packing is only for the sake of a kernel that would otherwise get short blocks. A lone contiguous
 // operand is packed already.
 static applier *applier_for(const fs_osc_operation *operation) {
+    enum { LONG_BLOCK_BYTES = 4 * FS_CACHE_LINE };
     if (operation->op == FS_OP_NO_OP) return try_unpacked_fragment;
     if (operation->bytes <= FS_CACHE_LINE) return try_packed_fragment;
     if (operation->op == FS_OP_REPLACE) return try_unpacked_fragment;
     if (!fs_osc_fetches(operation->verb) && fs_buffer_is_contiguous(&operation->origin))
         return try_packed_fragment;
     return operation->target.type->basic->is_block &&
-                   fs_buffers_have_long_blocks(&operation->origin, &operation->target)
+                   fs_buffers_block_bytes(&operation->origin, &operation->target) >=
+                       LONG_BLOCK_BYTES
                ? try_unpacked_fragment
                : try_packed_fragment;
 }

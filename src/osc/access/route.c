@@ -220,7 +220,7 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     FS_TRY(fs_peer_await_barrier(peer, way.route));
     if (way.extent.high) leave_shortcut(endpoint, link, way, operation);
     fs_context_enter(endpoint->context);
-    link->has_company = fs_is_dirty(&endpoint->dirtiness);
+    link->follows_others = fs_is_dirty(&endpoint->dirtiness);
     link->issuers++;
     int status = link->component->issue(link, way.key, operation);
     link->issuers--;

@@ -286,17 +286,16 @@ static void issue_by_blocks(fs_osc_link *link, const fs_osc_operation *whole) {
     }
 }
 
-// On RDMA a packet costs no system call. So there, an operation that has no company leaves at once,
-// and asks for the reply that its flush will want.
+// On RDMA a packet costs no system call. So there, an operation that follows no other leaves at
+// once, and asks for the reply that its flush will want.
 static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
-    if (!is_complete(link, link->last) || operation->notifies) return false;
-    const fs_mtl_direct *direct = fs_mtl_direct_to(link->peer);
-    return direct && !(direct->uses_sockets && direct->uses_sockets());
+    return is_complete(link, link->last) && !operation->notifies &&
+           fs_mtl_bypasses_kernel(link->peer);
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
     bool is_one = fs_buffer_is_contiguous(&operation->target) &&
-                  (operation->verb == FS_OSC_GET || !link->has_company);
+                  (operation->verb == FS_OSC_GET || !link->follows_others);
     bool streams =
         operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
         (is_one || fs_buffer_block_bytes(&operation->target) > LARGEST_COPIED_OF_SEVERAL);

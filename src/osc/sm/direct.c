@@ -33,22 +33,26 @@ bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation)
 // ---- The target's share
 
 // A target that makes large copies of its own has no time to spare. Between two of ours it may
-// happen to begin none, so this looks back over a few.
-static bool is_copying_too(fs_batch_queue *queue) {
+// happen to begin none, so it counts as busy for a few.
+static void note_large_copy(fs_batch_queue *queue) {
     enum { REMEMBERED_COPIES = 4 };
     atomic_fetch_add_explicit(&fs_node_own_mailbox()->large_copies, 1, memory_order_relaxed);
     unsigned seen =
         atomic_load_explicit(&fs_node.mailboxes[queue->target].large_copies, memory_order_relaxed);
-    if (seen != queue->targets_copies) queue->copies_alone = REMEMBERED_COPIES;
+    if (seen != queue->targets_copies)
+        queue->copies_alone = REMEMBERED_COPIES;
+    else if (queue->copies_alone > 0)
+        queue->copies_alone--;
     queue->targets_copies = seen;
-    return queue->copies_alone > 0 && queue->copies_alone--;
 }
 
 // The answer has to be steady from one transfer to the next, or the bytes keep changing caches. So
 // it does not ask whether the target is polling at this very moment.
 bool fs_direct_may_share(const fs_osc_link *link, const fs_osc_operation *operation) {
-    return !is_copying_too(link->state) && fs_entries_can_refer(link, operation) &&
-           fs_buffer_is_contiguous(&operation->target) && fs_batch_queue_is_attended(link->state);
+    fs_batch_queue *queue = link->state;
+    note_large_copy(queue);
+    return queue->copies_alone == 0 && fs_entries_can_refer(link, operation) &&
+           fs_buffer_is_contiguous(&operation->target) && fs_batch_queue_is_attended(queue);
 }
 
 size_t fs_direct_share(fs_osc_link *link, const fs_osc_operation *operation, size_t parts) {

@@ -38,10 +38,13 @@ typedef struct {
     uint64_t ns, ended_ns, longest_pause_ns;
 } trial;
 
-// By verb and by size. The first is also by the set of ways that are open, of which WITH_DATA is
-// always one, and its last size is for what is streamed. The second is for mapped memory.
+// The sets of ways that leave a choice: WITH_DATA, which is always open, and at least one more.
+enum { WAY_SETS = (1 << (WAYS - 1)) - 1 };
+
+// By verb and by size. The first is also by the set of ways that are open, and its last size is for
+// what is streamed. The second is for mapped memory.
 struct fs_way_choices {
-    fs_choice unmapped[1 << (WAYS - 1)][FS_OSC_VERBS][FS_CHOICE_SIZES + 1];
+    fs_choice unmapped[WAY_SETS][FS_OSC_VERBS][FS_CHOICE_SIZES + 1];
     fs_choice alone_or_shared[FS_OSC_GET + 1][FS_CHOICE_SIZES];
     trial last;
 };
@@ -101,9 +104,9 @@ static way usual_among(unsigned ways, const fs_osc_operation *operation) {
 
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
-    bool is_streamed = link->has_company && operation->bytes < STREAMED_BYTES;
+    bool is_streamed = link->follows_others && operation->bytes < STREAMED_BYTES;
     unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
-    fs_choice *choice = &choices_of(queue)->unmapped[ways >> 1][operation->verb][size];
+    fs_choice *choice = &choices_of(queue)->unmapped[(ways >> 1) - 1][operation->verb][size];
     fs_turn turn = take_turn(queue, choice, ways, usual_among(ways, operation), operation);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
     fs_batch_queue_drain(queue);
