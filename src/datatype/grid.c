@@ -14,8 +14,6 @@ enum {
     CACHE_WAYS = 8,
     CACHE_WAY_BYTES = 4096,
     TRANSPOSED_BAND_BYTES = 2 * FS_CACHE_LINE,
-    // From this length on, a block repays a call to the vectorised kernel.
-    LONG_BLOCK_BYTES = 256,
 };
 
 // What is done to each block. Without kernels, it is a copy.
@@ -32,7 +30,7 @@ FS_ALWAYS_INLINE void do_series(action work, const fs_series *to, const fs_serie
                                 size_t length, size_t count) {
     if (!work.kernels)
         fs_series_copy(to, from, length, count);
-    else if (length < LONG_BLOCK_BYTES)
+    else if (length < FS_SERIES_BLOCK_BYTES)
         work.kernels->on_series(to, from, length / work.element_bytes, count);
     else
         for (size_t i = 0; i < count; i++)

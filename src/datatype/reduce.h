@@ -29,7 +29,9 @@ enum { FS_FIRST_PREDEFINED_OP = 32 };
 // The arrays do not overlap. The kernel of FS_OP_NO_OP reads neither.
 typedef void fs_kernel(void *restrict inout, const void *restrict in, size_t count);
 
-// The same on `count` blocks of `elements` elements each, in order. `in` is evenly spaced.
+// The same on `count` blocks of `elements` elements each, in order. `in` is evenly spaced. A
+// block is shorter than FS_SERIES_BLOCK_BYTES, from where on it repays a call of its own.
+enum { FS_SERIES_BLOCK_BYTES = 256 };
 typedef void fs_series_kernel(const fs_series *inout, const fs_series *in, size_t elements,
                               size_t count);
 

@@ -43,7 +43,7 @@ FS_ALWAYS_INLINE void *hidden(uintptr_t address) {
 // A short block cannot repay a vectorised loop's start and end. It goes in pieces of a fixed
 // `width`, of which the last ends with the block. That one is computed first and stored last, so
 // that it may overlap the one before it.
-enum { WIDEST_PIECE_BYTES = 16 };
+enum { WIDEST_PIECE_BYTES = 16, MOST_PIECES = FS_SERIES_BLOCK_BYTES / WIDEST_PIECE_BYTES };
 #define BLOCK(op, type)                                                                            \
     FS_ALWAYS_INLINE void op##_##type##_block(type *inout, const type *in, size_t count,           \
                                               size_t width, bool has_middle) {                     \
@@ -52,8 +52,10 @@ enum { WIDEST_PIECE_BYTES = 16 };
         memcpy(last, inout + rest, width * sizeof(type));                                          \
         op##_##type##_piece(last, in + rest, width);                                               \
         op##_##type##_piece(inout, in, width);                                                     \
-        _Pragma("GCC unroll 2") for (size_t at = width; has_middle && at < rest; at += width)      \
-            op##_##type##_piece(hidden((uintptr_t)(inout + at)), in + at, width);                  \
+        _Pragma("GCC unroll 16") for (size_t i = 1; has_middle && i < MOST_PIECES - 1; i++) {      \
+            if (i * width >= rest) break;                                                          \
+            op##_##type##_piece(inout + i * width, in + i * width, width);                         \
+        }                                                                                          \
         memcpy(inout + rest, last, width * sizeof(type));                                          \
     }
 #define IF_ONE_OR_TWO_PIECES(op, type, width)                                                      \

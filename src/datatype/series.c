@@ -202,6 +202,13 @@ bool fs_series_try_rows(const fs_series *to, const fs_series *from, size_t lengt
     return true;
 }
 
+// From one to three, with no branch to mispredict.
+FS_ALWAYS_INLINE void move_few_bytes(uintptr_t to, uintptr_t from, size_t length) {
+    move_block(to, from, 1, 1);
+    move_block(to + length / 2, from + length / 2, 1, 1);
+    move_block(to + length - 1, from + length - 1, 1, 1);
+}
+
 void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const ptrdiff_t *starts,
                             size_t count) {
     fs_series targets = *to, sources = *from;
@@ -218,9 +225,7 @@ void fs_series_copy_unequal(const fs_series *to, const fs_series *from, const pt
             move_block(target, source, length, 8);
         else if (length >= 4)
             move_block(target, source, length, 4);
-        else if (length >= 2)
-            move_block(target, source, length, 2);
         else
-            move_block(target, source, 1, 1);
+            move_few_bytes(target, source, length);
     }
 }

@@ -6,7 +6,6 @@
 enum {
     SHORT_COUNT = 150,
     LONG_BYTES = 33000,
-    SHORT_BLOCK_BYTES = 100,
     ELEMENT_MAX = 32,
     PAGE_BYTES = 4096,
     BYTES_MAX = 10 * PAGE_BYTES
@@ -148,7 +147,7 @@ static void check_arrays(unsigned op, const fs_datatype *type) {
 static void check_series(unsigned op, const fs_datatype *type) {
     enum { BLOCKS_MAX = 5 };
     fs_series_kernel *kernel = fs_kernels[fs_arithmetic_of[type->index]][op].on_series;
-    for (size_t count = 1; kernel && count * type->size <= SHORT_BLOCK_BYTES; count++) {
+    for (size_t count = 1; kernel && count * type->size < FS_SERIES_BLOCK_BYTES; count++) {
         char *in = operands + test_random(&seed) % 16, *inout = targets + test_random(&seed) % 16;
         size_t blocks = 1 + test_random(&seed) % BLOCKS_MAX;
         ptrdiff_t stride = (ptrdiff_t)((count + 1) * type->size), offsets[BLOCKS_MAX];
