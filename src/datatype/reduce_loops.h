@@ -96,37 +96,45 @@ static inline bool suits_512_bits(size_t bytes) {
            __builtin_cpu_supports("avx512bw");
 }
 
-// A load waits for a recent store to the same place in any page. Going forwards, each load would
-// then meet one, which takes up to twice as long.
+// A load waits for a pending store to the same place in any page. If each load meets one, the
+// processor fetches no operands ahead, and an array from outside the first-level cache takes twice
+// as long.
 static bool lies_just_behind(const void *in, const void *inout) {
     enum { PAGE_BYTES = 4096, PENDING_STORE_BYTES = 512 };
     return ((uintptr_t)inout - (uintptr_t)in - 1) % PAGE_BYTES < PENDING_STORE_BYTES;
 }
 
+enum { AHEAD_BYTES = 768 };
+
 // A vector that straddles two cache lines takes two stores. So the elements before the first whole
-// line go apart. `backwards` needs AVX2, and takes only whole lines' worth.
-static FS_NOINLINE void run_long(fs_kernel *forwards, fs_kernel *backwards, PARAMETERS,
+// line go apart. `prefetching` needs AVX2, and takes only whole lines' worth.
+static FS_NOINLINE void run_long(fs_kernel *usual, fs_kernel *prefetching, PARAMETERS,
                                  size_t size) {
-    size_t head = -(uintptr_t)inout % FS_CACHE_LINE / size, body = 0;
-    if (lies_just_behind(in, inout) && __builtin_cpu_supports("avx2"))
-        body = (count - head) * size / FS_CACHE_LINE * FS_CACHE_LINE / size;
-    size_t tail = head + body;
-    if (head > 0) forwards(inout, in, head);
-    forwards((char *)inout + tail * size, (const char *)in + tail * size, count - tail);
-    if (body > 0) backwards((char *)inout + head * size, (const char *)in + head * size, body);
+    size_t done = -(uintptr_t)inout % FS_CACHE_LINE / size;
+    if (done > 0) usual(inout, in, done);
+    if (lies_just_behind(in, inout) && __builtin_cpu_supports("avx2")) {
+        size_t most = (count - done) * size / FS_CACHE_LINE * FS_CACHE_LINE / size;
+        for (size_t at = 0; at < AHEAD_BYTES; at += FS_CACHE_LINE)
+            __builtin_prefetch((const char *)in + at);
+        prefetching((char *)inout + done * size, (const char *)in + done * size, most);
+        done += most;
+    }
+    usual((char *)inout + done * size, (const char *)in + done * size, count - done);
 }
 
 #define VARIANT(op, type, suffix, features)                                                        \
     FS_NOINLINE __attribute__((target(features))) static void op##_##type##_##suffix(PARAMETERS) { \
         _Pragma("GCC unroll 2") LOOP(op, type, count)                                              \
     }
-#define BACKWARDS(op, type)                                                                        \
-    __attribute__((target("avx2"))) static void op##_##type##_backwards(PARAMETERS) {              \
-        const size_t half = FS_CACHE_LINE / 2 / sizeof(type);                                      \
-        for (size_t end = count; end > 0; end -= 2 * half) {                                       \
-            type *line = hidden((uintptr_t)((type *)inout + end - 2 * half));                      \
-            op##_##type##_piece(line + half, (const type *)in + end - half, half);                 \
-            op##_##type##_piece(line, (const type *)in + end - 2 * half, half);                    \
+#define PREFETCHING(op, type)                                                                      \
+    __attribute__((target("avx2"))) static void op##_##type##_prefetching(PARAMETERS) {            \
+        enum { HALF = FS_CACHE_LINE / 2 / sizeof(type) };                                          \
+        for (size_t i = 0; i < count; i += 2 * HALF) {                                             \
+            type *line = hidden((uintptr_t)((type *)inout + i));                                   \
+            const type *operands = (const type *)in + i;                                           \
+            __builtin_prefetch((const void *)((uintptr_t)operands + AHEAD_BYTES));                 \
+            op##_##type##_piece(line, operands, HALF);                                             \
+            op##_##type##_piece(line + HALF, operands + HALF, HALF);                               \
         }                                                                                          \
     }
 #define VECTOR(op, type)                                                                           \
@@ -134,7 +142,7 @@ static FS_NOINLINE void run_long(fs_kernel *forwards, fs_kernel *backwards, PARA
     VARIANT(op, type, avx512, "avx512bw,avx512dq,avx512vl")                                        \
     VARIANT(op, type, avx2, "avx2")                                                                \
     VARIANT(op, type, sse2, "sse2")                                                                \
-    BACKWARDS(op, type)                                                                            \
+    PREFETCHING(op, type)                                                                          \
     static void op##_##type(PARAMETERS) {                                                          \
         enum { LONG_BYTES = 2048 };                                                                \
         if (FS_LIKELY(count == 1)) {                                                               \
@@ -147,7 +155,7 @@ static FS_NOINLINE void run_long(fs_kernel *forwards, fs_kernel *backwards, PARA
         if (count * sizeof(type) < LONG_BYTES)                                                     \
             variant(inout, in, count);                                                             \
         else                                                                                       \
-            run_long(variant, op##_##type##_backwards, inout, in, count, sizeof(type));            \
+            run_long(variant, op##_##type##_prefetching, inout, in, count, sizeof(type));          \
     }
 #else
 #define VECTOR(op, type)                                                                           \

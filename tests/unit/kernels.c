@@ -140,7 +140,7 @@ static void check_arrays(unsigned op, const fs_datatype *type) {
         check_array(op, type, round < 3 ? round : test_random(&seed) % SHORT_COUNT,
                     test_random(&seed) % 16);
     size_t count = LONG_BYTES / type->size - test_random(&seed) % FS_CACHE_LINE;
-    check_array(op, type, count, 1 + test_random(&seed) % FS_CACHE_LINE); // goes backwards
+    check_array(op, type, count, 1 + test_random(&seed) % FS_CACHE_LINE); // prefetches
     check_array(op, type, count, PAGE_BYTES / 2 + test_random(&seed) % FS_CACHE_LINE);
 }
 
