@@ -45,7 +45,7 @@ FS_ALWAYS_INLINE void *hidden(uintptr_t address) {
 // that it may overlap the one before it.
 enum { WIDEST_PIECE_BYTES = 16, MOST_PIECES = FS_SERIES_BLOCK_BYTES / WIDEST_PIECE_BYTES };
 #define BLOCK(op, type)                                                                            \
-    FS_ALWAYS_INLINE void op##_##type##_block(type *inout, const type *in, size_t count,           \
+    FS_ALWAYS_INLINE void op##_##type##_block(type inout[], const type in[], size_t count,         \
                                               size_t width, bool has_middle) {                     \
         type last[WIDEST_PIECE_BYTES / sizeof(type)];                                              \
         size_t rest = count - width;                                                               \
@@ -130,11 +130,11 @@ static FS_NOINLINE void run_long(fs_kernel *usual, fs_kernel *prefetching, PARAM
     __attribute__((target("avx2"))) static void op##_##type##_prefetching(PARAMETERS) {            \
         enum { HALF = FS_CACHE_LINE / 2 / sizeof(type) };                                          \
         for (size_t i = 0; i < count; i += 2 * HALF) {                                             \
-            type *line = hidden((uintptr_t)((type *)inout + i));                                   \
+            void *line = hidden((uintptr_t)((type *)inout + i));                                   \
             const type *operands = (const type *)in + i;                                           \
             __builtin_prefetch((const void *)((uintptr_t)operands + AHEAD_BYTES));                 \
             op##_##type##_piece(line, operands, HALF);                                             \
-            op##_##type##_piece(line + HALF, operands + HALF, HALF);                               \
+            op##_##type##_piece((type *)line + HALF, operands + HALF, HALF);                       \
         }                                                                                          \
     }
 #define VECTOR(op, type)                                                                           \
