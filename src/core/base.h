@@ -40,6 +40,8 @@ static inline size_t fs_align_up(size_t value, size_t alignment) {
 
 enum { FS_LONG_COPY_BYTES = 2048 };
 void fs_copy_long(void *to, const void *from, size_t bytes);
+// Whether the processor's own instruction for a long copy is slow between these two places.
+bool fs_string_copy_is_slow(uintptr_t to, uintptr_t from);
 
 // As memmove, but the sizes of single elements become one move each, and no placing of a long
 // block is slow.

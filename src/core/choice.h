@@ -34,7 +34,7 @@ void fs_choice_report(fs_choice *choice, unsigned way, uint64_t ns, size_t bytes
 
 // Transfers that differ fourfold in size have different choices. This numbers them, for sizes from
 // `least` on.
-enum { FS_CHOICE_SIZES = 5 };
+enum { FS_CHOICE_SIZES = 6 };
 static inline unsigned fs_choice_size(size_t bytes, size_t least) {
     unsigned doublings = 63 - (unsigned)__builtin_clzl(bytes / least);
     return FS_MIN(doublings / 2, FS_CHOICE_SIZES - 1);

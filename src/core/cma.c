@@ -37,8 +37,8 @@ static void consume(struct iovec **vector, size_t *count, size_t bytes) {
     (*vector)->iov_len -= bytes;
 }
 
-int fs_cma_copy_vectors(int index, fs_cma_direction direction, struct iovec *local,
-                        size_t local_count, struct iovec *remote, size_t remote_count) {
+static int copy_by_kernel(int index, fs_cma_direction direction, struct iovec *local,
+                          size_t local_count, struct iovec *remote, size_t remote_count) {
     int pid = fs_node.mailboxes[index].pid;
     while (local_count > 0) { // one call moves under 2 GiB, and stops short at a bad page
         ssize_t moved = (direction == FS_CMA_READ ? process_vm_readv : process_vm_writev)(
@@ -50,6 +50,36 @@ int fs_cma_copy_vectors(int index, fs_cma_direction direction, struct iovec *loc
         consume(&remote, &remote_count, (size_t)moved);
     }
     return MPI_SUCCESS;
+}
+
+// The stage lies half a page from the remote bytes, where the kernel is fast.
+static FS_NOINLINE int copy_staged(int index, fs_cma_direction direction, char *local, char *remote,
+                                   size_t bytes) {
+    enum { STAGE_BYTES = 32 * 1024, PAGE_BYTES = 4096 };
+    char room[STAGE_BYTES + PAGE_BYTES];
+    char *stage = room + ((uintptr_t)remote + PAGE_BYTES / 2 - (uintptr_t)room) % PAGE_BYTES;
+    for (size_t done = 0, part; done < bytes; done += part) {
+        part = FS_MIN(bytes - done, STAGE_BYTES);
+        if (direction == FS_CMA_WRITE) memcpy(stage, local + done, part);
+        FS_TRY(copy_by_kernel(index, direction, &(struct iovec){stage, part}, 1,
+                              &(struct iovec){remote + done, part}, 1));
+        if (direction == FS_CMA_READ) memcpy(local + done, stage, part);
+    }
+    return MPI_SUCCESS;
+}
+
+static bool is_slow_in_kernel(fs_cma_direction direction, struct iovec local, struct iovec remote) {
+    uintptr_t ours = (uintptr_t)local.iov_base, theirs = (uintptr_t)remote.iov_base;
+    return local.iov_len >= FS_LONG_COPY_BYTES &&
+           (direction == FS_CMA_READ ? fs_string_copy_is_slow(ours, theirs)
+                                     : fs_string_copy_is_slow(theirs, ours));
+}
+
+int fs_cma_copy_vectors(int index, fs_cma_direction direction, struct iovec *local,
+                        size_t local_count, struct iovec *remote, size_t remote_count) {
+    if (local_count == 1 && remote_count == 1 && is_slow_in_kernel(direction, *local, *remote))
+        return copy_staged(index, direction, local->iov_base, remote->iov_base, local->iov_len);
+    return copy_by_kernel(index, direction, local, local_count, remote, remote_count);
 }
 
 int fs_cma_copy(int index, fs_cma_direction direction, void *local, uintptr_t remote,

@@ -1,9 +1,13 @@
 #include "core/base.h"
 
 #ifdef __x86_64__
-// The C library copies long blocks with a string instruction. On Zen 3 and 4 that takes 20 times as
-// long if the destination lies just past the source within their pages, as one from malloc does.
-enum { PAGE_BYTES = 4096, SLOW_DISTANCE = 32 };
+// The C library and the kernel copy long blocks with a string instruction. If the destination lies
+// just past the source within their pages, as one from malloc does, that takes twice as long on Zen
+// 2, and 20 times as long on Zen 3 and 4.
+bool fs_string_copy_is_slow(uintptr_t to, uintptr_t from) {
+    enum { PAGE_BYTES = 4096, SLOW_DISTANCE = 32 };
+    return (to - from - 1) % PAGE_BYTES < SLOW_DISTANCE - 1 && __builtin_cpu_is("amd");
+}
 
 __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char *from,
                                                             size_t bytes) {
@@ -18,13 +22,15 @@ __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char
     }
     memcpy(to + bytes - FS_CACHE_LINE, from + bytes - FS_CACHE_LINE, FS_CACHE_LINE);
 }
+#else
+bool fs_string_copy_is_slow(FS_UNUSED uintptr_t to, FS_UNUSED uintptr_t from) { return false; }
 #endif
 
 void fs_copy_long(void *to, const void *from, size_t bytes) {
 #ifdef __x86_64__
     size_t distance = (uintptr_t)to - (uintptr_t)from;
     bool overlaps = distance < bytes || -distance < bytes;
-    if ((distance - 1) % PAGE_BYTES < SLOW_DISTANCE - 1 && !overlaps &&
+    if (fs_string_copy_is_slow((uintptr_t)to, (uintptr_t)from) && !overlaps &&
         __builtin_cpu_supports("avx2")) {
         copy_by_vectors(to, from, bytes);
         return;

@@ -17,7 +17,7 @@ enum {
     REQUEST_COST = 64,
     // Up to this size a copy costs less than a packet: fragments share theirs with the flush.
     LARGEST_COPIED = 64 * 1024,
-    // And with each other, if there are several puts or blocks.
+    // And with each other, if there are several puts or blocks, or with the end of their epoch.
     LARGEST_COPIED_OF_SEVERAL = 192 * 1024,
 };
 
@@ -294,8 +294,9 @@ static bool leaves_alone(fs_osc_link *link, const fs_osc_operation *operation) {
 }
 
 static int issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_operation *operation) {
-    bool is_one = fs_buffer_is_contiguous(&operation->target) &&
-                  (operation->verb == FS_OSC_GET || !link->follows_others);
+    bool shares_packet =
+        operation->verb != FS_OSC_GET && (link->follows_others || link->ends_with_message);
+    bool is_one = fs_buffer_is_contiguous(&operation->target) && !shares_packet;
     bool streams =
         operation->bytes > LARGEST_COPIED && may_stream(link, operation) &&
         (is_one || fs_buffer_block_bytes(&operation->target) > LARGEST_COPIED_OF_SEVERAL);

@@ -26,7 +26,9 @@ static bool may_accumulate(const fs_batch_queue *queue, const fs_osc_operation *
 
 bool fs_direct_suits(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
-    return queue->may_attach && fs_buffer_block_bytes(&operation->target) >= REMOTE_BLOCK_BYTES &&
+    return queue->may_attach &&
+           fs_buffer_block_bytes(&operation->target) >=
+               FS_MIN(operation->bytes, REMOTE_BLOCK_BYTES) &&
            (!fs_osc_verb_is_atomic(operation->verb) || may_accumulate(queue, operation));
 }
 

@@ -17,8 +17,10 @@ typedef enum {
 } way;
 
 enum {
-    // Below this size two copies by the ranks always beat one by the kernel.
+    // Below this size two copies by the ranks beat one by the kernel, except for a lone put or get
+    // between distant cores, which waits for each line to cross.
     DIRECT_BYTES = 4 * 1024,
+    LONE_DIRECT_BYTES = 1024,
     LONG_BLOCK_BYTES = 16 * 1024, // pinning one costs less than copying it
     // Among other operations, the target empties one batch while the next is being filled. A trial
     // does not see that, unless its operation is large enough to overlap with itself.
@@ -87,17 +89,24 @@ static int issue_by(way chosen, fs_osc_link *link, const fs_osc_operation *opera
 static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
     unsigned ways = 1 << WITH_DATA;
-    if (operation->bytes < DIRECT_BYTES) return ways;
+    bool is_lone = !link->follows_others && !fs_osc_verb_is_atomic(operation->verb);
+    if (operation->bytes < (is_lone ? LONE_DIRECT_BYTES : DIRECT_BYTES)) return ways;
     if (fs_direct_suits(link, operation)) ways |= 1 << DIRECT;
     if (fs_entries_can_refer(link, operation) && !queue->has_summoned) ways |= 1 << BY_REFERENCE;
     return ways;
+}
+
+// Whether DIRECT is worth taking with no trial to show it.
+static bool may_go_direct_untried(unsigned ways, const fs_osc_operation *operation) {
+    return ways & 1 << DIRECT && operation->bytes >= DIRECT_BYTES;
 }
 
 // Before any trial. The speed of DIRECT depends the least on where the target runs, but each block
 // costs it a pinning.
 static way usual_among(unsigned ways, const fs_osc_operation *operation) {
     size_t block_bytes = fs_buffer_block_bytes(&operation->target);
-    return ways & 1 << DIRECT && block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
+    return may_go_direct_untried(ways, operation) &&
+                   block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
                ? DIRECT
                : WITH_DATA;
 }
@@ -105,7 +114,8 @@ static way usual_among(unsigned ways, const fs_osc_operation *operation) {
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
     fs_batch_queue *queue = link->state;
     bool is_streamed = link->follows_others && operation->bytes < STREAMED_BYTES;
-    unsigned size = is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, DIRECT_BYTES);
+    unsigned size =
+        is_streamed ? FS_CHOICE_SIZES : fs_choice_size(operation->bytes, LONE_DIRECT_BYTES);
     fs_choice *choice = &choices_of(queue)->unmapped[(ways >> 1) - 1][operation->verb][size];
     fs_turn turn = take_turn(queue, choice, ways, usual_among(ways, operation), operation);
     if (!turn.is_trial) return issue_by(turn.way, link, operation);
@@ -123,7 +133,7 @@ int fs_ways_issue(fs_osc_link *link, FS_UNUSED uintptr_t key, const fs_osc_opera
     unsigned ways = open_ways(link, operation);
     if (ways != 1 << WITH_DATA && fs_batch_queue_is_attended(link->state))
         return issue_by_fastest(ways, link, operation);
-    return issue_by(ways & 1 << DIRECT ? DIRECT : WITH_DATA, link, operation);
+    return issue_by(may_go_direct_untried(ways, operation) ? DIRECT : WITH_DATA, link, operation);
 }
 
 // ---- Mapped memory

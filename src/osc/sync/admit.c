@@ -37,8 +37,8 @@ static int enter_epoch(fs_osc_peer *peer) {
     else
         epochs->fence = FS_FENCE_ACTIVE;
     // With a third rank, news of a fence could reach the target by way of that rank.
-    fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message =
-        !peer->is_local && (peer->sync.is_started || peer->win->size == 2);
+    fs_peer_expect_final_message(peer, !peer->is_local &&
+                                           (peer->sync.is_started || peer->win->size == 2));
     return MPI_SUCCESS;
 }
 

@@ -21,7 +21,7 @@ void fs_win_close_peers(fs_win *win) {
     fs_osc_peer *peer;
     LIST_FOREACH (peer, &win->sync.open, sync.in_open) {
         fs_peer_close(peer);
-        fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message = false;
+        fs_peer_expect_final_message(peer, false);
     }
     LIST_INIT(&win->sync.open);
 }

@@ -49,6 +49,12 @@ static inline void fs_peer_close(fs_osc_peer *peer) {
     peer->sync.is_open = false;
 }
 
+// Tells the components whether the epoch ends with a message to the peer.
+static inline void fs_peer_expect_final_message(fs_osc_peer *peer, bool is_expected) {
+    fs_peer_link(peer, FS_ROUTE_NETWORK)->ends_with_message = is_expected;
+    fs_peer_link(peer, FS_ROUTE_MESSAGES)->ends_with_message = is_expected;
+}
+
 void fs_win_close_peers(fs_win *win);
 
 // In pscw.c: what MPI_Win_start puts off until a target's first use.
