@@ -117,6 +117,24 @@ static void move_listed(const fs_series *to, const fs_series *from, size_t lengt
         move_blocks((sides){*to, *from, true, true, &one_row}, length, count);
 }
 
+// A processor loads more words in a cycle than it stores. So blocks of one word are packed in
+// pairs.
+typedef uint32_t word __attribute__((aligned(1), may_alias));
+enum { LEAST_PACKED_WORDS = 128 };
+
+static FS_NOINLINE void pack_words(fs_series to, fs_series from, size_t count) {
+    typedef uint32_t pair __attribute__((vector_size(2 * sizeof(word)), aligned(1), may_alias));
+    size_t stride = (size_t)from.stride;
+#pragma GCC unroll 4
+    for (size_t pairs = count / 2; pairs > 0; pairs--) {
+        *(pair *)to.address =
+            (pair){*(const word *)from.address, *(const word *)(from.address + stride)};
+        to.address += sizeof(pair);
+        from.address += 2 * stride;
+    }
+    move_strided(&to, &from, sizeof(word), count % 2, &one_row);
+}
+
 #ifdef __x86_64__
 // A call to the C library costs as much as the copying of a block of up to this length.
 enum { MEDIUM_BYTES = 224 };
@@ -190,7 +208,10 @@ void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, s
         return;
     }
 #endif
-    move_strided(to, from, length, count, &one_row);
+    if (length == sizeof(word) && to->stride == sizeof(word) && count >= LEAST_PACKED_WORDS)
+        pack_words(*to, *from, count);
+    else
+        move_strided(to, from, length, count, &one_row);
 }
 
 bool fs_series_try_rows(const fs_series *to, const fs_series *from, size_t length, size_t count,
