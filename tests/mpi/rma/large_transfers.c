@@ -35,6 +35,22 @@ static void put_and_get_back(const window *w, char *local, int round) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+// Some of the pieces leave during their call, and the others have to queue.
+static void the_end_of_an_epoch_completes_every_piece(const window *w, char *local,
+                                                      epoch_kind kind) {
+    enum { PIECE = BYTES / 7 };
+    fill(local, (int)kind + 20);
+    epoch_begin(w->win, kind);
+    for (int done = 0; done < BYTES; done += PIECE) {
+        int bytes = BYTES - done < PIECE ? BYTES - done : PIECE;
+        MPI_Put(local + done, bytes, MPI_BYTE, right, at(w, right, 1 + (size_t)done), bytes,
+                MPI_BYTE, w->win);
+    }
+    epoch_end(w->win, kind);
+    memset(local, 0, BYTES);
+    check_filled(w->base + 1, (int)kind + 20);
+}
+
 // The receiver asks for the data and then leaves it in its socket.
 static void a_finished_send_has_no_more_use_for_its_buffer(char *local) {
     MPI_Request request;
@@ -62,6 +78,8 @@ int main(void) {
         MPI_Win_lock_all(0, w.win);
         for (int round = 0; round < ROUNDS; round++) put_and_get_back(&w, local, round);
         MPI_Win_unlock_all(w.win);
+        for (epoch_kind kind = 0; kind < EPOCH_KINDS; kind++)
+            the_end_of_an_epoch_completes_every_piece(&w, local, kind);
         window_close(&w);
     }
     free(local);
