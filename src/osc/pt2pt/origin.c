@@ -238,8 +238,8 @@ static void issue_large_get(fs_osc_link *link, const fs_osc_operation *operation
     half_of(link)->large_get = link->last;
 }
 
-// One that has no company asks for its reply itself. A flush behind it would often come just as the
-// target has begun a long send of its own.
+// One that follows no other asks for its reply itself. A flush behind it would often come just as
+// the target has begun a long send of its own.
 static void issue_large_put(fs_osc_link *link, const fs_osc_operation *operation) {
     // The target could not hold this much back until it grants the lock.
     uint64_t lock = half_of(link)->holdable;
