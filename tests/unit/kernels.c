@@ -139,7 +139,7 @@ static void check_arrays(unsigned op, const fs_datatype *type) {
     for (size_t round = 0; round < 8; round++)
         check_array(op, type, round < 3 ? round : test_random(&seed) % SHORT_COUNT,
                     test_random(&seed) % 16);
-    size_t count = LONG_BYTES / type->size - test_random(&seed) % FS_CACHE_LINE;
+    size_t count = (LONG_BYTES - test_random(&seed) % FS_CACHE_LINE) / type->size;
     check_array(op, type, count, 1 + test_random(&seed) % FS_CACHE_LINE); // prefetches
     check_array(op, type, count, PAGE_BYTES / 2 + test_random(&seed) % FS_CACHE_LINE);
 }
