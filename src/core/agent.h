@@ -28,7 +28,8 @@ bool fs_agent_is_caller(void);
 // For a source that has just come to need naps: makes sure that the agent, if any, knows.
 void fs_agent_attend(void);
 
-// A waiting user thread serves the sources itself between these two.
+// Between these two a user thread waits, and so serves the sources itself, or keeps the engine for
+// as long.
 void fs_agent_relieve(void);
 void fs_agent_resume(void);
 

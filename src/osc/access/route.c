@@ -1,6 +1,7 @@
 // The slow path of every operation: checks its range, resolves its route, and issues it there.
 #include "osc/access/access.h"
 
+#include "core/agent.h"
 #include "core/settings.h"
 #include "core/wait.h"
 #include "osc/access/lease_holder.h"
@@ -211,6 +212,14 @@ static void leave_shortcut(fs_endpoint *endpoint, fs_osc_link *link, resolution 
 
 // ---- Issuing
 
+// Sending much through the kernel takes as long as a wait. The agent could serve nothing meanwhile,
+// and being woken by the peer's packets, it would only hold up both ranks.
+static bool sends_for_long(const fs_osc_peer *peer, const fs_osc_operation *operation) {
+    enum { LONG_SEND_BYTES = 64 * 1024 };
+    return operation->bytes >= LONG_SEND_BYTES && !peer->is_local && fs_progress_is_costly() &&
+           fs_osc_sends(operation->verb, operation->op);
+}
+
 // The shortcut is left first, since the region can go as soon as the operation is complete.
 static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operation *operation,
                          fs_endpoint **pending) {
@@ -219,6 +228,8 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     FS_TRY(fs_link_open(link));
     FS_TRY(fs_peer_await_barrier(peer, way.route));
     if (way.extent.high) leave_shortcut(endpoint, link, way, operation);
+    bool relieves_agent = sends_for_long(peer, operation);
+    if (relieves_agent) fs_agent_relieve();
     fs_context_enter(endpoint->context);
     link->follows_others = fs_is_dirty(&endpoint->dirtiness);
     link->issuers++;
@@ -226,6 +237,7 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     link->issuers--;
     fs_endpoint_mark_dirty(endpoint);
     fs_context_leave();
+    if (relieves_agent) fs_agent_resume();
     if (fs_osc_verb_is_atomic(operation->verb)) fs_peer_drop_word_shortcut(peer);
     return way.manner == WHOLE_AND_WAIT && status == MPI_SUCCESS ? fs_link_complete(link) : status;
 }
