@@ -117,22 +117,40 @@ static void move_listed(const fs_series *to, const fs_series *from, size_t lengt
         move_blocks((sides){*to, *from, true, true, &one_row}, length, count);
 }
 
-// A processor loads more words in a cycle than it stores. So blocks of one word are packed in
-// pairs.
-typedef uint32_t word __attribute__((aligned(1), may_alias));
-enum { LEAST_PACKED_WORDS = 128 };
+// A processor loads more words in a cycle than it stores, so packed words are stored by the vector.
+// As floating-point lanes they are loaded straight into it, and keep every bit.
+typedef float word __attribute__((aligned(1), may_alias));
+typedef double long_word __attribute__((aligned(1), may_alias));
 
-static FS_NOINLINE void pack_words(fs_series to, fs_series from, size_t count) {
-    typedef uint32_t pair __attribute__((vector_size(2 * sizeof(word)), aligned(1), may_alias));
-    size_t stride = (size_t)from.stride;
-#pragma GCC unroll 4
-    for (size_t pairs = count / 2; pairs > 0; pairs--) {
-        *(pair *)to.address =
-            (pair){*(const word *)from.address, *(const word *)(from.address + stride)};
-        to.address += sizeof(pair);
-        from.address += 2 * stride;
+FS_ALWAYS_INLINE void pack_group(uintptr_t to, const uintptr_t from[GROUP_BLOCKS], size_t width) {
+    typedef float words __attribute__((vector_size(16), aligned(1), may_alias));
+    typedef double long_words __attribute__((vector_size(16), aligned(1), may_alias));
+    if (width == sizeof(word)) {
+        *(words *)to =
+            (words){*(word *)from[0], *(word *)from[1], *(word *)from[2], *(word *)from[3]};
+    } else {
+        ((long_words *)to)[0] = (long_words){*(long_word *)from[0], *(long_word *)from[1]};
+        ((long_words *)to)[1] = (long_words){*(long_word *)from[2], *(long_word *)from[3]};
     }
-    move_strided(&to, &from, sizeof(word), count % 2, &one_row);
+}
+
+// Without the barrier, the compiler finds each address from the last, and the loads wait in line.
+FS_ALWAYS_INLINE void pack_words(fs_series to, fs_series from, size_t count, size_t width) {
+    size_t steps[GROUP_BLOCKS + 1];
+#pragma GCC unroll 5
+    for (size_t i = 0; i <= GROUP_BLOCKS; i++) {
+        steps[i] = i * (size_t)from.stride;
+        if (i > 0) __asm__("" : "+r"(steps[i]));
+    }
+#pragma GCC unroll 2
+    for (size_t groups = count / GROUP_BLOCKS; groups > 0; groups--) {
+        uintptr_t at = from.address;
+        pack_group(to.address, (uintptr_t[]){at, at + steps[1], at + steps[2], at + steps[3]},
+                   width);
+        to.address += GROUP_BLOCKS * width;
+        from.address += steps[GROUP_BLOCKS];
+    }
+    move_groups(&(sides){to, from}, width, count % GROUP_BLOCKS, 1, width);
 }
 
 #ifdef __x86_64__
@@ -208,8 +226,11 @@ void fs_series_copy(const fs_series *to, const fs_series *from, size_t length, s
         return;
     }
 #endif
-    if (length == sizeof(word) && to->stride == sizeof(word) && count >= LEAST_PACKED_WORDS)
-        pack_words(*to, *from, count);
+    bool is_packed = to->stride == (ptrdiff_t)length;
+    if (is_packed && length == sizeof(word))
+        pack_words(*to, *from, count, sizeof(word));
+    else if (is_packed && length == sizeof(long_word))
+        pack_words(*to, *from, count, sizeof(long_word));
     else
         move_strided(to, from, length, count, &one_row);
 }
