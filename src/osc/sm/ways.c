@@ -21,7 +21,7 @@ enum {
     // between distant cores, which waits for each line to cross.
     DIRECT_BYTES = 4 * 1024,
     LONE_DIRECT_BYTES = 1024,
-    LONG_BLOCK_BYTES = 16 * 1024, // pinning one costs less than copying it
+    LONG_BLOCK_BYTES = 8 * 1024, // pinning one costs less than copying it
     // Among other operations, the target empties one batch while the next is being filled. A trial
     // does not see that, unless its operation is large enough to overlap with itself.
     STREAMED_BYTES = FS_BATCH_FRAGMENT_BYTES,
@@ -85,14 +85,26 @@ static int issue_by(way chosen, fs_osc_link *link, const fs_osc_operation *opera
     return MPI_SUCCESS;
 }
 
-// One bit for each. A reference would keep the origin's buffer until the target's agent has woken.
-static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *operation) {
+static bool has_long_blocks(const fs_osc_operation *operation) {
+    return fs_buffer_block_bytes(&operation->target) >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES);
+}
+
+// A reference would keep the origin's buffer until the target's agent has woken. For a put of long
+// blocks it is no quicker than DIRECT, which even a trial of it slows: the buffer's lines stay
+// shared with the target's cache until they are next written.
+static bool may_refer(unsigned ways, const fs_osc_link *link, const fs_osc_operation *operation) {
     const fs_batch_queue *queue = link->state;
+    return fs_entries_can_refer(link, operation) && !queue->has_summoned &&
+           !(ways & 1 << DIRECT && operation->verb == FS_OSC_PUT && has_long_blocks(operation));
+}
+
+// One bit for each.
+static unsigned open_ways(const fs_osc_link *link, const fs_osc_operation *operation) {
     unsigned ways = 1 << WITH_DATA;
     bool is_lone = !link->follows_others && !fs_osc_verb_is_atomic(operation->verb);
     if (operation->bytes < (is_lone ? LONE_DIRECT_BYTES : DIRECT_BYTES)) return ways;
     if (fs_direct_suits(link, operation)) ways |= 1 << DIRECT;
-    if (fs_entries_can_refer(link, operation) && !queue->has_summoned) ways |= 1 << BY_REFERENCE;
+    if (may_refer(ways, link, operation)) ways |= 1 << BY_REFERENCE;
     return ways;
 }
 
@@ -104,11 +116,8 @@ static bool may_go_direct_untried(unsigned ways, const fs_osc_operation *operati
 // Before any trial. The speed of DIRECT depends the least on where the target runs, but each block
 // costs it a pinning.
 static way usual_among(unsigned ways, const fs_osc_operation *operation) {
-    size_t block_bytes = fs_buffer_block_bytes(&operation->target);
-    return may_go_direct_untried(ways, operation) &&
-                   block_bytes >= FS_MIN(operation->bytes, LONG_BLOCK_BYTES)
-               ? DIRECT
-               : WITH_DATA;
+    return may_go_direct_untried(ways, operation) && has_long_blocks(operation) ? DIRECT
+                                                                                : WITH_DATA;
 }
 
 static int issue_by_fastest(unsigned ways, fs_osc_link *link, const fs_osc_operation *operation) {
