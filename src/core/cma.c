@@ -52,9 +52,9 @@ static int copy_by_kernel(int index, fs_cma_direction direction, struct iovec *l
     return MPI_SUCCESS;
 }
 
-// The stage lies half a page from the remote bytes, where the kernel is fast.
-static FS_NOINLINE int copy_staged(int index, fs_cma_direction direction, char *local, char *remote,
-                                   size_t bytes) {
+// By way of a place half a page from the remote bytes, where the kernel is fast.
+static FS_NOINLINE int copy_realigned(int index, fs_cma_direction direction, char *local,
+                                      char *remote, size_t bytes) {
     enum { STAGE_BYTES = 32 * 1024, PAGE_BYTES = 4096 };
     char room[STAGE_BYTES + PAGE_BYTES];
     char *stage = room + ((uintptr_t)remote + PAGE_BYTES / 2 - (uintptr_t)room) % PAGE_BYTES;
@@ -78,7 +78,7 @@ static bool is_slow_in_kernel(fs_cma_direction direction, struct iovec local, st
 int fs_cma_copy_vectors(int index, fs_cma_direction direction, struct iovec *local,
                         size_t local_count, struct iovec *remote, size_t remote_count) {
     if (local_count == 1 && remote_count == 1 && is_slow_in_kernel(direction, *local, *remote))
-        return copy_staged(index, direction, local->iov_base, remote->iov_base, local->iov_len);
+        return copy_realigned(index, direction, local->iov_base, remote->iov_base, local->iov_len);
     return copy_by_kernel(index, direction, local, local_count, remote, remote_count);
 }
 

@@ -14,6 +14,8 @@ enum {
     BLOCKS_PER_CALL = 256,
     // Shorter blocks of ours, and elements that are to be reduced, go through the stack.
     STAGED_BYTES = 32 * 1024,
+    // Other accumulates take this much at a time: a system call costs as much as copying 16 KiB.
+    EXCHANGED_BYTES = 256 * 1024,
     SHARED_BYTES = 128 * 1024, // from this size on, a target that attends copies half
 };
 
@@ -150,7 +152,7 @@ static int accumulate(const fs_batch_queue *queue, const fs_osc_operation *opera
     for (piece range = {operation, target}; range.end < operation->bytes;) {
         fs_stretch blocks;
         fs_fragment fragment = fs_fragment_cut(
-            operation, range.end, computes ? STAGED_BYTES : FS_FRAGMENT_BYTES, NULL, &blocks);
+            operation, range.end, computes ? STAGED_BYTES : EXCHANGED_BYTES, NULL, &blocks);
         range.position = range.end;
         range.end += fragment.bytes;
         fs_stripes stripes = fs_fragment_stripes(&fragment, &blocks, target);
