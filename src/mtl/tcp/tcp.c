@@ -15,6 +15,8 @@
 enum {
     PRIORITY = 20,
     BUFFER_BYTES = 80 * 1024,
+    // What is read along with the header of a streamed payload has to be copied again.
+    FIRST_READ_BYTES = 2048,
     EVENTS_PER_POLL = 16,
     BLOCKS_PER_SEND = 256,
 };
@@ -28,6 +30,7 @@ typedef struct connection {
     char *out;                 // `own_out`, or a large buffer until its packet has left
     size_t out_start, out_end; // what the kernel has not taken yet
     size_t in_start, in_end;   // a message's beginning; in_start is aligned as the stream is
+    bool expects_stream;       // so the next read is short
     LIST_ENTRY(connection) in_all, in_stalled; // the latter while out_start < out_end
     _Alignas(8) char own_out[BUFFER_BYTES], in[BUFFER_BYTES];
 } connection;
@@ -147,11 +150,15 @@ static bool take_in(connection *link) {
     if (destination) {
         size_t got = read_into(link, destination, wanted);
         link->in_start = link->in_end = (link->in_start + got) % 8;
+        link->expects_stream = true;
         if (got) fs_mtl_received_in_place(link->peer, got);
         return got > 0;
     }
-    size_t got = read_into(link, link->in + link->in_end, BUFFER_BYTES - link->in_end);
+    wanted =
+        FS_MIN(BUFFER_BYTES - link->in_end, link->expects_stream ? FIRST_READ_BYTES : SIZE_MAX);
+    size_t got = read_into(link, link->in + link->in_end, wanted);
     if (got == 0) return false;
+    if (got == wanted) link->expects_stream = false;
     link->in_end += got;
     size_t used =
         fs_mtl_receive(link->peer, link->in + link->in_start, link->in_end - link->in_start);
@@ -203,6 +210,7 @@ static void adopt(int peer, int socket) {
     link->peer = peer;
     link->out = link->own_out;
     link->out_start = link->out_end = link->in_start = link->in_end = 0;
+    link->expects_stream = false;
     fs_map_set(&connections, (uint64_t)peer, link);
     LIST_INSERT_HEAD(&all, link, in_all);
     watch(socket, link);
