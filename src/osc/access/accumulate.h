@@ -36,7 +36,7 @@ FS_ALWAYS_INLINE void fs_osc_combine(fs_osc_atomic_call call, fs_osc_arithmetic 
             : fs_kernel_for(call.op, (uint8_t)call.type)(element, call.origin, 1);
         return;
     }
-    if (arithmetic == FS_AS_DOUBLE && call.op == FS_OP_SUM) {
+    if (arithmetic == FS_AS_DOUBLE && FS_LIKELY(call.op == FS_OP_SUM)) {
         typedef double unaligned __attribute__((aligned(1), may_alias));
         *(unaligned *)element += *(const unaligned *)call.origin;
         return;
@@ -62,7 +62,7 @@ FS_ALWAYS_INLINE bool fs_osc_try_element(fs_osc_atomic_call call, fs_osc_arithme
     size_t offset;
     if (!fs_osc_fits_mapped(target, call.mapped_end, call.displacement, 0, bytes, &offset))
         return false;
-    char *element = (char *)(target->base + offset), old[FS_LARGEST_ELEMENT];
+    char *element = (char *)(target->base + offset), old[FS_LARGEST_ELEMENT] = {0};
     fs_stripe *stripe = fs_stripe_at(target->locks, target->address + (uint32_t)offset);
     if (FS_UNLIKELY(!fs_stripe_try(stripe))) return false;
     // The numbers' path makes no call, and leaves a closer look to the kernel's.
@@ -72,8 +72,9 @@ FS_ALWAYS_INLINE bool fs_osc_try_element(fs_osc_atomic_call call, fs_osc_arithme
         fs_stripe_unlock(stripe);
         return false;
     }
-    memcpy(old, element, bytes);
-    if (call.op != FS_OP_NO_OP && (!call.comparand || memcmp(old, call.comparand, bytes) == 0)) {
+    if (call.result) memcpy(old, element, bytes);
+    if (call.op != FS_OP_NO_OP &&
+        (!call.comparand || memcmp(element, call.comparand, bytes) == 0)) {
         fs_osc_combine(call, arithmetic, bytes, element);
         fs_osc_thread.has_stored = true;
     }
