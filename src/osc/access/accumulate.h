@@ -86,10 +86,10 @@ FS_ALWAYS_INLINE bool fs_osc_try_element(fs_osc_atomic_call call, fs_osc_arithme
 // Counters, totals, flags and queues add to, swap or read an integer or a double, which takes no
 // call to a kernel. The op is one of those three, and the type any predefined one.
 FS_ALWAYS_INLINE bool fs_osc_try_number(fs_osc_atomic_call call) {
+    if (FS_LIKELY(call.type == (uintptr_t)MPI_DOUBLE - FS_FIRST_PREDEFINED_TYPE))
+        return fs_osc_try_element(call, FS_AS_DOUBLE, 8);
     if (FS_LIKELY(fs_integer_sizes[call.type] == 8))
         return fs_osc_try_element(call, FS_AS_INTEGER, 8);
-    if (call.type == (uintptr_t)MPI_DOUBLE - FS_FIRST_PREDEFINED_TYPE)
-        return fs_osc_try_element(call, FS_AS_DOUBLE, 8);
     return fs_integer_sizes[call.type] == 4 && fs_osc_try_element(call, FS_AS_INTEGER, 4);
 }
 
