@@ -86,13 +86,17 @@ static bool is_worth_merging(size_t count, size_t touching, bool is_equal) {
     return left < count && (left == 1 || left * WORTH_UNEQUAL_BLOCKS <= count || !is_equal);
 }
 
+// Blocks that touch lie equally far from their places in the stream. They may touch at random, so
+// the loop has no branch on that.
 static void merge(draft *blocks) {
-    size_t kept = 1;
-    for (size_t i = 1; i < blocks->count; i++) {
-        ptrdiff_t end = blocks->offsets[kept - 1] + (blocks->starts[i] - blocks->starts[kept - 1]);
-        if (blocks->offsets[i] == end) continue;
-        blocks->offsets[kept] = blocks->offsets[i];
-        blocks->starts[kept++] = blocks->starts[i];
+    ptrdiff_t *offsets = blocks->offsets, *starts = blocks->starts;
+    size_t kept = 1, last_shift = (size_t)offsets[0];
+    for (size_t i = 1, count = blocks->count; i < count; i++) {
+        size_t shift = (size_t)offsets[i] - (size_t)starts[i];
+        offsets[kept] = offsets[i];
+        starts[kept] = starts[i];
+        kept += shift != last_shift;
+        last_shift = shift;
     }
     blocks->starts[kept] = blocks->starts[blocks->count];
     blocks->count = kept;
