@@ -35,6 +35,37 @@ static void put_and_get_back(const window *w, char *local, int round) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void a_swap_returns_every_old_byte(const window *w, char *local) {
+    char *old = must_allocate(BYTES);
+    fill(w->base + 1, 30);
+    fill(local, 31);
+    settle(w->win);
+    MPI_Get_accumulate(local, BYTES, MPI_BYTE, old, BYTES, MPI_BYTE, right, at(w, right, 1), BYTES,
+                       MPI_BYTE, MPI_REPLACE, w->win);
+    MPI_Win_flush(right, w->win);
+    settle(w->win);
+    check_filled(old, 30);
+    check_filled(w->base + 1, 31);
+    free(old);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+// The progress thread stands aside during such puts, and has to come back by itself.
+static void a_rank_that_sleeps_after_large_puts_is_served(char *local) {
+    enum { PUTS = 3, PIECE = BYTES / PUTS };
+    window w = window_open(ON_MALLOC, BYTES);
+    MPI_Win_lock_all(0, w.win);
+    for (size_t i = 0; rank == 0 && i < PUTS; i++)
+        MPI_Put(local, PIECE, MPI_BYTE, 1, at(&w, 1, i * PIECE), PIECE, MPI_BYTE, w.win);
+    if (rank == 0) sleep_until_set(w.base);
+    if (rank == 1) {
+        usleep(50000);
+        CHECK_EQUAL(fetch_and_flush(&w, 0, 0, MPI_SUM, 1), 0);
+    }
+    MPI_Win_unlock_all(w.win);
+    window_close(&w);
+}
+
 // Some of the pieces leave during their call, and the others have to queue.
 static void the_end_of_an_epoch_completes_every_piece(const window *w, char *local,
                                                       epoch_kind kind) {
@@ -72,11 +103,13 @@ int main(void) {
     test_start();
     char *local = must_allocate(BYTES);
     a_finished_send_has_no_more_use_for_its_buffer(local);
+    a_rank_that_sleeps_after_large_puts_is_served(local);
     const flavor kinds[] = {ALLOCATED, ON_MALLOC, DYNAMIC_ON_ALLOC_MEM};
     for (size_t i = 0; i < LENGTH(kinds); i++) {
         window w = window_open(kinds[i], BYTES + 2);
         MPI_Win_lock_all(0, w.win);
         for (int round = 0; round < ROUNDS; round++) put_and_get_back(&w, local, round);
+        a_swap_returns_every_old_byte(&w, local);
         MPI_Win_unlock_all(w.win);
         for (epoch_kind kind = 0; kind < EPOCH_KINDS; kind++)
             the_end_of_an_epoch_completes_every_piece(&w, local, kind);
