@@ -224,16 +224,22 @@ void fs_agent_relieve(void) {
         agent.was_soon_relieved = fs_now_ns() - agent.resumed_ns < SHORT_ABSENCE_NS;
 }
 
-void fs_agent_resume(void) {
-    if (--agent.relieving_threads > 0 || agent.needs == 0) return;
+// Only a thread that has served the sources puts the timer off. Otherwise a long row of sends would
+// keep the peers waiting.
+static void resume(bool has_served) {
+    agent.relieving_threads--;
+    if (agent.needs == 0) return;
     agent.resumed_ns = fs_now_ns();
-    if (agent.was_soon_relieved) {
-        keep_standing_by(agent.resumed_ns);
-    } else {
+    if (!agent.was_soon_relieved)
         agent.is_standing_by = false;
-        go_on_duty();
-    }
+    else if (has_served)
+        keep_standing_by(agent.resumed_ns);
+    if (on_duty()) go_on_duty();
 }
+
+void fs_agent_resume(void) { resume(true); }
+
+void fs_agent_resume_after_send(void) { resume(false); }
 
 bool fs_agent_is_caller(void) {
     return agent.started && pthread_equal(pthread_self(), agent.thread);

@@ -28,10 +28,11 @@ bool fs_agent_is_caller(void);
 // For a source that has just come to need naps: makes sure that the agent, if any, knows.
 void fs_agent_attend(void);
 
-// Between these two a user thread waits, and so serves the sources itself, or keeps the engine for
-// as long.
+// A waiting user thread serves the sources itself between these two.
 void fs_agent_relieve(void);
 void fs_agent_resume(void);
+// In place of the second, for a thread that has not waited, but kept the engine for a long send.
+void fs_agent_resume_after_send(void);
 
 // Stops the thread, if it runs.
 void fs_agent_finalize(void);

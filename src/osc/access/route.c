@@ -237,7 +237,7 @@ static int issue_on_link(fs_osc_peer *peer, resolution way, const fs_osc_operati
     link->issuers--;
     fs_endpoint_mark_dirty(endpoint);
     fs_context_leave();
-    if (relieves_agent) fs_agent_resume();
+    if (relieves_agent) fs_agent_resume_after_send();
     if (fs_osc_verb_is_atomic(operation->verb)) fs_peer_drop_word_shortcut(peer);
     return way.manner == WHOLE_AND_WAIT && status == MPI_SUCCESS ? fs_link_complete(link) : status;
 }
