@@ -43,6 +43,9 @@ FS_ALWAYS_INLINE void do_row(action work, const fs_block_grid *shape, const fs_s
         do_series(work, targets, sources, shape->length, shape->count);
     else if (!work.kernels)
         fs_series_copy_unequal(targets, sources, shape->starts, shape->count);
+    else if (shape->row_bytes < shape->count * FS_SERIES_BLOCK_BYTES)
+        work.kernels->on_unequal(targets, (const void *)fs_series_at(sources, 0), shape->starts,
+                                 shape->count);
     else
         for (size_t i = 0; i < shape->count; i++)
             reduce_block(work, fs_series_at(targets, i), fs_series_at(sources, i),

@@ -96,7 +96,7 @@ LOCATION(flong_i32) LOCATION(f32_f32) LOCATION(f64_f64)
 
 // ---- Which operations each arithmetic allows.
 
-#define BOTH(OP, op, type) [FS_OP_##OP] = {op##_##type, op##_##type##_series}
+#define BOTH(OP, op, type) [FS_OP_##OP] = {op##_##type, op##_##type##_series, op##_##type##_unequal}
 #define MOVES(bytes) [FS_OP_REPLACE] = {replace_##bytes}, [FS_OP_NO_OP] = {no_op}
 #define SUMS(type) BOTH(SUM, sum, type), BOTH(PROD, prod, type)
 #define ORDERS(type) BOTH(MIN, min, type), BOTH(MAX, max, type)

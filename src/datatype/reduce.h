@@ -35,9 +35,16 @@ enum { FS_SERIES_BLOCK_BYTES = 256 };
 typedef void fs_series_kernel(const fs_series *inout, const fs_series *in, size_t elements,
                               size_t count);
 
+// The same on listed blocks, most of them that short, whose lengths in bytes are the differences of
+// `starts`. `in` is packed.
+typedef void fs_unequal_kernel(const fs_series *inout, const void *in, const ptrdiff_t *starts,
+                               size_t count);
+
+// The operations that only move data have only the first.
 typedef struct {
     fs_kernel *on_array;
-    fs_series_kernel *on_series; // NULL for the operations that only move data
+    fs_series_kernel *on_series;
+    fs_unequal_kernel *on_unequal;
 } fs_kernels_of_op;
 
 // What a predefined type is to arithmetic. Types that compute alike share one.

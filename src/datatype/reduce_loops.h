@@ -1,6 +1,6 @@
 // The loops of the reduction kernels, for reduce.c. PLAIN(op, type) and VECTOR(op, type) define
-// op_type and op_type_series from OP_op(type, a, b). VECTOR is for what the compiler can vectorise,
-// which src/rules.mk asks it to.
+// op_type, op_type_series and op_type_unequal from OP_op(type, a, b). VECTOR is for what the
+// compiler can vectorise, which src/rules.mk asks it to.
 #ifndef FS_DATATYPE_REDUCE_LOOPS_H
 #define FS_DATATYPE_REDUCE_LOOPS_H
 
@@ -33,8 +33,21 @@ FS_ALWAYS_INLINE void *hidden(uintptr_t address) {
     _Pragma("GCC unroll 2") for (size_t i = 0; i < count; i++)                                     \
         function(hidden(fs_series_at(&to, i)), (const void *)fs_series_at(&from, i), __VA_ARGS__);
 
+#define UNEQUAL(op, type, function)                                                                \
+    static void op##_##type##_unequal(const fs_series *inout, const void *in,                      \
+                                      const ptrdiff_t *starts, size_t count) {                     \
+        const fs_series to = *inout;                                                               \
+        const type *next = in;                                                                     \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            size_t elements = (size_t)(starts[i + 1] - starts[i]) / sizeof(type);                  \
+            function((void *)(to.address + (uintptr_t)to.offsets[i]), next, elements);             \
+            next += elements;                                                                      \
+        }                                                                                          \
+    }
+
 #define PLAIN(op, type)                                                                            \
     PIECE(op, type)                                                                                \
+    UNEQUAL(op, type, op##_##type##_piece)                                                         \
     static void op##_##type##_series(SERIES_PARAMETERS) {                                          \
         FOR_EACH_BLOCK(op##_##type##_piece, elements)                                              \
     }                                                                                              \
@@ -58,6 +71,25 @@ enum { WIDEST_PIECE_BYTES = 16, MOST_PIECES = FS_SERIES_BLOCK_BYTES / WIDEST_PIE
         }                                                                                          \
         memcpy(inout + rest, last, width * sizeof(type));                                          \
     }
+// Where each block has a length of its own, every branch on that may be mispredicted. So there is
+// just one loop to leave.
+#define ANY_BLOCK(op, type)                                                                        \
+    FS_ALWAYS_INLINE void op##_##type##_any_block(type inout[], const type in[], size_t count) {   \
+        enum { WIDTH = WIDEST_PIECE_BYTES / sizeof(type) };                                        \
+        size_t done = 0;                                                                           \
+        if (count < WIDTH) {                                                                       \
+            for (; done < count; done++)                                                           \
+                op##_##type##_piece(hidden((uintptr_t)(inout + done)), in + done, 1);              \
+            return;                                                                                \
+        }                                                                                          \
+        type last[WIDTH];                                                                          \
+        size_t rest = count - WIDTH;                                                               \
+        memcpy(last, inout + rest, sizeof last);                                                   \
+        op##_##type##_piece(last, in + rest, WIDTH);                                               \
+        do op##_##type##_piece(hidden((uintptr_t)(inout + done)), in + done, WIDTH);               \
+        while ((done += WIDTH) < rest);                                                            \
+        memcpy(inout + rest, last, sizeof last);                                                   \
+    }
 #define IF_ONE_OR_TWO_PIECES(op, type, width)                                                      \
     if ((width) * sizeof(type) <= WIDEST_PIECE_BYTES && elements >= (width)) {                     \
         if (elements == (width)) {                                                                 \
@@ -70,6 +102,8 @@ enum { WIDEST_PIECE_BYTES = 16, MOST_PIECES = FS_SERIES_BLOCK_BYTES / WIDEST_PIE
 #define VECTOR_SERIES(op, type)                                                                    \
     PIECE(op, type)                                                                                \
     BLOCK(op, type)                                                                                \
+    ANY_BLOCK(op, type)                                                                            \
+    UNEQUAL(op, type, op##_##type##_any_block)                                                     \
     static void op##_##type##_series(SERIES_PARAMETERS) {                                          \
         const size_t widest = WIDEST_PIECE_BYTES / sizeof(type);                                   \
         if (elements > 2 * widest) {                                                               \

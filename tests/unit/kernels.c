@@ -162,6 +162,28 @@ static void check_series(unsigned op, const fs_datatype *type) {
     }
 }
 
+// Each block is followed by a gap of one element, which the packed operands do not have.
+static void check_unequal(unsigned op, const fs_datatype *type) {
+    enum { BLOCKS = 3 };
+    static char packed[BYTES_MAX];
+    fs_unequal_kernel *kernel = fs_kernels[fs_arithmetic_of[type->index]][op].on_unequal;
+    for (size_t most = 1; kernel && most * type->size <= FS_SERIES_BLOCK_BYTES; most++) {
+        char *in = packed + test_random(&seed) % 16, *inout = targets + test_random(&seed) % 16;
+        ptrdiff_t offsets[BLOCKS], starts[BLOCKS + 1] = {7};
+        size_t first = 0;
+        for (size_t i = 0; i < BLOCKS; i++) {
+            size_t count = i == 1 ? most : 1 + test_random(&seed) % most;
+            prepare_block(op, type, inout, operands, first, count);
+            offsets[i] = (ptrdiff_t)(first * type->size);
+            starts[i + 1] = starts[i] + (ptrdiff_t)(count * type->size);
+            memcpy(in + (starts[i] - starts[0]), operands + offsets[i], count * type->size);
+            first += count + 1;
+        }
+        kernel(&(fs_series){(uintptr_t)inout, 0, offsets}, in, starts, BLOCKS);
+        check_results(op, type, inout, first);
+    }
+}
+
 static void for_each_kernel(void (*check)(unsigned op, const fs_datatype *type)) {
     seed = test_setting("TEST_SEED", 1);
     for (size_t index = 0; index < FS_PREDEFINED_TYPES; index++)
@@ -175,6 +197,10 @@ static void arrays_match_scalar_arithmetic(FS_UNUSED void **state) {
 
 static void series_match_scalar_arithmetic(FS_UNUSED void **state) {
     for_each_kernel(check_series);
+}
+
+static void unequal_blocks_match_scalar_arithmetic(FS_UNUSED void **state) {
+    for_each_kernel(check_unequal);
 }
 
 static void types_allow_the_right_operations(FS_UNUSED void **state) {
@@ -209,6 +235,7 @@ static void types_allow_the_right_operations(FS_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(arrays_match_scalar_arithmetic),
                                        cmocka_unit_test(series_match_scalar_arithmetic),
+                                       cmocka_unit_test(unequal_blocks_match_scalar_arithmetic),
                                        cmocka_unit_test(types_allow_the_right_operations)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
