@@ -10,6 +10,8 @@
 
 static MPI_Win unlocked; // a second window
 
+static void exchange_word_puts(void) { exchange_puts(sizeof *origin); }
+
 static void exchange_block_puts(void) { exchange_puts(BLOCK); }
 
 static void exchange_stream_puts(void) { exchange_puts(STREAM); }
@@ -64,6 +66,11 @@ static void send_word_and_acknowledge(void) { ask_and_answer(sizeof *origin, 1);
 
 static void request_stream(void) { ask_and_answer(1, STREAM); }
 
+static void exchange_words_and_acknowledge(void) {
+    move(sizeof *origin, sizeof *origin);
+    move(1, 1);
+}
+
 static void exchange_blocks(void) { move(BLOCK, BLOCK); }
 
 static void exchange_blocks_and_acknowledge(void) {
@@ -100,6 +107,7 @@ void compare_over_tcp(void) {
     connect_ranks();
     compare("put 8 bytes", put_word, send_word_and_acknowledge, 500);
     compare("lock, put 8 bytes, unlock", lock_and_put_word, send_word_and_acknowledge, 500);
+    compare("put 8 bytes both ways", exchange_word_puts, exchange_words_and_acknowledge, 500);
     compare("put 32 KiB both ways", exchange_block_puts, exchange_blocks_and_acknowledge, 200);
     compare("the same, bare without an acknowledgement", exchange_block_puts, exchange_blocks, 200);
     compare("put 1 MiB both ways", exchange_stream_puts, exchange_streams_and_acknowledge, 20);
